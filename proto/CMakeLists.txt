@@ -1,0 +1,32 @@
+pkg_check_modules(PROTO_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libprotobuf-c nettle stb)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+set(schemas function.proto job.proto)
+set(generated_root ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_root})
+foreach(schema ${schemas})
+    cmake_path(GET schema STEM stem)
+    set(stem ${generated_root}/proto/${stem}.pb-c)
+    add_custom_command(
+        OUTPUT ${stem}.c ${stem}.h
+        COMMAND ${PROTOC_C} --c_out=${generated_root} -I${PROJECT_SOURCE_DIR} proto/${schema}
+        DEPENDS ${schemas})
+    list(APPEND generated ${stem}.c)
+endforeach()
+
+add_library(ff_proto STATIC
+    ${generated}
+    arena.c
+    codec.c
+    edits.c
+    error.c
+    function.c
+    key.c
+    recipe.c
+    register.c
+    result.c
+    splice.c
+    validate.c)
+target_include_directories(ff_proto PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(ff_proto SYSTEM PUBLIC ${generated_root})
+target_link_libraries(ff_proto PUBLIC PkgConfig::PROTO_LIBRARIES)

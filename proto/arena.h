@@ -1,0 +1,25 @@
+/* Memory that lives as long as one job, and is freed at once. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+#include <glib.h>
+
+/* Declare it as `g_auto(ff_arena_t) arena = {0}`. */
+typedef struct {
+    void **allocations;
+} ff_arena_t;
+
+/* Zeroed, and never NULL. */
+G_GNUC_RETURNS_NONNULL void *ff_arena_alloc(ff_arena_t *arena, size_t count, size_t size);
+#define FF_NEW(arena, type, count) ((type *)ff_arena_alloc(arena, count, sizeof(type)))
+
+/* `count` indices, each FF_NONE. */
+G_GNUC_RETURNS_NONNULL uint32_t *ff_arena_indices(ff_arena_t *arena, size_t count);
+
+void ff_arena_clear(ff_arena_t *arena);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_arena_t, ff_arena_clear)
+
+/* The message that `bytes` hold, living in the arena; NULL if they are malformed. */
+void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes);
+
+GBytes *ff_message_pack(const ProtobufCMessage *message);

@@ -1,0 +1,17 @@
+/* Sizes past which a function is refused. docs/limits.md states them. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    FF_MAX_BODY_BYTES = 256 << 20, /* one encoded function, or one encoded result */
+    FF_MAX_INSTRUCTIONS = 1 << 23,
+    FF_MAX_BLOCKS = 1 << 20,
+    FF_MAX_VREGS = 1 << 23,
+    FF_MAX_OBJECTS = 1 << 16,
+    FF_MAX_NAMES = 1 << 15,
+    FF_MAX_ALIGNMENT = 1 << 30,
+};
+
+/* Private addresses have 32 bits. This bounds the size and the offset of a frame object. */
+#define FF_MAX_OBJECT_BYTES ((int64_t)UINT32_MAX)

@@ -1,0 +1,16 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+# Without these, Criterion lets leaks and undefined behaviour pass.
+set(test_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=halt_on_error=1 G_SLICE=always-malloc)
+
+# add_suite(NAME SOURCES file... LIBRARIES target...) makes one Criterion program.
+function(add_suite name)
+    cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES")
+    add_executable(test_${name} ${suite_SOURCES})
+    target_link_libraries(test_${name} PRIVATE ${suite_LIBRARIES} PkgConfig::CRITERION)
+    target_compile_definitions(test_${name} PRIVATE FF_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)
+endfunction()
+
+add_subdirectory(proto)

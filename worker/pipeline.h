@@ -1,0 +1,12 @@
+/* One job from bytes to bytes. It is pure: no I/O, no clock and no global state. */
+#pragma once
+
+#include "proto/recipe.h"
+#include "proto/result.h"
+
+/* Takes any bytes, and always gives a result: a failed one if `body` is no valid function. */
+ff_result_t *ff_run_job(GBytes *body, ff_recipe_t recipe);
+
+/* Runs on `function`, in place, those passes of the recipe that are sound at its stage. Fills in the figures
+ * and remarks of `result`. */
+void ff_run_passes(ff_function_t *function, ff_recipe_t recipe, ff_result_t *result);
