@@ -1,0 +1,28 @@
+/* Encoded results by key, in LMDB. docs/protocol.md describes the format.
+ *
+ * The directory must be on a local file system. Any number of processes may have it open, and each of them
+ * any number of times. Every function but ff_store_destroy() is thread-safe. */
+#pragma once
+
+#include "proto/key.h"
+
+typedef struct ff_store ff_store_t;
+
+/* Creates the directory and the store if they are missing. Fails with FF_ERROR_STORE, also if the files are
+ * truncated, foreign or of another format version. */
+ff_store_t *ff_store_open(const char *directory, GError **error);
+
+/* Writes what is pending. Call ff_store_flush() first to learn whether that works. */
+void ff_store_destroy(ff_store_t *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_store_t, ff_store_destroy)
+
+/* NULL if there is no such record, or it is damaged. */
+GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key);
+
+/* Adds or replaces a record, which ff_store_get() on this object finds at once. A background thread writes
+ * records in batches, so other processes see them a moment later. Blocks only if the disk is far behind. */
+void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result);
+
+/* Returns when all that was put is on disk. Fails with FF_ERROR_STORE if a batch was lost since the last
+ * call; what was stored before that batch is unharmed. */
+bool ff_store_flush(ff_store_t *store, GError **error);

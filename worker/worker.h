@@ -1,0 +1,39 @@
+/* The job loop: one connection to a broker, and threads that compute what it sends. The connection has a
+ * thread of its own, so heartbeats go on during a long job. A worker waits for a broker that is not there,
+ * for as long as it takes. */
+#pragma once
+
+#include "broker/log.h"
+#include "proto/recipe.h"
+#include "proto/result.h"
+
+typedef struct ff_worker ff_worker_t;
+
+/* Is called on several threads at once, and never returns NULL. */
+typedef ff_result_t *(*ff_job_fn)(GBytes *body, ff_recipe_t recipe);
+
+enum {
+    FF_MAX_WORKER_THREADS = 1024,
+};
+
+typedef struct {
+    const char *endpoint; /* the broker's */
+    ff_job_fn run_job;    /* normally ff_run_job() */
+    uint32_t threads;     /* 0 for one per processor; they start when there is work for them */
+    ff_log_fn log;        /* may be NULL */
+} ff_worker_options_t;
+
+/* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint is malformed or the threads are too
+ * many. */
+ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error);
+
+/* Asks the worker to hand its jobs back and stop, and returns at once. Safe on any thread and in a signal
+ * handler. */
+void ff_worker_stop(ff_worker_t *worker);
+
+/* Blocks until the worker has been stopped, or until the broker refuses it, which is FF_ERROR_UNAVAILABLE. */
+bool ff_worker_wait(ff_worker_t *worker, GError **error);
+
+/* Stops, and waits for the jobs that are being computed. */
+void ff_worker_destroy(ff_worker_t *worker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_worker_t, ff_worker_destroy)
