@@ -17,8 +17,9 @@ endforeach()
 add_library(ff_proto STATIC
     ${generated}
     arena.c
-    codec.c
+    decode.c
     edits.c
+    encode.c
     error.c
     function.c
     key.c

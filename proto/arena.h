@@ -1,8 +1,8 @@
 /* Memory that lives as long as one job, and is freed at once. */
 #pragma once
 
-#include <protobuf-c/protobuf-c.h>
 #include <glib.h>
+#include <protobuf-c/protobuf-c.h>
 
 /* Declare it as `g_auto(ff_arena_t) arena = {0}`. */
 typedef struct {
@@ -10,11 +10,11 @@ typedef struct {
 } ff_arena_t;
 
 /* Zeroed, and never NULL. */
-G_GNUC_RETURNS_NONNULL void *ff_arena_alloc(ff_arena_t *arena, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *ff_arena_alloc(ff_arena_t *arena, size_t count, size_t size);
 #define FF_NEW(arena, type, count) ((type *)ff_arena_alloc(arena, count, sizeof(type)))
 
 /* `count` indices, each FF_NONE. */
-G_GNUC_RETURNS_NONNULL uint32_t *ff_arena_indices(ff_arena_t *arena, size_t count);
+__attribute__((returns_nonnull)) uint32_t *ff_arena_indices(ff_arena_t *arena, size_t count);
 
 void ff_arena_clear(ff_arena_t *arena);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_arena_t, ff_arena_clear)

@@ -243,6 +243,10 @@ static inline ff_operand_t *ff_operand_at(const ff_function_t *function, const f
     return &function->operands[instruction->operands.first + position];
 }
 
+static inline bool ff_operand_is_register(const ff_operand_t *operand) {
+    return operand->kind == FF_OPERAND_VREG || operand->kind == FF_OPERAND_PHYSREG;
+}
+
 static inline bool ff_operands_equal(const ff_operand_t *a, const ff_operand_t *b) {
     return a->value == b->value && a->kind == b->kind && a->flags == b->flags && a->subreg == b->subreg &&
            a->tied == b->tied;

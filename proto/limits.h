@@ -10,6 +10,7 @@ enum {
     FF_MAX_VREGS = 1 << 23,
     FF_MAX_OBJECTS = 1 << 16,
     FF_MAX_NAMES = 1 << 15,
+    FF_MAX_SYMBOLS = 1 << 24,
     FF_MAX_ALIGNMENT = 1 << 30,
 };
 

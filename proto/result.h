@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     ff_figures_t figures;
-    ff_remark_t failure;  /* its text is NULL if all is well; a failed result has no edits and is not stored */
+    ff_remark_t failure; /* its text is NULL if all is well; a failed result has no edits and is not stored */
     ff_remark_t *remarks; /* stb_ds array */
     GBytes *edits;        /* for ff_edits_apply(); NULL if nothing changed */
 } ff_result_t;

@@ -1,0 +1,44 @@
+#include "proto/arena.h"
+
+#include "proto/array.h"
+
+#include <string.h>
+
+static void *adopt(ff_arena_t *arena, void *memory) {
+    arrput(arena->allocations, memory);
+    return memory;
+}
+
+void *ff_arena_alloc(ff_arena_t *arena, size_t count, size_t size) {
+    return adopt(arena, g_malloc0_n(MAX(count, 1), size));
+}
+
+uint32_t *ff_arena_indices(ff_arena_t *arena, size_t count) {
+    uint32_t *indices = adopt(arena, g_new(uint32_t, MAX(count, 1)));
+    return memset(indices, 0xff, count * sizeof *indices);
+}
+
+void ff_arena_clear(ff_arena_t *arena) {
+    FF_EACH (allocation, arena->allocations)
+        g_free(*allocation);
+    arrfree(arena->allocations);
+}
+
+static void *allocate_field(void *arena, size_t size) {
+    return adopt(arena, g_malloc(MAX(size, 1)));
+}
+
+static void leave_to_arena(G_GNUC_UNUSED void *arena, G_GNUC_UNUSED void *field) {
+}
+
+void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes) {
+    ProtobufCAllocator allocator = {allocate_field, leave_to_arena, arena};
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    return protobuf_c_message_unpack(type, &allocator, size, data);
+}
+
+GBytes *ff_message_pack(const ProtobufCMessage *message) {
+    uint8_t *data = g_malloc(protobuf_c_message_get_packed_size(message) + 1);
+    return g_bytes_new_take(data, protobuf_c_message_pack(message, data));
+}
