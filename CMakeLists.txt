@@ -21,6 +21,9 @@ endif()
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(proto)
+add_subdirectory(store)
+add_subdirectory(broker)
+add_subdirectory(worker)
 
 if(FRAMEFOLD_TESTS)
     enable_testing()

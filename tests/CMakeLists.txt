@@ -14,3 +14,5 @@ function(add_suite name)
 endfunction()
 
 add_subdirectory(proto)
+add_subdirectory(store)
+add_subdirectory(broker)

@@ -1,0 +1,105 @@
+#include "broker/broker.h"
+
+#include "broker/dispatcher.h"
+#include "broker/endpoint.h"
+#include "broker/socket.h"
+
+#include <stdatomic.h>
+
+enum {
+    DEFAULT_LEASE_BEATS = 600,
+    MESSAGES_PER_STEP = 256, /* so that a flood delays neither heartbeats nor stopping */
+};
+
+struct ff_broker {
+    ff_broker_options_t options; /* with the defaults filled in, and without the caller's strings */
+    char *endpoint;
+    ff_store_t *store;
+    ff_socket_t *socket;
+    ff_alarm_t alarm;
+    GThread *thread;
+    atomic_bool stopping;
+};
+
+static bool send_to_socket(void *socket, GBytes *route, const ff_frames_t *frames) {
+    return ff_socket_send(socket, route, frames);
+}
+
+static void receive_some(ff_socket_t *socket, ff_dispatcher_t *dispatcher) {
+    for (int i = 0; i < MESSAGES_PER_STEP; i++) {
+        g_autoptr(GBytes) route = NULL;
+        g_auto(ff_frames_t) frames = {0};
+        if (!ff_socket_receive(socket, &route, &frames))
+            return;
+        ff_dispatcher_receive(dispatcher, route, &frames);
+    }
+}
+
+static void *serve(void *data) {
+    ff_broker_t *broker = data;
+    ff_dispatcher_t *dispatcher =
+        ff_dispatcher_new(&broker->options, broker->store, (ff_outlet_t){send_to_socket, broker->socket});
+    while (!broker->stopping) {
+        bool beat_is_due = ff_alarm_wait(&broker->alarm, broker->socket);
+        receive_some(broker->socket, dispatcher);
+        if (beat_is_due)
+            ff_dispatcher_beat(dispatcher);
+    }
+    ff_dispatcher_destroy(dispatcher);
+    ff_socket_close(g_steal_pointer(&broker->socket), true);
+    return NULL;
+}
+
+static bool open_broker(ff_broker_t *broker, const ff_broker_options_t *options, GError **error) {
+    g_autofree char *endpoint = options->endpoint ? g_strdup(options->endpoint) : ff_endpoint_new_inproc();
+    if (!ff_alarm_init(&broker->alarm, broker->options.heartbeat_ms, error) ||
+        !ff_endpoint_check_listen(endpoint, options->insecure, error))
+        return false;
+    broker->store = options->store ? ff_store_open(options->store, error) : NULL;
+    if (options->store && !broker->store)
+        return false;
+    broker->socket = ff_socket_listen(endpoint, error);
+    return broker->socket != NULL;
+}
+
+ff_broker_t *ff_broker_new(const ff_broker_options_t *options, GError **error) {
+    g_autoptr(ff_broker_t) broker = g_new0(ff_broker_t, 1);
+    broker->options = (ff_broker_options_t){
+        .heartbeat_ms = options->heartbeat_ms ? options->heartbeat_ms : FF_HEARTBEAT_MS,
+        .lease_beats = options->lease_beats ? options->lease_beats : DEFAULT_LEASE_BEATS,
+        .log = options->log,
+    };
+    if (!open_broker(broker, options, error))
+        return NULL;
+    broker->endpoint = ff_socket_endpoint(broker->socket);
+    broker->thread = g_thread_new("ff-broker", serve, broker);
+    return g_steal_pointer(&broker);
+}
+
+const char *ff_broker_endpoint(const ff_broker_t *broker) {
+    return broker->endpoint;
+}
+
+void ff_broker_stop(ff_broker_t *broker) {
+    broker->stopping = true;
+    ff_alarm_wake(&broker->alarm);
+}
+
+bool ff_broker_wait(ff_broker_t *broker, GError **error) {
+    if (broker->thread)
+        g_thread_join(g_steal_pointer(&broker->thread));
+    return !broker->store || ff_store_flush(broker->store, error);
+}
+
+void ff_broker_destroy(ff_broker_t *broker) {
+    if (!broker)
+        return;
+    ff_broker_stop(broker);
+    g_autoptr(GError) error = NULL;
+    if (!ff_broker_wait(broker, &error))
+        ff_log(broker->options.log, "%s", error->message);
+    ff_store_destroy(broker->store);
+    ff_alarm_clear(&broker->alarm);
+    g_free(broker->endpoint);
+    g_free(broker);
+}

@@ -1,0 +1,140 @@
+#include "broker/dispatcher.h"
+
+#include "broker/scheduler.h"
+
+#include <inttypes.h>
+
+enum {
+    CLIENT_CREDIT = 1024,
+};
+
+struct ff_dispatcher {
+    ff_broker_options_t options;
+    ff_outlet_t outlet;
+    ff_scheduler_t *scheduler;
+    GHashTable *peers; /* by route */
+    uint64_t last_peer;
+};
+
+static void drop(ff_dispatcher_t *dispatcher, ff_peer_t *peer, bool good_order, const char *why) {
+    /* Clients come and go with every compile. */
+    if (why && (peer->is_worker || !good_order))
+        ff_log(dispatcher->options.log, "%s %" PRIu64 " %s", peer->is_worker ? "worker" : "client",
+               peer->number, why);
+    ff_scheduler_leave(dispatcher->scheduler, peer, good_order);
+    g_hash_table_remove(dispatcher->peers, peer->route);
+    g_bytes_unref(peer->route);
+    g_free(peer);
+}
+
+static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t *hello, GError **error) {
+    if (hello->header.algorithm_version != FF_ALGORITHM_VERSION)
+        return FF_FAIL(error, FF_ERROR_INPUT, "has algorithm version %u, and the broker version %d",
+                       hello->header.algorithm_version, FF_ALGORITHM_VERSION);
+    ff_peer_t *peer = g_new0(ff_peer_t, 1);
+    peer->outlet = &dispatcher->outlet;
+    peer->route = g_bytes_ref(route);
+    peer->number = ++dispatcher->last_peer;
+    peer->is_worker = hello->command == FF_COMMAND_WORKER_HELLO;
+    peer->credit = peer->is_worker ? hello->header.credit : CLIENT_CREDIT;
+    g_hash_table_insert(dispatcher->peers, peer->route, peer);
+    ff_scheduler_join(dispatcher->scheduler, peer);
+    if (peer->is_worker)
+        ff_log(dispatcher->options.log, "worker %" PRIu64 " joined", peer->number);
+
+    ff_message_t welcome = ff_message(FF_COMMAND_WELCOME);
+    welcome.header.credit = peer->credit;
+    welcome.header.heartbeat_ms = dispatcher->options.heartbeat_ms;
+    ff_peer_send(peer, &welcome);
+    return true;
+}
+
+/* A stranger that does not greet us was dropped, or knew the broker before a restart. */
+static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t *message,
+                          GError **error) {
+    if (message->command == FF_COMMAND_CLIENT_HELLO || message->command == FF_COMMAND_WORKER_HELLO)
+        return admit(dispatcher, route, message, error);
+    ff_message_t reset = ff_message(FF_COMMAND_RESET);
+    if (message->command != FF_COMMAND_GOODBYE)
+        ff_outlet_send(&dispatcher->outlet, route, &reset);
+    return true;
+}
+
+static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_message_t *message,
+                      GError **error) {
+    ff_command_t command = message->command;
+    peer->silent_beats = 0;
+    if (command == FF_COMMAND_HEARTBEAT)
+        return true;
+    if (command == FF_COMMAND_GOODBYE) {
+        drop(dispatcher, peer, true, "left");
+        return true;
+    }
+    if (command == FF_COMMAND_ASK && !peer->is_worker)
+        return ff_scheduler_ask(dispatcher->scheduler, peer, message, error);
+    if (command == FF_COMMAND_BODY && !peer->is_worker)
+        return ff_scheduler_body(dispatcher->scheduler, peer, message, error);
+    if (command == FF_COMMAND_RESULT && peer->is_worker)
+        return ff_scheduler_result(dispatcher->scheduler, peer, message, error);
+    return FF_FAIL(error, FF_ERROR_INPUT, "sent command %d, which is not its to send", command);
+}
+
+static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, const char *why) {
+    g_autofree char *text = g_strconcat("the peer ", why, NULL);
+    ff_message_t refusal = ff_message(FF_COMMAND_REFUSE);
+    refusal.header.text = text;
+    ff_outlet_send(&dispatcher->outlet, route, &refusal);
+    if (peer)
+        drop(dispatcher, peer, false, why);
+    else
+        ff_log(dispatcher->options.log, "refused a peer that %s", why);
+}
+
+void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_frames_t *frames) {
+    g_auto(ff_arena_t) arena = {0};
+    g_autoptr(GError) error = NULL;
+    ff_peer_t *peer = g_hash_table_lookup(dispatcher->peers, route);
+    ff_message_t message;
+    bool accepted = ff_wire_decode(frames, &arena, &message, &error) &&
+                    (peer ? hear_peer(dispatcher, peer, &message, &error)
+                          : hear_stranger(dispatcher, route, &message, &error));
+    if (!accepted)
+        refuse(dispatcher, route, peer, error->message);
+    ff_scheduler_advance(dispatcher->scheduler);
+}
+
+void ff_dispatcher_beat(ff_dispatcher_t *dispatcher) {
+    ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
+    g_autoptr(GList) peers = g_hash_table_get_values(dispatcher->peers);
+    for (GList *node = peers; node; node = node->next) {
+        ff_peer_t *peer = node->data;
+        if (++peer->silent_beats > FF_SILENT_BEATS)
+            drop(dispatcher, peer, false, "fell silent");
+        else if (!ff_peer_send(peer, &heartbeat))
+            drop(dispatcher, peer, false, "is gone");
+    }
+    ff_scheduler_beat(dispatcher->scheduler);
+    ff_scheduler_advance(dispatcher->scheduler);
+}
+
+ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_t *store,
+                                   ff_outlet_t outlet) {
+    ff_dispatcher_t *dispatcher = g_new0(ff_dispatcher_t, 1);
+    dispatcher->options = *options;
+    dispatcher->outlet = outlet;
+    dispatcher->scheduler = ff_scheduler_new(store, options->lease_beats);
+    dispatcher->peers = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    return dispatcher;
+}
+
+void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
+    ff_message_t goodbye = ff_message(FF_COMMAND_GOODBYE);
+    g_autoptr(GList) peers = g_hash_table_get_values(dispatcher->peers);
+    for (GList *node = peers; node; node = node->next) {
+        ff_peer_send(node->data, &goodbye);
+        drop(dispatcher, node->data, true, NULL);
+    }
+    ff_scheduler_destroy(dispatcher->scheduler);
+    g_hash_table_unref(dispatcher->peers);
+    g_free(dispatcher);
+}

@@ -1,0 +1,22 @@
+/* All that the broker does, apart from its socket and its clock: it admits peers, checks their messages and
+ * passes them to the scheduler. The same calls in the same order give the same messages. */
+#pragma once
+
+#include "broker/broker.h"
+#include "broker/peer.h"
+#include "store/store.h"
+
+typedef struct ff_dispatcher ff_dispatcher_t;
+
+/* Reads the heartbeat, the lease and the log from `options`, where zero stands for no default any more.
+ * `store` is borrowed, and may be NULL. */
+ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_t *store, ff_outlet_t outlet);
+
+/* Says goodbye to every peer. */
+void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher);
+
+/* Takes any frames. A peer that breaks the protocol is told why, and dropped. */
+void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_frames_t *frames);
+
+/* One heartbeat has passed. */
+void ff_dispatcher_beat(ff_dispatcher_t *dispatcher);

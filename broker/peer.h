@@ -1,0 +1,31 @@
+/* A client or worker, as the broker knows it. */
+#pragma once
+
+#include "broker/wire.h"
+
+/* Where the broker's messages go: to a socket, or to a test. `send` is false if the peer is unreachable. */
+typedef struct {
+    bool (*send)(void *context, GBytes *route, const ff_frames_t *frames);
+    void *context;
+} ff_outlet_t;
+
+typedef struct {
+    const ff_outlet_t *outlet;
+    GBytes *route;
+    uint64_t number; /* for the log */
+    bool is_worker;
+    uint32_t credit; /* bounds `open` */
+    uint32_t silent_beats;
+    bool broken; /* it is to be dropped at the next heartbeat, and is sent nothing more */
+
+    /* The scheduler's. */
+    GHashTable *open;       /* by id: a client's requests, or a worker's leases */
+    uint32_t starved_beats; /* for which a client has waited with no worker there */
+    uint32_t overdue;       /* a worker's leases that have run out */
+    uint32_t retries;       /* a worker's jobs that have had an attempt before */
+} ff_peer_t;
+
+bool ff_outlet_send(const ff_outlet_t *outlet, GBytes *route, const ff_message_t *message);
+
+/* Marks the peer as broken if it fails, which it is then too late to mend. */
+bool ff_peer_send(ff_peer_t *peer, const ff_message_t *message);

@@ -1,0 +1,37 @@
+/* Turns requests into answers: from the store, or through a job that it leases to a worker. It has no socket
+ * and no clock. A function that returns false has found that the peer broke the protocol, and its error
+ * completes "the peer ...". */
+#pragma once
+
+#include "broker/peer.h"
+#include "store/store.h"
+
+typedef struct ff_scheduler ff_scheduler_t;
+
+enum {
+    FF_MAX_ATTEMPTS = 3,
+    FF_STARVED_BEATS = 4, /* for which a client waits for the first worker */
+};
+
+/* `store` is borrowed, and may be NULL. */
+ff_scheduler_t *ff_scheduler_new(ff_store_t *store, uint32_t lease_beats);
+
+/* Every peer must have left. */
+void ff_scheduler_destroy(ff_scheduler_t *scheduler);
+
+void ff_scheduler_join(ff_scheduler_t *scheduler, ff_peer_t *peer);
+
+/* A worker's jobs are requeued. Unless it left in `good_order`, each of them has used up an attempt. */
+void ff_scheduler_leave(ff_scheduler_t *scheduler, ff_peer_t *peer, bool good_order);
+
+bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *ask, GError **error);
+bool ff_scheduler_body(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *body,
+                       GError **error);
+bool ff_scheduler_result(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *result,
+                         GError **error);
+
+/* One heartbeat has passed. */
+void ff_scheduler_beat(ff_scheduler_t *scheduler);
+
+/* Hands out jobs and sends for bodies, as far as credits allow. Call it after any of the above. */
+void ff_scheduler_advance(ff_scheduler_t *scheduler);

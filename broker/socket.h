@@ -1,0 +1,45 @@
+/* The only code that calls czmq and libzmq. A socket belongs to one thread at a time. */
+#pragma once
+
+#include "broker/wire.h"
+
+typedef struct ff_socket ff_socket_t;
+
+/* A ROUTER. Fails with FF_ERROR_UNAVAILABLE. */
+ff_socket_t *ff_socket_listen(const char *endpoint, GError **error);
+
+/* A DEALER, which connects in the background. */
+ff_socket_t *ff_socket_connect(const char *endpoint, GError **error);
+
+/* Returns at once. If `linger`, what is unsent gets a moment to leave in the background. */
+void ff_socket_close(ff_socket_t *socket, bool linger);
+
+/* What a ROUTER is bound to. The caller frees it. */
+char *ff_socket_endpoint(ff_socket_t *socket);
+
+/* `route` names a ROUTER's peer, and is NULL for a DEALER. Never blocks, and does not copy the payload. False
+ * if the peer is gone or does not read. */
+bool ff_socket_send(ff_socket_t *socket, GBytes *route, const ff_frames_t *frames);
+
+/* `route` must be given for a ROUTER only; the caller frees it. Never blocks. False if nothing has come. */
+bool ff_socket_receive(ff_socket_t *socket, GBytes **route, ff_frames_t *frames);
+
+/* What ends a thread's wait, besides a message: a wake-up from another thread, or the next heartbeat.
+ *
+ * All timeouts count beats, and a missed beat is not made up for. So a run that was suspended for an hour
+ * does not wake to find that its peers have timed out. */
+typedef struct {
+    int wake_fd;
+    int64_t interval; /* in microseconds */
+    int64_t next_beat;
+} ff_alarm_t;
+
+bool ff_alarm_init(ff_alarm_t *alarm, uint32_t heartbeat_ms, GError **error);
+void ff_alarm_clear(ff_alarm_t *alarm);
+void ff_alarm_set_interval(ff_alarm_t *alarm, uint32_t heartbeat_ms);
+
+/* Safe on any thread and in a signal handler. */
+void ff_alarm_wake(const ff_alarm_t *alarm);
+
+/* Blocks until a message, a wake-up or a beat comes. True for a beat. `socket` may be NULL. */
+bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket);

@@ -1,0 +1,313 @@
+/* The broker's side of the protocol, message by message and beat by beat. Peers are numbers. */
+#include "broker/dispatcher.h"
+#include "broker/scheduler.h"
+#include "tests/broker/fleet.h"
+
+#include <criterion/criterion.h>
+
+enum {
+    CLIENT,
+    OTHER_CLIENT,
+    WORKER,
+    OTHER_WORKER,
+    PEER_COUNT,
+    LEASE_BEATS = 8,
+};
+
+static ff_dispatcher_t *dispatcher;
+static ff_store_t *store;
+static GQueue inboxes[PEER_COUNT]; /* of ff_frames_t */
+static ff_frames_t last_frames;    /* the last message that was taken lives in these two */
+static ff_arena_t arena;
+
+static bool deliver(G_GNUC_UNUSED void *context, GBytes *route, const ff_frames_t *frames) {
+    ff_frames_t *copy = g_new0(ff_frames_t, 1);
+    for (size_t i = 0; i < frames->count; i++)
+        ff_frames_add(copy, g_bytes_ref(frames->parts[i]));
+    g_queue_push_tail(&inboxes[*(const int *)g_bytes_get_data(route, NULL)], copy);
+    return true;
+}
+
+/* The peer's next message but for heartbeats; FF_COMMAND_END if there is none. */
+static ff_message_t take(int peer) {
+    for (ff_frames_t *frames; (frames = g_queue_pop_head(&inboxes[peer]));) {
+        ff_frames_clear(&last_frames);
+        ff_arena_clear(&arena);
+        last_frames = *frames;
+        g_free(frames);
+        ff_message_t message;
+        if (!ff_wire_decode(&last_frames, &arena, &message, NULL))
+            cr_assert_fail("the broker sent a malformed message");
+        if (message.command != FF_COMMAND_HEARTBEAT)
+            return message;
+    }
+    return ff_message(FF_COMMAND_END);
+}
+
+static ff_message_t expect(int peer, ff_command_t command) {
+    ff_message_t message = take(peer);
+    cr_assert_eq(message.command, command, "got command %d instead of %d", message.command, command);
+    return message;
+}
+
+static void expect_refusal(int peer, const char *cause) {
+    const char *text = expect(peer, FF_COMMAND_REFUSE).header.text;
+    cr_assert(strstr(text, cause), "%s", text);
+}
+
+static void set_up(void) {
+    scratch_create();
+    store = ff_store_open(scratch_path("store"), NULL);
+    ff_broker_options_t options = {.heartbeat_ms = 1000, .lease_beats = LEASE_BEATS};
+    dispatcher = ff_dispatcher_new(&options, store, (ff_outlet_t){deliver, NULL});
+}
+
+static void tear_down(void) {
+    ff_dispatcher_destroy(dispatcher);
+    ff_store_destroy(store);
+    scratch_remove();
+}
+
+TestSuite(dispatcher, .init = set_up, .fini = tear_down, .timeout = 60);
+
+static void say_frames(int peer, const ff_frames_t *frames) {
+    g_autoptr(GBytes) route = g_bytes_new(&peer, sizeof peer);
+    ff_dispatcher_receive(dispatcher, route, frames);
+}
+
+static void say(int peer, ff_message_t message) {
+    g_auto(ff_frames_t) frames = ff_wire_encode(&message);
+    say_frames(peer, &frames);
+}
+
+static ff_message_t hello(int peer, uint32_t credit) {
+    ff_message_t message = ff_message(peer >= WORKER ? FF_COMMAND_WORKER_HELLO : FF_COMMAND_CLIENT_HELLO);
+    message.header.algorithm_version = FF_ALGORITHM_VERSION;
+    message.header.credit = credit;
+    return message;
+}
+
+static uint32_t join(int peer, uint32_t credit) {
+    say(peer, hello(peer, credit));
+    return expect(peer, FF_COMMAND_WELCOME).header.credit;
+}
+
+/* Function number N has the body "function N". */
+static ff_request_t function(uint64_t number) {
+    g_autofree char *text = g_strdup_printf("function %u", (unsigned)number);
+    return request_for(text, FF_MODE_COMPUTE);
+}
+
+static void ask(int client, uint64_t number) {
+    ff_digest_t key = function(number).key;
+    Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
+    request.id = number;
+    request.key = (ProtobufCBinaryData){sizeof key, key.bytes};
+    ff_message_t message = ff_message(FF_COMMAND_ASK);
+    message.header.n_requests = 1;
+    message.header.requests = (Framefold__Request *[]){&request};
+    say(client, message);
+}
+
+static void supply(int client, uint64_t id, uint64_t number) {
+    ff_request_t request = function(number);
+    Framefold__Recipe recipe = ff_recipe_to_message(request.recipe);
+    ff_message_t message = ff_message(FF_COMMAND_BODY);
+    message.header.id = id;
+    message.header.recipe = &recipe;
+    message.payload = request.body;
+    say(client, message);
+}
+
+static void ask_and_supply(int client, uint64_t number) {
+    ask(client, number);
+    supply(client, expect(client, FF_COMMAND_NEED).header.id, number);
+}
+
+static void report(int worker, uint64_t id, GBytes *body) {
+    g_autoptr(ff_result_t) result = echo_job(body, ff_recipe_default());
+    g_autoptr(GBytes) encoded = ff_result_encode(result);
+    ff_message_t message = ff_message(FF_COMMAND_RESULT);
+    message.header.id = id;
+    message.payload = encoded;
+    say(worker, message);
+}
+
+/* Lets beats pass, in which the peers whose bits are set stay alive. */
+static void pass_beats(int beats, unsigned alive) {
+    for (int i = 0; i < beats; i++) {
+        for (int peer = 0; peer < PEER_COUNT; peer++) {
+            if (alive >> peer & 1)
+                say(peer, ff_message(FF_COMMAND_HEARTBEAT));
+        }
+        ff_dispatcher_beat(dispatcher);
+    }
+}
+
+/* True if the function has a result, which must be its own. */
+static bool has_record(uint64_t number) {
+    ff_request_t request = function(number);
+    g_autoptr(GBytes) record = ff_store_get(store, &request.key);
+    if (!record)
+        return false;
+    request.answer.result = ff_result_decode(record, NULL);
+    expect_echo(&request);
+    return true;
+}
+
+Test(dispatcher, another_version_is_refused_with_both_named) {
+    ff_message_t greeting = hello(WORKER, 1);
+    greeting.header.algorithm_version = 999;
+    say(WORKER, greeting);
+    g_autofree char *both = g_strdup_printf("version 999, and the broker version %d", FF_ALGORITHM_VERSION);
+    expect_refusal(WORKER, both);
+
+    g_auto(ff_frames_t) frames = {0};
+    ff_frames_add(&frames, g_bytes_new(NULL, 0));
+    ff_frames_add(&frames, g_bytes_new("framefold/7", 11));
+    say_frames(CLIENT, &frames);
+    expect_refusal(CLIENT, "protocol version 7, and this framefold version 1");
+}
+
+Test(dispatcher, a_stranger_is_told_to_start_afresh) {
+    ask(CLIENT, 1);
+    expect(CLIENT, FF_COMMAND_RESET);
+}
+
+Test(dispatcher, credits_bound_requests_bodies_and_jobs) {
+    uint32_t credit = join(CLIENT, 0);
+    for (uint32_t i = 0; i < credit; i++)
+        ask(CLIENT, i);
+    expect(CLIENT, FF_COMMAND_END);
+    join(WORKER, 2);
+    int bodies = 0;
+    for (ff_message_t need; (need = take(CLIENT)).command == FF_COMMAND_NEED; bodies++)
+        supply(CLIENT, need.header.id, need.header.id);
+    cr_assert(bodies >= 2 && bodies <= 32, "%d bodies", bodies);
+    expect(WORKER, FF_COMMAND_JOB);
+    expect(WORKER, FF_COMMAND_JOB);
+    expect(WORKER, FF_COMMAND_END);
+    ask(CLIENT, credit);
+    expect_refusal(CLIENT, "requests open");
+}
+
+Test(dispatcher, a_result_counts_only_from_the_holder) {
+    join(CLIENT, 0);
+    join(WORKER, 1);
+    ask_and_supply(CLIENT, 1);
+    uint64_t lease = expect(WORKER, FF_COMMAND_JOB).header.id;
+    join(OTHER_WORKER, 1);
+    report(OTHER_WORKER, lease, function(2).body);
+    expect_refusal(OTHER_WORKER, "does not hold");
+    join(OTHER_CLIENT, 0);
+    report(OTHER_CLIENT, lease, function(2).body);
+    expect_refusal(OTHER_CLIENT, "not its to send");
+    cr_assert_not(has_record(1));
+    report(WORKER, lease, function(1).body);
+    cr_assert_eq(expect(CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_COMPUTED);
+    cr_assert(has_record(1));
+}
+
+Test(dispatcher, a_lease_runs_out_and_the_late_result_is_ignored) {
+    join(CLIENT, 0);
+    join(WORKER, 1);
+    ask_and_supply(CLIENT, 1);
+    uint64_t late = expect(WORKER, FF_COMMAND_JOB).header.id;
+    join(OTHER_WORKER, 1);
+    unsigned alive = 1 << CLIENT | 1 << WORKER | 1 << OTHER_WORKER;
+    pass_beats(LEASE_BEATS, alive);
+    expect(OTHER_WORKER, FF_COMMAND_END);
+    pass_beats(1, alive);
+    uint64_t lease = expect(OTHER_WORKER, FF_COMMAND_JOB).header.id;
+    report(WORKER, late, function(2).body);
+    expect(WORKER, FF_COMMAND_END);
+    expect(CLIENT, FF_COMMAND_END);
+    report(OTHER_WORKER, lease, function(1).body);
+    expect(CLIENT, FF_COMMAND_ANSWER);
+    cr_assert(has_record(1));
+}
+
+Test(dispatcher, three_silent_workers_fail_a_job_but_not_its_bystander) {
+    join(CLIENT, 0);
+    join(WORKER, 2);
+    ask_and_supply(CLIENT, 1);
+    ask_and_supply(CLIENT, 2);
+    expect(WORKER, FF_COMMAND_JOB);
+    expect(WORKER, FF_COMMAND_JOB);
+    int answers = 0;
+    for (int attempt = 1; attempt < FF_MAX_ATTEMPTS; attempt++) {
+        pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
+        join(WORKER, 2);
+        ff_message_t job = expect(WORKER, FF_COMMAND_JOB);
+        if (g_bytes_equal(job.payload, function(2).body)) {
+            report(WORKER, job.header.id, job.payload);
+            answers += take(CLIENT).command == FF_COMMAND_ANSWER;
+            expect(WORKER, FF_COMMAND_JOB);
+        }
+        expect(WORKER, FF_COMMAND_END);
+    }
+    cr_assert_eq(answers, 1);
+    pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
+    g_autoptr(ff_result_t) result = ff_result_decode(expect(CLIENT, FF_COMMAND_ANSWER).payload, NULL);
+    cr_assert(strstr(result->failure.text, "3 attempts"));
+    cr_assert(!has_record(1) && has_record(2));
+}
+
+Test(dispatcher, another_waiter_supplies_a_body_that_is_withheld) {
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    join(WORKER, 1);
+    ask(CLIENT, 1);
+    ask(OTHER_CLIENT, 1);
+    expect(CLIENT, FF_COMMAND_NEED);
+    expect(OTHER_CLIENT, FF_COMMAND_END);
+    pass_beats(LEASE_BEATS + 2, 1 << CLIENT | 1 << OTHER_CLIENT | 1 << WORKER);
+    supply(OTHER_CLIENT, expect(OTHER_CLIENT, FF_COMMAND_NEED).header.id, 1);
+    expect(WORKER, FF_COMMAND_JOB);
+}
+
+static void say_damaged(int peer, GRand *random) {
+    ff_message_t message = hello(peer, g_rand_int_range(random, 0, 3));
+    message.command = g_rand_int_range(random, 0, FF_COMMAND_END + 1);
+    g_auto(ff_frames_t) whole = ff_wire_encode(&message);
+    g_auto(ff_frames_t) frames = {0};
+    for (size_t i = 0, count = g_rand_int_range(random, 0, FF_FRAME_COUNT + 3); i < count; i++) {
+        uint32_t noise = g_rand_int(random);
+        bool keep = i < FF_FRAME_COUNT && noise % 7 != 0;
+        ff_frames_add(&frames, keep ? g_bytes_ref(whole.parts[i]) : g_bytes_new(&noise, noise % 5));
+    }
+    say_frames(peer, &frames);
+}
+
+/* Does what the next message calls for, though a body may be another function's. */
+static void react(int peer, GRand *random) {
+    ff_message_t message = take(peer);
+    if (message.command == FF_COMMAND_NEED)
+        supply(peer, message.header.id, message.header.id + (g_rand_int_range(random, 0, 8) == 0));
+    else if (message.command == FF_COMMAND_JOB)
+        report(peer, message.header.id, message.payload);
+    else if (message.command == FF_COMMAND_RESET)
+        say(peer, hello(peer, g_rand_int_range(random, 1, 4)));
+}
+
+Test(dispatcher, random_traffic_stores_no_wrong_result) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int step = 0; step < 100000; step++) {
+        int peer = g_rand_int_range(random, 0, PEER_COUNT);
+        int choice = g_rand_int_range(random, 0, 100);
+        if (choice < 1)
+            say_damaged(peer, random);
+        else if (choice < 2)
+            say(peer, ff_message(FF_COMMAND_GOODBYE));
+        else if (choice < 8)
+            pass_beats(1, g_rand_int(random));
+        else if (choice < 25 && peer < WORKER)
+            ask(peer, step / 50 + g_rand_int_range(random, 0, 20));
+        else
+            react(peer, random);
+    }
+    int records = 0;
+    for (int number = 0; number < 2020; number++)
+        records += has_record(number);
+    cr_assert_gt(records, 500);
+}

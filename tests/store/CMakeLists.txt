@@ -1,0 +1,4 @@
+add_suite(store SOURCES store_test.c LIBRARIES ff_store test_scratch PkgConfig::STORE_LIBRARIES)
+
+add_library(test_scratch STATIC scratch.c)
+target_link_libraries(test_scratch PUBLIC ff_proto)
