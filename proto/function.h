@@ -247,6 +247,11 @@ static inline bool ff_operand_is_register(const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_VREG || operand->kind == FF_OPERAND_PHYSREG;
 }
 
+/* Whether the object is in the frame and has no offset yet. */
+static inline bool ff_object_is_loose(const ff_object_t *object) {
+    return !(object->flags & (FF_OBJECT_FIXED | FF_OBJECT_LOCAL_OFFSET | FF_OBJECT_REMOVED));
+}
+
 static inline bool ff_operands_equal(const ff_operand_t *a, const ff_operand_t *b) {
     return a->value == b->value && a->kind == b->kind && a->flags == b->flags && a->subreg == b->subreg &&
            a->tied == b->tied;

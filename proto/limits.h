@@ -16,3 +16,6 @@ enum {
 
 /* Private addresses have 32 bits. This bounds the size and the offset of a frame object. */
 #define FF_MAX_OBJECT_BYTES ((int64_t)UINT32_MAX)
+
+/* Liveness takes a bit for each block and frame object. */
+#define FF_MAX_BLOCKS_TIMES_OBJECTS ((size_t)1 << 31)

@@ -45,6 +45,8 @@ static bool validate_sizes(const ff_function_t *function, GError **error) {
         {"virtual registers", arrlenu(function->vregs), FF_MAX_VREGS},
         {"frame objects", arrlenu(function->objects), FF_MAX_OBJECTS},
         {"distinct opcodes and classes", arrlenu(function->names), FF_MAX_NAMES},
+        {"pairs of a block and a frame object", arrlenu(function->blocks) * arrlenu(function->objects),
+         FF_MAX_BLOCKS_TIMES_OBJECTS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
         if (sizes[i].count > sizes[i].limit)

@@ -1,0 +1,90 @@
+#include "worker/amdgpu/opcodes.h"
+
+static const struct {
+    const char *name;
+    ff_op_kind_t kind;
+} named_opcodes[] = {
+    {"COPY", FF_OP_COPY},
+    {"PHI", FF_OP_ALU},
+    {"REG_SEQUENCE", FF_OP_ALU},
+    {"INSERT_SUBREG", FF_OP_ALU},
+    {"IMPLICIT_DEF", FF_OP_IMPLICIT_DEF},
+    {"LIFETIME_START", FF_OP_LIFETIME_START},
+    {"LIFETIME_END", FF_OP_LIFETIME_END},
+    {"SI_SPILL_S32_TO_VGPR", FF_OP_LANE_WRITE},
+    {"SI_RESTORE_S32_FROM_VGPR", FF_OP_LANE_READ},
+    {"ENTER_STRICT_WWM", FF_OP_ENTER_STRICT},
+    {"ENTER_STRICT_WQM", FF_OP_ENTER_STRICT},
+    {"EXIT_STRICT_WWM", FF_OP_EXIT_STRICT},
+    {"EXIT_STRICT_WQM", FF_OP_EXIT_STRICT},
+};
+
+/* S_ and V_ opcodes that move data to or from somewhere other than their operands. */
+static const char *const impure_scalar_words[] = {"LOAD", "STORE", "ATOMIC", "REG",
+                                                  "MSG",  "PC",    "CALL",   "MOVREL"};
+
+static const char *after_prefix(const char *name, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(name, prefix, length) == 0 ? name + length : NULL;
+}
+
+/* `name` is what follows SI_SPILL_, such as WWM_V32_SAVE. */
+static ff_opcode_t describe_spill(const char *name) {
+    const char *whole_wave = after_prefix(name, "WWM_");
+    const char *bank = whole_wave ? whole_wave : name;
+    const char *width = bank + strspn(bank, "SAV");
+    char *action = NULL;
+    uint64_t bits = g_ascii_strtoull(width, &action, 10);
+    bool saves = g_str_equal(action, "_SAVE");
+    if (width == bank || bits == 0 || bits % 16 != 0 || bits > 1024 ||
+        !(saves || g_str_equal(action, "_RESTORE")))
+        return (ff_opcode_t){.kind = FF_OP_OTHER};
+    ff_spill_kind_t vector_kind = whole_wave ? FF_SPILL_WHOLE_WAVE : FF_SPILL_ACTIVE_LANES;
+    return (ff_opcode_t){
+        .kind = saves ? FF_OP_SAVE : FF_OP_RESTORE,
+        .spill_kind = bank[0] == 'S' ? FF_SPILL_SCALAR : vector_kind,
+        .spill_bytes = (uint32_t)bits / 8,
+    };
+}
+
+/* `name` is what follows the family's prefix. */
+static ff_opcode_t describe_memory(const char *name, uint32_t stored_operand) {
+    if (strstr(name, "LDS"))
+        return (ff_opcode_t){.kind = FF_OP_OTHER};
+    if (after_prefix(name, "STORE_"))
+        return (ff_opcode_t){.kind = FF_OP_STORE, .stored_operand = stored_operand};
+    return (ff_opcode_t){.kind = after_prefix(name, "LOAD_") ? FF_OP_LOAD : FF_OP_OTHER};
+}
+
+static bool is_alu(const char *name) {
+    if (name[0] == 'V' && name[1] == '_')
+        return !strstr(name, "MOVREL");
+    if (name[0] != 'S' || name[1] != '_')
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(impure_scalar_words); i++)
+        if (strstr(name, impure_scalar_words[i]))
+            return false;
+    return true;
+}
+
+ff_opcode_t ff_opcode_describe(const char *name) {
+    if (is_alu(name))
+        return (ff_opcode_t){.kind = FF_OP_ALU};
+    for (size_t i = 0; i < G_N_ELEMENTS(named_opcodes); i++)
+        if (name[0] == named_opcodes[i].name[0] && g_str_equal(name, named_opcodes[i].name))
+            return (ff_opcode_t){.kind = named_opcodes[i].kind};
+    if (after_prefix(name, "SI_SPILL_"))
+        return describe_spill(after_prefix(name, "SI_SPILL_"));
+    if (after_prefix(name, "BUFFER_") || after_prefix(name, "SCRATCH_"))
+        return describe_memory(strchr(name, '_') + 1, 0);
+    if (after_prefix(name, "FLAT_"))
+        return describe_memory(strchr(name, '_') + 1, 1);
+    return (ff_opcode_t){.kind = after_prefix(name, "DBG_") ? FF_OP_DEBUG : FF_OP_OTHER};
+}
+
+const ff_opcode_t *ff_opcodes_describe(ff_arena_t *arena, const ff_function_t *function) {
+    ff_opcode_t *opcodes = FF_NEW(arena, ff_opcode_t, arrlenu(function->names));
+    for (uint32_t name = 0; name < FF_COUNT(function->names); name++)
+        opcodes[name] = ff_opcode_describe(function->names[name]);
+    return opcodes;
+}

@@ -1,0 +1,51 @@
+/* What we know of AMDGPU opcodes, from their names alone. Any other is an instruction with the operands
+ * that it shows, and may do anything with them. */
+#pragma once
+
+#include "proto/arena.h"
+#include "proto/function.h"
+
+typedef enum {
+    FF_OP_OTHER,
+    FF_OP_ALU, /* computes its definitions from its uses, and touches no memory */
+    FF_OP_DEBUG,
+    FF_OP_COPY,
+    FF_OP_IMPLICIT_DEF,
+    FF_OP_LIFETIME_START,
+    FF_OP_LIFETIME_END,
+    FF_OP_SAVE,         /* register, slot; for vector registers then the stack pointer and an offset */
+    FF_OP_RESTORE,      /* the same, with the register defined */
+    FF_OP_LANE_WRITE,   /* vgpr = sgpr, lane, vgpr */
+    FF_OP_LANE_READ,    /* sgpr = vgpr, lane */
+    FF_OP_LOAD,         /* MUBUF, scratch or flat; every use is part of the address */
+    FF_OP_STORE,        /* likewise, except `stored_operand` */
+    FF_OP_ENTER_STRICT, /* switches on waiting lanes, until FF_OP_EXIT_STRICT */
+    FF_OP_EXIT_STRICT,
+} ff_op_kind_t;
+
+/* Which lanes a save or a restore moves. */
+typedef enum {
+    FF_SPILL_SCALAR,
+    FF_SPILL_ACTIVE_LANES,
+    FF_SPILL_WHOLE_WAVE,
+} ff_spill_kind_t;
+
+typedef struct {
+    ff_op_kind_t kind;
+    ff_spill_kind_t spill_kind;
+    uint32_t spill_bytes;
+    uint32_t stored_operand;
+} ff_opcode_t;
+
+/* Positions of the operands of saves, restores and lane accesses. */
+enum {
+    FF_SPILL_REGISTER = 0,
+    FF_SPILL_SLOT = 1,
+    FF_SPILL_OFFSET = 3,
+    FF_LANE_OPERAND = 2,
+};
+
+ff_opcode_t ff_opcode_describe(const char *name);
+
+/* A description for each of the function's names. */
+const ff_opcode_t *ff_opcodes_describe(ff_arena_t *arena, const ff_function_t *function);

@@ -1,0 +1,20 @@
+/* The shape of the control-flow graph. No pass changes it. */
+#pragma once
+
+#include "proto/function.h"
+#include "worker/analysis/groups.h"
+
+typedef struct {
+    ff_groups_t predecessors; /* unreachable ones too */
+    uint32_t reachable_count;
+    uint32_t *order; /* the reachable blocks in reverse postorder, then the others */
+    uint32_t *rank;  /* of each block in `order` */
+    uint32_t
+        *loop_depth; /* irreducible loops count; 0 only for a block that is on no cycle, or unreachable */
+} ff_cfg_t;
+
+ff_cfg_t ff_cfg_of(ff_arena_t *arena, const ff_function_t *function);
+
+static inline bool ff_is_reachable(const ff_cfg_t *cfg, uint32_t block) {
+    return cfg->rank[block] < cfg->reachable_count;
+}

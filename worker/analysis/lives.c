@@ -1,0 +1,75 @@
+#include "worker/analysis/lives.h"
+
+#include "worker/analysis/rank.h"
+
+ff_lives_t ff_lives_begin(const ff_job_t *job) {
+    uint32_t objects = FF_COUNT(job->function->objects);
+    return (ff_lives_t){
+        .object_of = FF_NEW(job->arena, uint32_t, objects),
+        .member_of = ff_arena_indices(job->arena, objects),
+        .left_alone = FF_NEW(job->arena, const char *, objects),
+    };
+}
+
+static const char *common_obstacle(const ff_function_t *function, const ff_object_t *object) {
+    if (object->flags & FF_OBJECT_PINNED)
+        return "the frame information names it";
+    if (function->properties.flags & FF_FUNCTION_RETURNS_TWICE)
+        return "the function calls one that returns twice";
+    return NULL;
+}
+
+void ff_lives_admit(const ff_job_t *job, ff_lives_t *lives, uint32_t object, const char *obstacle) {
+    lives->left_alone[object] =
+        obstacle ? obstacle : common_obstacle(job->function, &job->function->objects[object]);
+    if (lives->left_alone[object])
+        return;
+    lives->member_of[object] = lives->count;
+    lives->object_of[lives->count++] = object;
+}
+
+void ff_lives_close_membership(const ff_job_t *job, ff_lives_t *lives) {
+    lives->conflicts = ff_bit_matrix_new(job->arena, lives->count, lives->count);
+}
+
+/* Swaps the two off-diagonal quarters of each square, for squares of 64 bits down to 2. */
+static void transpose(uint64_t tile[64]) {
+    uint64_t low = UINT32_MAX;
+    for (uint32_t half = 32; half > 0; half /= 2, low ^= low << half) {
+        for (uint32_t row = 0; row < 64; row = (row + half + 1) & ~half) {
+            uint64_t differing = (tile[row] >> half ^ tile[row + half]) & low;
+            tile[row] ^= differing << half;
+            tile[row + half] ^= differing;
+        }
+    }
+}
+
+/* By tiles, as thousands of objects that are all in use together have too many conflicts to visit singly. */
+void ff_lives_finish(ff_lives_t *lives) {
+    for (uint32_t top = 0; top < lives->count; top += 64) {
+        for (uint32_t left = 0; left < lives->count; left += 64) {
+            uint64_t tile[64] = {0};
+            for (uint32_t row = top; row < MIN(top + 64, lives->count); row++)
+                tile[row - top] = ff_row(lives->conflicts, row).words[left / 64];
+            transpose(tile);
+            for (uint32_t row = left; row < MIN(left + 64, lives->count); row++)
+                ff_row(lives->conflicts, row).words[top / 64] |= tile[row - left];
+        }
+    }
+    for (uint32_t member = 0; member < lives->count; member++)
+        ff_bits_remove(ff_row(lives->conflicts, member), member);
+}
+
+const uint32_t *ff_members_by_size(const ff_job_t *job, const ff_lives_t *lives) {
+    uint64_t *sizes = FF_NEW(job->arena, uint64_t, lives->count);
+    for (uint32_t member = 0; member < lives->count; member++)
+        sizes[member] = (uint64_t)ff_member(job, lives, member)->size;
+    return ff_rank(job->arena, sizes, lives->count);
+}
+
+void ff_lives_remark(const ff_job_t *job, const ff_lives_t *lives) {
+    for (uint32_t object = 0; object < FF_COUNT(job->function->objects); object++)
+        if (lives->left_alone[object])
+            ff_result_remark(job->result, object, "%%stack.%u is left alone: %s",
+                             job->function->objects[object].id, lives->left_alone[object]);
+}

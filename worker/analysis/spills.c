@@ -1,0 +1,106 @@
+#include "worker/analysis/spills.h"
+
+enum {
+    DEEPEST_WEIGHED_LOOP = 10,
+    LOOP_WEIGHT_BITS = 3, /* a loop is taken to run 8 times */
+};
+
+static bool is_spill(const ff_job_t *job, const ff_instruction_t *instruction) {
+    return ff_kind_of(job, instruction) == FF_OP_SAVE || ff_kind_of(job, instruction) == FF_OP_RESTORE;
+}
+
+/* False unless the instruction is a save or restore of the usual form, which stays within its slot. */
+static bool decode(const ff_job_t *job, const ff_instruction_t *instruction, ff_spill_t *spill) {
+    if (!is_spill(job, instruction))
+        return false;
+    const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
+    bool has_offset = opcode->spill_kind != FF_SPILL_SCALAR;
+    if (instruction->operands.count <= (has_offset ? FF_SPILL_OFFSET : FF_SPILL_SLOT))
+        return false;
+    const ff_operand_t *operands = ff_operand_at(job->function, instruction, 0);
+    if (!ff_operand_is_register(&operands[FF_SPILL_REGISTER]) ||
+        operands[FF_SPILL_SLOT].kind != FF_OPERAND_OBJECT ||
+        (has_offset && operands[FF_SPILL_OFFSET].kind != FF_OPERAND_IMMEDIATE))
+        return false;
+    int64_t offset = has_offset ? operands[FF_SPILL_OFFSET].value : 0;
+    spill->slot = (uint32_t)operands[FF_SPILL_SLOT].value;
+    spill->offset = (uint32_t)offset;
+    spill->bytes = opcode->spill_bytes;
+    spill->saves = opcode->kind == FF_OP_SAVE;
+    return offset >= 0 && offset <= job->function->objects[spill->slot].size - spill->bytes;
+}
+
+/* Every object that the instruction names, other than the `slot` that it saves or restores. */
+static void note_other_references(const ff_job_t *job, const ff_instruction_t *instruction, uint32_t slot,
+                                  ff_slot_usage_t *usage) {
+    static const char reason[] = "something other than a plain save or restore names it";
+    for (uint32_t position = 0; position < instruction->operands.count; position++) {
+        const ff_operand_t *operand = ff_operand_at(job->function, instruction, position);
+        if (operand->kind == FF_OPERAND_OBJECT && (slot == FF_NONE || position != FF_SPILL_SLOT))
+            usage[operand->value].obstacle = reason;
+    }
+    FF_EACH_IN (access, job->function->accesses, instruction->accesses) {
+        bool names_object = access->pointer_kind == FF_POINTER_OBJECT;
+        if (names_object && access->pointer != slot)
+            usage[access->pointer].obstacle = reason;
+        if (slot != FF_NONE && access->pointer_kind != FF_POINTER_NONE &&
+            !(names_object && access->pointer == slot))
+            usage[slot].obstacle = "a memory operand takes it for something else";
+    }
+}
+
+static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, uint32_t loop_depth,
+                       bool in_strict_mode) {
+    if (usage->weight > 0 && usage->kind != kind)
+        usage->obstacle = "it is spilled both per lane and for the whole wave";
+    if (in_strict_mode && kind == FF_SPILL_ACTIVE_LANES)
+        usage->obstacle = "it is spilled while waiting lanes are switched on";
+    usage->kind = kind;
+    usage->weight += UINT64_C(1) << LOOP_WEIGHT_BITS * MIN(loop_depth, DEEPEST_WEIGHED_LOOP);
+}
+
+/* llc closes a strict region in the block that opens it. */
+static void scan_block(const ff_job_t *job, uint32_t block, ff_spills_t *found) {
+    const ff_function_t *function = job->function;
+    bool in_strict_mode = false;
+    FF_EACH_IN (instruction, function->instructions, function->blocks[block].instructions) {
+        const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
+        if (opcode->kind == FF_OP_DEBUG)
+            continue;
+        if (opcode->kind == FF_OP_ENTER_STRICT || opcode->kind == FF_OP_EXIT_STRICT)
+            in_strict_mode = opcode->kind == FF_OP_ENTER_STRICT;
+        ff_spill_t spill = {.instruction = (uint32_t)(instruction - function->instructions), .block = block};
+        bool plain = decode(job, instruction, &spill);
+        note_other_references(job, instruction, plain ? spill.slot : FF_NONE, found->usage);
+        if (plain) {
+            note_spill(&found->usage[spill.slot], opcode->spill_kind, job->cfg.loop_depth[block],
+                       in_strict_mode);
+            found->spills[found->all.count++] = spill;
+        }
+    }
+}
+
+ff_spills_t ff_find_spills(const ff_job_t *job) {
+    const ff_function_t *function = job->function;
+    uint32_t most = 0;
+    FF_EACH (instruction, function->instructions)
+        most += is_spill(job, instruction);
+    ff_spills_t found = {
+        .spills = FF_NEW(job->arena, ff_spill_t, most),
+        .of_block = FF_NEW(job->arena, ff_range_t, arrlenu(function->blocks)),
+        .usage = FF_NEW(job->arena, ff_slot_usage_t, arrlenu(function->objects)),
+    };
+    for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
+        uint32_t first = found.all.count;
+        scan_block(job, block, &found);
+        found.of_block[block] = (ff_range_t){first, found.all.count - first};
+    }
+    return found;
+}
+
+bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object) {
+    const ff_object_t *slot = &job->function->objects[object];
+    return slot->type == FF_OBJECT_SPILL_SLOT && ff_object_is_loose(slot) &&
+           !(slot->flags & FF_OBJECT_PINNED) && spills->usage[object].weight == 0 &&
+           !spills->usage[object].obstacle;
+}

@@ -1,0 +1,32 @@
+/* A function's saves and restores, decoded. */
+#pragma once
+
+#include "worker/analysis/job.h"
+
+typedef struct {
+    uint32_t instruction;
+    uint32_t block;
+    uint32_t slot; /* index into objects */
+    uint32_t offset;
+    uint32_t bytes;
+    bool saves;
+} ff_spill_t;
+
+/* How one frame object is used. */
+typedef struct {
+    ff_spill_kind_t kind; /* of its saves and restores */
+    uint64_t weight;      /* their number, weighted by loop depth; 0 if there are none */
+    const char *obstacle; /* why they do not tell all that happens to it, or NULL */
+} ff_slot_usage_t;
+
+typedef struct {
+    ff_spill_t *spills; /* in the function's order */
+    ff_range_t all;
+    ff_range_t *of_block;
+    ff_slot_usage_t *usage; /* of each object */
+} ff_spills_t;
+
+ff_spills_t ff_find_spills(const ff_job_t *job);
+
+/* Whether `object` is a spill slot that nothing needs: no more than debug instructions name it. */
+bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object);

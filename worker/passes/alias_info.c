@@ -1,0 +1,39 @@
+#include "worker/passes/alias_info.h"
+
+#include "worker/analysis/reach.h"
+
+enum {
+    CLAIMS = FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS | FF_ACCESS_INVARIANT,
+};
+
+static bool may_reach(const ff_access_t *access, ff_bits_t shared, bool address_may_reach) {
+    if (access->pointer_kind == FF_POINTER_OBJECT)
+        return ff_bits_has(shared, access->pointer);
+    return address_may_reach &&
+           (access->address_space == FF_ADDRESS_SPACE_PRIVATE ||
+            access->address_space == FF_ADDRESS_SPACE_FLAT) &&
+           (access->pointer_kind == FF_POINTER_VALUE || access->pointer_kind == FF_POINTER_NONE);
+}
+
+static void drop_pointer(ff_access_t *access) {
+    access->base_alignment = ff_access_alignment(access);
+    access->pointer_kind = FF_POINTER_NONE;
+    access->pointer = 0;
+    access->offset = 0;
+}
+
+void ff_weaken_alias_info(ff_job_t *job, ff_bits_t shared) {
+    if (ff_bits_next(shared, 0) == FF_NONE)
+        return;
+    ff_function_t *function = job->function;
+    ff_bits_t reaching = ff_instructions_reaching(job, shared);
+    for (uint32_t index = 0; index < FF_COUNT(function->instructions); index++) {
+        FF_EACH_IN (access, function->accesses, function->instructions[index].accesses) {
+            if (!may_reach(access, shared, ff_bits_has(reaching, index)))
+                continue;
+            access->flags &= (uint16_t)~CLAIMS;
+            if (access->pointer_kind == FF_POINTER_VALUE)
+                drop_pointer(access);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* Sharing by whole objects: the members of one colour become one object. */
+#pragma once
+
+#include "worker/analysis/lives.h"
+
+typedef struct {
+    uint32_t count;
+    uint32_t *color_of;  /* each member */
+    int64_t *size;       /* of each colour: the largest of its members' */
+    uint32_t *alignment; /* likewise */
+    uint64_t bytes;      /* of all colours */
+} ff_coloring_t;
+
+/* Gives each member, in `order`, the first colour that it fits. Honours FF_OPTION_NO_SHARING. */
+ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order);
+
+/* Makes colour c the member home_of[c], takes the other members out of the frame, and renames every
+ * reference. */
+void ff_merge_colors(ff_job_t *job, const ff_lives_t *lives, const ff_coloring_t *coloring,
+                     const uint32_t *home_of);
+
+/* Debug instructions lose their location if it is an object that has left the frame. */
+void ff_forget_removed_objects(ff_job_t *job);

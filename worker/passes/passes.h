@@ -1,0 +1,7 @@
+/* The passes. Each changes job->function in place; docs/passes.md describes them. */
+#pragma once
+
+#include "worker/analysis/job.h"
+
+void ff_color_stack(ff_job_t *job);
+void ff_color_slots(ff_job_t *job);
