@@ -24,6 +24,7 @@ add_subdirectory(proto)
 add_subdirectory(store)
 add_subdirectory(broker)
 add_subdirectory(worker)
+add_subdirectory(tools/mir)
 
 if(FRAMEFOLD_TESTS)
     enable_testing()

@@ -1,0 +1,20 @@
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+add_library(ff_mir STATIC
+    cursor.c
+    documents.c
+    fields.c
+    module.c
+    read.c
+    read_body.c
+    read_header.c
+    read_instruction.c
+    read_objects.c
+    read_registers.c
+    reader.c
+    scan_access.c
+    scan_instruction.c
+    stage.c
+    text.c
+    tree.c)
+target_link_libraries(ff_mir PUBLIC ff_proto PRIVATE PkgConfig::YAML)

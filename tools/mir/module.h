@@ -1,0 +1,24 @@
+/* The few facts that we take from the embedded IR module. The rest of it is skipped unread. */
+#pragma once
+
+#include "proto/function.h"
+#include "tools/mir/text.h"
+
+typedef struct {
+    ff_convention_t convention;
+    ff_span_t gpu;      /* "target-cpu" */
+    uint32_t wave_size; /* from "target-features"; 0 if they name none */
+    bool is_naked;
+} ff_ir_facts_t;
+
+typedef struct ff_module ff_module_t;
+
+/* Malformed IR gives fewer facts, never an error. */
+ff_module_t *ff_module_scan(ff_span_t text);
+void ff_module_destroy(ff_module_t *module);
+
+ff_span_t ff_module_triple(const ff_module_t *module);
+bool ff_module_defines_functions(const ff_module_t *module);
+
+/* False if the module neither defines nor declares the function. */
+bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts);
