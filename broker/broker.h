@@ -36,6 +36,6 @@ void ff_broker_stop(ff_broker_t *broker);
  * could not be written; the answers that it gave are right all the same. */
 bool ff_broker_wait(ff_broker_t *broker, GError **error);
 
-/* Stops and waits, if that has not been done. */
+/* Stops and waits, if that has not been done. The endpoint is freed in the background, a moment later. */
 void ff_broker_destroy(ff_broker_t *broker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_broker_t, ff_broker_destroy)

@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
     ff_digest_t key; /* ff_key() of the body's digest and the recipe */
     ff_recipe_t recipe;
-    GBytes *body; /* borrowed, and never copied within a process; a lookup needs none */
     ff_mode_t mode;
+    GBytes *body;       /* borrowed, and never copied within a process; a lookup needs none */
     ff_answer_t answer; /* set by the client; free it with ff_answer_clear() */
 } ff_request_t;
 

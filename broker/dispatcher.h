@@ -8,7 +8,7 @@
 
 typedef struct ff_dispatcher ff_dispatcher_t;
 
-/* Reads the heartbeat, the lease and the log from `options`, where zero stands for no default any more.
+/* Reads the heartbeat, the lease and the log from `options`, whose defaults must be filled in.
  * `store` is borrowed, and may be NULL. */
 ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_t *store, ff_outlet_t outlet);
 

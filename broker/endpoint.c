@@ -61,11 +61,12 @@ bool ff_endpoint_check_listen(const char *endpoint, bool insecure, GError **erro
     if (!check_form(endpoint, true, error))
         return false;
     const char *tcp = address_in(endpoint, "tcp://");
-    if (tcp && !insecure && !is_loopback(tcp))
+    if (tcp && !insecure && !is_loopback(tcp)) {
         return FF_FAIL(error, FF_ERROR_USAGE,
                        "%s is not a loopback address, and anyone who reached it could store wrong results; "
                        "give --insecure if you trust the network",
                        endpoint);
+    }
     const char *path = address_in(endpoint, "ipc://");
     struct stat file;
     if (path && stat(path, &file) == 0 && (!S_ISSOCK(file.st_mode) || is_listened_on(path)))

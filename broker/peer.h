@@ -27,5 +27,5 @@ typedef struct {
 
 bool ff_outlet_send(const ff_outlet_t *outlet, GBytes *route, const ff_message_t *message);
 
-/* Marks the peer as broken if it fails, which it is then too late to mend. */
+/* If it fails, the peer has missed a message and is marked as broken. */
 bool ff_peer_send(ff_peer_t *peer, const ff_message_t *message);

@@ -23,9 +23,10 @@ static size_t ask_many(ff_client_t *client, size_t count, size_t distinct) {
 }
 
 /* The batch is larger than the client's credit, so some duplicates find their result already stored. */
-static void check_cold_then_warm(const char *endpoint) {
-    ff_broker_options_t options = {.endpoint = endpoint, .store = scratch_path("store")};
+static void check_cold_then_warm(const char *cold_endpoint, const char *warm_endpoint) {
     for (size_t run = 0; run < 2; run++) {
+        ff_broker_options_t options = {.endpoint = run ? warm_endpoint : cold_endpoint,
+                                       .store = scratch_path("store")};
         g_autoptr(ff_broker_t) broker = start_broker(options);
         g_autoptr(ff_worker_t) first = start_worker(ff_broker_endpoint(broker), 3);
         g_autoptr(ff_worker_t) second = start_worker(ff_broker_endpoint(broker), 1);
@@ -36,16 +37,17 @@ static void check_cold_then_warm(const char *endpoint) {
 }
 
 Test(client, cold_then_warm_in_process) {
-    check_cold_then_warm(NULL);
+    check_cold_then_warm(NULL, NULL);
 }
 
 Test(client, cold_then_warm_over_tcp) {
-    check_cold_then_warm(ANY_PORT);
+    check_cold_then_warm(ANY_PORT, ANY_PORT);
 }
 
 Test(client, cold_then_warm_over_ipc) {
-    g_autofree char *endpoint = g_strconcat("ipc://", scratch_path("socket"), NULL);
-    check_cold_then_warm(endpoint);
+    g_autofree char *cold = g_strconcat("ipc://", scratch_path("cold"), NULL);
+    g_autofree char *warm = g_strconcat("ipc://", scratch_path("warm"), NULL);
+    check_cold_then_warm(cold, warm);
 }
 
 Test(client, modes_read_and_write_the_store_as_they_say) {
