@@ -8,10 +8,11 @@ static const char *const stage_names[FF_STAGE_COUNT] = {
 };
 
 /* The arrays whose elements own nothing. */
-#define PLAIN_ARRAYS(DO)                                                                                     \
-    DO(blocks)                                                                                               \
-    DO(successors) DO(live_ins) DO(instructions) DO(operands) DO(accesses) DO(vregs) DO(objects) DO(masks)   \
-        DO(mask_registers) DO(spill_vgprs) DO(wwm_registers)
+// clang-format off
+#define PLAIN_ARRAYS(DO) \
+    DO(blocks) DO(successors) DO(live_ins) DO(instructions) DO(operands) DO(accesses) DO(vregs) DO(objects) \
+    DO(masks) DO(mask_registers) DO(spill_vgprs) DO(wwm_registers)
+// clang-format on
 
 ff_function_t *ff_function_new(void) {
     return g_new0(ff_function_t, 1);

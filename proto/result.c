@@ -3,9 +3,11 @@
 #include "proto/arena.h"
 #include "proto/job.pb-c.h"
 
-#define FIGURES(DO)                                                                                          \
-    DO(frame_before)                                                                                         \
-    DO(frame_after) DO(frame_bound) DO(lanes_before) DO(lanes_after) DO(copies_before) DO(copies_after)
+// clang-format off
+#define FIGURES(DO) \
+    DO(frame_before) DO(frame_after) DO(frame_bound) DO(lanes_before) DO(lanes_after) \
+    DO(copies_before) DO(copies_after)
+// clang-format on
 
 static const ff_remark_t nowhere = {.object = FF_NONE, .instructions = {FF_NONE, FF_NONE}};
 
