@@ -3,8 +3,10 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 add_library(ff_mir STATIC
     cursor.c
     documents.c
+    edit_yaml.c
     fields.c
     module.c
+    print.c
     read.c
     read_body.c
     read_header.c
@@ -16,5 +18,8 @@ add_library(ff_mir STATIC
     scan_instruction.c
     stage.c
     text.c
-    tree.c)
+    tree.c
+    write.c
+    write_body.c
+    write_header.c)
 target_link_libraries(ff_mir PUBLIC ff_proto PRIVATE PkgConfig::YAML)

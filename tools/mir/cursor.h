@@ -77,6 +77,10 @@ static inline ff_span_t ff_cursor_take_word(ff_cursor_t *cursor) {
     return ff_cursor_take_run(cursor, FF_CHARACTER_WORD);
 }
 
+static inline bool ff_is_word(ff_span_t text) {
+    return ff_cursor_take_word(&(ff_cursor_t){text.begin, text.end, NULL}).end == text.end;
+}
+
 static inline bool ff_cursor_take_keyword(ff_cursor_t *cursor, const char *keyword) {
     ff_cursor_t after = *cursor;
     if (!ff_cursor_take_prefix(&after, keyword) || ff_is_word_character(ff_cursor_here(&after)))

@@ -90,11 +90,11 @@ bool ff_value_physreg(ff_reader_t *reader, const char *at, const char *text, ff_
     return ff_reader_physreg(reader, at, ff_span_of(text + 1), reg);
 }
 
-bool ff_value_note_vreg(ff_reader_t *reader, const char *text) {
+uint32_t ff_value_note_vreg(ff_reader_t *reader, const char *text) {
     ff_cursor_t cursor = {text, text + strlen(text), NULL};
     uint32_t number = 0;
     if (!ff_cursor_take_prefix(&cursor, "%") || !ff_cursor_take_index(&cursor, &number))
-        return false;
+        return FF_NONE;
     arrput(reader->header_numbers, number);
-    return true;
+    return number;
 }

@@ -24,7 +24,7 @@ bool ff_field_choice(ff_reader_t *reader, const ff_node_t *mapping, const char *
 /* `text` is such as "$sgpr4", or empty for none. */
 bool ff_value_physreg(ff_reader_t *reader, const char *at, const char *text, ff_physreg_t *reg);
 
-/* Notes that the header names the virtual register in `text`. False, with no error, if it holds no %N. */
-bool ff_value_note_vreg(ff_reader_t *reader, const char *text);
+/* Notes that the header names the virtual register in `text`. Returns the N of %N, or FF_NONE. */
+uint32_t ff_value_note_vreg(ff_reader_t *reader, const char *text);
 
 bool ff_value_is_true(const char *text);

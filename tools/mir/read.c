@@ -87,8 +87,8 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
         return FF_READER_FAIL(reader, at, "the IR module has no function `%s`", ff_span_show(name).text);
     if (ff_span_is_empty(facts.gpu) || ff_span_starts(facts.gpu, "generic"))
         facts.gpu = ff_span_of(file->options->gpu ? file->options->gpu : "");
-    ff_cursor_t gpu = {facts.gpu.begin, facts.gpu.end, NULL};
-    if (ff_span_length(facts.gpu) >= FF_GPU_NAME_SIZE || ff_cursor_take_word(&gpu).end != facts.gpu.end)
+
+    if (ff_span_length(facts.gpu) >= FF_GPU_NAME_SIZE || !ff_is_word(facts.gpu))
         return FF_READER_FAIL(reader, at, "`%s` is not the name of a GPU", ff_span_show(facts.gpu).text);
     ff_properties_t *properties = &reader->function->properties;
     memcpy(properties->gpu, facts.gpu.begin, ff_span_length(facts.gpu));

@@ -20,7 +20,8 @@ static bool read_vreg(ff_reader_t *reader, const ff_operand_syntax_t *syntax, ff
     uint32_t index = ff_reader_find_vreg(reader, syntax->name, number);
     if (index == FF_NONE) {
         index = FF_COUNT(reader->function->vregs);
-        ff_vreg_source_t source = {.name = syntax->name, .number = number, .declared_at = FF_NONE};
+        ff_vreg_source_t source = {
+            .name = syntax->name, .number = number, .hint = FF_NONE, .declared_at = FF_NONE};
         if (!ff_reader_add_vreg(reader, syntax->text.begin, source, (ff_vreg_t){.class_name = FF_NONE}))
             return false;
         arrput(reader->unlisted_at, syntax->text.begin);

@@ -82,17 +82,19 @@ static bool add_vreg(ff_reader_t *reader, const ff_register_entry_t *entry) {
     const ff_register_form_t *form = &reader->register_forms->forms[entry->form];
     const char *at = entry->text.begin;
     ff_vreg_t vreg = {.flags = form->flags};
+    ff_vreg_source_t source = {
+        .entry = entry->text, .number = entry->number, .hint = FF_NONE, .declared_at = FF_NONE};
     if (ff_reader_find_vreg(reader, (ff_span_t){0}, entry->number) != FF_NONE)
         return FF_READER_FAIL(reader, at, "%%%u is listed twice", entry->number);
     if (!ff_reader_class(reader, at, ff_span_of(form->class_name), &vreg.class_name))
         return false;
     if (*form->preferred == '%')
-        ff_value_note_vreg(reader, form->preferred);
+        source.hint = ff_value_note_vreg(reader, form->preferred);
     else if (!ff_value_physreg(reader, at, form->preferred, &vreg.preferred))
         return false;
     if (form->has_flags)
         reader->function->properties.llvm_version = 22;
-    ff_vreg_source_t source = {.entry = entry->text, .number = entry->number, .declared_at = FF_NONE};
+
     return ff_reader_add_vreg(reader, at, source, vreg);
 }
 

@@ -51,8 +51,7 @@ bool ff_reader_name(ff_reader_t *reader, const char *at, ff_span_t name, uint32_
     *index = FF_COUNT(reader->function->names);
     if (*index == FF_MAX_NAMES)
         return FF_READER_FAIL(reader, at, "more than %d distinct opcodes and classes", FF_MAX_NAMES);
-    ff_cursor_t cursor = {name.begin, name.end, NULL};
-    if (ff_span_is_empty(name) || ff_cursor_take_run(&cursor, FF_CHARACTER_REGISTER).end != name.end)
+    if (ff_span_is_empty(name) || !ff_is_word(name))
         return FF_READER_FAIL(reader, at, "`%s` is not a name", ff_span_show(name).text);
     ff_table_add(reader->names, name, *index);
     arrput(reader->function->names, g_strndup(name.begin, ff_span_length(name)));

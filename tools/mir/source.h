@@ -24,6 +24,7 @@ typedef struct {
     ff_span_t name;       /* of %name */
     ff_span_t type;       /* such as (s32) */
     uint32_t number;      /* of %N */
+    uint32_t hint;        /* the N of `preferred-register: '%N'`, or FF_NONE */
     uint32_t declared_at; /* if it has no entry: the first instruction that states its class */
 } ff_vreg_source_t;
 

@@ -73,6 +73,8 @@ static uint32_t gather_evidence(const ff_function_t *function) {
             if (operand->flags & FF_OPERAND_DEF) {
                 evidence |= is_defined[operand->value] || operand->subreg ? REDEFINITION : 0;
                 is_defined[operand->value] = true;
+            } else if (operand->flags & FF_OPERAND_UNDEF) {
+                evidence |= LIVENESS_FLAG;
             }
         }
     }
