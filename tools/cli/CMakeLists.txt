@@ -1,0 +1,22 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_executable(framefold
+    batch.c
+    command_broker.c
+    command_run.c
+    command_worker.c
+    files.c
+    inputs.c
+    json.c
+    main.c
+    options.c
+    progress.c
+    report.c
+    session.c
+    signals.c
+    summary.c
+    task.c
+    text.c)
+target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(framefold PRIVATE ff_mir ff_broker ff_worker_loop ff_passes PkgConfig::JANSSON)
+set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

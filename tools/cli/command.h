@@ -1,0 +1,24 @@
+/* A command of the program. To add one, define it in a file of its own and list it in main.c. */
+#pragma once
+
+#include "proto/error.h"
+
+typedef enum {
+    FF_EXIT_OK,
+    FF_EXIT_FAILED,  /* some of the work failed, or a lookup missed */
+    FF_EXIT_TROUBLE, /* wrong usage, or the work could not be done at all */
+} ff_exit_t;
+
+typedef struct {
+    const char *name;
+    const char *arguments; /* for the usage line */
+    const char *purpose;   /* one line */
+    const char *examples;
+    /* `arguments` end with NULL, and begin with the command's name. FF_EXIT_TROUBLE comes with an error. */
+    ff_exit_t (*run)(char **arguments, GError **error);
+} ff_command_t;
+
+extern const ff_command_t ff_command_run;
+extern const ff_command_t ff_command_lookup;
+extern const ff_command_t ff_command_broker;
+extern const ff_command_t ff_command_worker;

@@ -1,0 +1,56 @@
+#include "broker/broker.h"
+#include "tools/cli/options.h"
+#include "tools/cli/signals.h"
+#include "tools/cli/text.h"
+
+static void log_line(const char *message) {
+    ff_print_line(stderr, "framefold broker: %s", message);
+}
+
+static void stop(void *broker) {
+    ff_broker_stop(broker);
+}
+
+static bool serve(const ff_broker_options_t *options, GError **error) {
+    if (!options->endpoint)
+        return FF_FAIL(error, FF_ERROR_USAGE, "broker needs --listen ENDPOINT");
+    g_autoptr(ff_broker_t) broker = ff_broker_new(options, error);
+    if (!broker)
+        return false;
+    ff_on_termination(stop, broker);
+    ff_print_line(stderr, "framefold broker: listening on %s", ff_broker_endpoint(broker));
+    bool stored = ff_broker_wait(broker, error);
+    ff_on_termination(NULL, NULL);
+    return stored;
+}
+
+static ff_exit_t run(char **arguments, GError **error) {
+    g_autofree char *endpoint = NULL;
+    g_autofree char *store_flag = NULL;
+    gboolean insecure = FALSE;
+    const GOptionEntry entries[] = {
+        {"listen", 0, 0, G_OPTION_ARG_FILENAME, &endpoint, "tcp://ADDRESS:PORT or ipc://PATH", "ENDPOINT"},
+        {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "Keep results in DIR (FRAMEFOLD_STORE)", "DIR"},
+        {"insecure", 0, 0, G_OPTION_ARG_NONE, &insecure, "Listen beyond loopback; anyone may connect", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    bool helped = false;
+    if (!ff_options_parse(&ff_command_broker, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
+                          &helped, error))
+        return FF_EXIT_TROUBLE;
+    if (helped)
+        return FF_EXIT_OK;
+    g_autofree char *store = ff_option_store(store_flag);
+    ff_broker_options_t options = {
+        .endpoint = endpoint, .store = store, .insecure = insecure, .log = log_line};
+    return serve(&options, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
+}
+
+const ff_command_t ff_command_broker = {
+    .name = "broker",
+    .arguments = "--listen ENDPOINT",
+    .purpose = "Answer clients from a store, and share out the rest to workers",
+    .examples = "  framefold broker --listen tcp://127.0.0.1:5555 --store results\n"
+                "  framefold broker --listen ipc://framefold.socket",
+    .run = run,
+};

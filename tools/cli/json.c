@@ -1,0 +1,64 @@
+#include "tools/cli/json.h"
+
+#include <jansson.h>
+
+enum {
+    FORMAT_VERSION = 1,
+};
+
+/* A path may hold any bytes, and JSON only UTF-8. */
+static json_t *text_or_null(const char *text) {
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *remarks_of(const ff_record_t *record) {
+    json_t *remarks = json_array();
+    FF_EACH (note, record->notes) {
+        json_array_append_new(remarks,
+                              json_pack("{sIsoso}", "line", (json_int_t)note->line, "object",
+                                        text_or_null(note->object), "text", text_or_null(note->text)));
+    }
+    return remarks;
+}
+
+static void add_figures(json_t *object, const ff_record_t *record) {
+    const struct {
+        const char *name;
+        uint64_t value;
+    } figures[] = {
+        {"frame_before", record->figures.frame_before}, {"frame_after", record->figures.frame_after},
+        {"frame_bound", record->figures.frame_bound},   {"lanes_before", record->figures.lanes_before},
+        {"lanes_after", record->figures.lanes_after},   {"copies_before", record->figures.copies_before},
+        {"copies_after", record->figures.copies_after},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        json_t *value =
+            record->status == FF_STATUS_OK ? json_integer((json_int_t)figures[i].value) : json_null();
+        json_object_set_new(object, figures[i].name, value);
+    }
+}
+
+void ff_record_print_json(const ff_record_t *record, FILE *out) {
+    static const char *const statuses[] = {
+        [FF_STATUS_OK] = "ok", [FF_STATUS_ERROR] = "error", [FF_STATUS_MISS] = "miss"};
+    char hash[FF_DIGEST_TEXT_SIZE];
+    ff_digest_format(&record->key, hash);
+
+    json_auto_t *object = json_object();
+    json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
+    json_object_set_new(object, "file", text_or_null(record->file));
+    json_object_set_new(object, "function", text_or_null(record->function));
+    json_object_set_new(object, "stage",
+                        text_or_null(record->was_read ? ff_stage_name(record->stage) : NULL));
+    json_object_set_new(object, "hash", text_or_null(record->was_read ? hash : NULL));
+    json_object_set_new(object, "status", json_string(statuses[record->status]));
+    json_object_set_new(object, "error", text_or_null(record->error));
+    json_object_set_new(object, "cached", json_boolean(record->cached));
+    add_figures(object, record);
+    json_object_set_new(object, "remarks", remarks_of(record));
+    json_dumpf(object, out, JSON_COMPACT | JSON_ENSURE_ASCII);
+    fputc('\n', out);
+}

@@ -1,0 +1,8 @@
+/* Records as JSON Lines. docs/commands.md describes the fields. */
+#pragma once
+
+#include "tools/cli/record.h"
+
+#include <stdio.h>
+
+void ff_record_print_json(const ff_record_t *record, FILE *out);

@@ -1,0 +1,132 @@
+#include "tools/cli/options.h"
+
+#include "worker/worker.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* People type -j4, which GLib would take for the flags -j and -4. */
+static char **split_attached_counts(char **arguments) {
+    g_autoptr(GStrvBuilder) split = g_strv_builder_new();
+    bool in_options = true;
+    for (char **argument = arguments; *argument; argument++) {
+        in_options = in_options && !g_str_equal(*argument, "--");
+        if (in_options && g_str_has_prefix(*argument, "-j") && g_ascii_isdigit((*argument)[2]))
+            g_strv_builder_add_many(split, "-j", *argument + 2, NULL);
+        else
+            g_strv_builder_add(split, *argument);
+    }
+    return g_strv_builder_end(split);
+}
+
+static void print_help(const ff_command_t *command, GOptionContext *context) {
+    g_autofree char *program = g_strconcat("framefold ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->purpose);
+    g_option_context_set_description(context, examples);
+    g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+    puts(g_strchomp(help));
+}
+
+static bool check_no_value_is_empty(const GOptionEntry *const *tables, GError **error) {
+    for (; *tables; tables++) {
+        for (const GOptionEntry *entry = *tables; entry->long_name; entry++) {
+            const char *value = entry->arg == G_OPTION_ARG_FILENAME ? *(char **)entry->arg_data : NULL;
+            if (value && !*value)
+                return FF_FAIL(error, FF_ERROR_USAGE, "the value of --%s is empty", entry->long_name);
+        }
+    }
+    return true;
+}
+
+bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
+                      char ***paths, bool *helped, GError **error) {
+    gboolean help = FALSE;
+    g_auto(GStrv) rest = NULL;
+    const GOptionEntry common[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_option_context_set_help_enabled(context, FALSE);
+    for (const GOptionEntry *const *table = tables; *table; table++)
+        g_option_context_add_main_entries(context, *table, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+
+    g_auto(GStrv) split = split_attached_counts(arguments);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &split, &cause))
+        return FF_FAIL(error, FF_ERROR_USAGE, "%s", cause->message);
+    *helped = help;
+    if (help) {
+        print_help(command, context);
+        return true;
+    }
+    if (paths && !rest)
+        return FF_FAIL(error, FF_ERROR_USAGE, "%s needs a file, a folder or -", command->name);
+    if (!paths && rest)
+        return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", rest[0]);
+    if (paths)
+        *paths = g_steal_pointer(&rest);
+    return check_no_value_is_empty(tables, error);
+}
+
+bool ff_option_threads(const char *text, uint32_t *threads, GError **error) {
+    guint64 count = MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, FF_MAX_WORKER_THREADS, &count, NULL)) {
+        return FF_FAIL(error, FF_ERROR_USAGE, "-j takes a number from 1 to %d, not '%s'",
+                       FF_MAX_WORKER_THREADS, text);
+    }
+    *threads = (uint32_t)count;
+    return true;
+}
+
+static bool refuse_pass(const char *name, GError **error) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++)
+        g_string_append_printf(known, "%s%s", pass ? ", " : "", ff_pass_name(pass));
+    return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is not a pass; there are %s", name, known->str);
+}
+
+bool ff_option_passes(const char *text, uint32_t *passes, GError **error) {
+    *passes = text ? 0 : FF_ALL_PASSES;
+    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        ff_pass_t pass;
+        if (!ff_pass_parse(g_strstrip(*name), &pass))
+            return refuse_pass(*name, error);
+        *passes |= 1U << pass;
+    }
+    return true;
+}
+
+bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error) {
+    if (ff_stage_parse(text, stage))
+        return true;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (ff_stage_t each = 0; each < FF_STAGE_COUNT; each++)
+        g_string_append_printf(known, "%s%s", each ? ", " : "", ff_stage_name(each));
+    return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is not a stage; there are %s", text, known->str);
+}
+
+bool ff_option_gpu(const char *text, GError **error) {
+    if (strlen(text) < FF_GPU_NAME_SIZE && g_regex_match_simple("^[a-z][a-z0-9-]*\\z", text, G_REGEX_RAW, 0))
+        return true;
+    return FF_FAIL(error, FF_ERROR_USAGE, "--mcpu takes a name such as gfx1030, not '%s'", text);
+}
+
+static const char *flag_or_variable(const char *flag, const char *variable) {
+    const char *value = flag ? flag : g_getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+char *ff_option_store(const char *flag) {
+    const char *store = flag_or_variable(flag, "FRAMEFOLD_STORE");
+    return store ? g_strdup(store) : g_build_filename(g_get_user_cache_dir(), "framefold", NULL);
+}
+
+const char *ff_option_broker(const char *flag) {
+    return flag_or_variable(flag, "FRAMEFOLD_BROKER");
+}

@@ -1,0 +1,27 @@
+/* Option parsing, and the options that several commands have. Every failure is FF_ERROR_USAGE.
+ *
+ * Options with a value are G_OPTION_ARG_FILENAME, which takes the bytes as they are in any locale. */
+#pragma once
+
+#include "proto/recipe.h"
+#include "tools/cli/command.h"
+
+/* `tables` ends with NULL. Other arguments go to *paths, and are refused if `paths` is NULL. For --help, it
+ * prints the command's help and sets *helped. */
+bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
+                      char ***paths, bool *helped, GError **error);
+
+/* The value of -j. NULL gives one thread for each processor. */
+bool ff_option_threads(const char *text, uint32_t *threads, GError **error);
+
+/* The value of --passes, as a bit for each pass. NULL gives them all. */
+bool ff_option_passes(const char *text, uint32_t *passes, GError **error);
+
+bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error);
+bool ff_option_gpu(const char *text, GError **error);
+
+/* The flag's value, or else FRAMEFOLD_STORE, or else the default. The caller frees it. */
+char *ff_option_store(const char *flag);
+
+/* The flag's value, or else FRAMEFOLD_BROKER, or else NULL. */
+const char *ff_option_broker(const char *flag);

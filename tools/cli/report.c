@@ -1,0 +1,66 @@
+#include "tools/cli/report.h"
+
+#include "tools/cli/json.h"
+#include "tools/cli/text.h"
+
+#include <unistd.h>
+
+void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs) {
+    report->lists_on_terminal = report->listing != FF_LISTING_NONE && isatty(STDOUT_FILENO);
+    ff_progress_start(&report->progress, FF_COUNT(inputs->files), inputs->bytes);
+}
+
+static void print_error(const ff_record_t *record) {
+    if (record->function && *record->function)
+        ff_print_line(stderr, "%s (in %s)", record->error, record->function);
+    else
+        ff_print_line(stderr, "%s", record->error);
+}
+
+static void print_remarks(const ff_record_t *record) {
+    FF_EACH (note, record->notes) {
+        ff_print_line(stderr, "%s:%u: remark: %s%s%s (in %s)", record->file, note->line,
+                      note->object ? note->object : "", note->object ? ": " : "", note->text,
+                      record->function);
+    }
+}
+
+static void list(ff_listing_t listing, const ff_record_t *record) {
+    if (listing == FF_LISTING_JSON) {
+        ff_record_print_json(record, stdout);
+    } else if (listing == FF_LISTING_HITS && record->status != FF_STATUS_ERROR) {
+        ff_print_line(stdout, "%-4s  %-11s  %s (%s)", record->status == FF_STATUS_OK ? "hit" : "miss",
+                      ff_stage_name(record->stage), record->function, record->file);
+    }
+}
+
+void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *context) {
+    ff_report_t *report = context;
+    FF_EACH (record, records) {
+        bool has_remarks = report->show_remarks && record->notes;
+        if (record->error || has_remarks || report->lists_on_terminal)
+            ff_progress_hide(&report->progress);
+        if (record->error)
+            print_error(record);
+        if (has_remarks)
+            print_remarks(record);
+        list(report->listing, record);
+    }
+    /* Whoever reads a pipe, or merges it with standard error, gets whole lines and gets them now. */
+    fflush(stdout);
+    ff_summary_add_file(&report->summary, records);
+    ff_progress_advance(&report->progress, input->size);
+}
+
+bool ff_report_finish(ff_report_t *report) {
+    ff_progress_hide(&report->progress);
+    if (report->listing == FF_LISTING_HITS)
+        putchar('\n');
+    ff_summary_print(&report->summary, report->listing == FF_LISTING_JSON ? stderr : stdout);
+    return report->summary.errors == 0 && report->summary.misses == 0;
+}
+
+void ff_report_clear(ff_report_t *report) {
+    ff_progress_hide(&report->progress);
+    ff_summary_clear(&report->summary);
+}

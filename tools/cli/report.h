@@ -1,0 +1,32 @@
+/* All that `run` and `lookup` print: results on standard output, and the rest on standard error. */
+#pragma once
+
+#include "tools/cli/inputs.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/summary.h"
+
+typedef enum {
+    FF_LISTING_NONE,
+    FF_LISTING_HITS, /* a line for each function: hit or miss */
+    FF_LISTING_JSON, /* the summary then goes to standard error */
+} ff_listing_t;
+
+/* Set the first two fields, and leave the rest zero. */
+typedef struct {
+    ff_listing_t listing;
+    bool show_remarks;
+    bool lists_on_terminal;
+    ff_progress_t progress;
+    ff_summary_t summary;
+} ff_report_t;
+
+void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs);
+
+/* A batch's `on_file`, whose context is the report. */
+void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *context);
+
+/* Prints the summary. False if there was an error or a miss. */
+bool ff_report_finish(ff_report_t *report);
+
+void ff_report_clear(ff_report_t *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_report_t, ff_report_clear)

@@ -1,0 +1,36 @@
+/* The totals that close a run. They are kept by stage: the same function may be there at all four, and its
+ * bytes at one must not be added to its bytes at another. */
+#pragma once
+
+#include "tools/cli/record.h"
+
+#include <stdio.h>
+
+enum {
+    FF_SAVINGS_SHOWN = 5,
+};
+
+typedef struct {
+    uint64_t functions;
+    uint64_t hits;
+    ff_figures_t figures;
+} ff_stage_total_t;
+
+typedef struct {
+    uint64_t bytes;
+    char *line;
+} ff_saving_t;
+
+/* Start with {0}. */
+typedef struct {
+    uint64_t files;
+    uint64_t errors;
+    uint64_t misses;
+    ff_stage_total_t stages[FF_STAGE_COUNT];
+    ff_saving_t *savings; /* stb_ds array, largest first */
+} ff_summary_t;
+
+/* `records` is the stb_ds array of one file. */
+void ff_summary_add_file(ff_summary_t *summary, const ff_record_t *records);
+void ff_summary_print(const ff_summary_t *summary, FILE *out);
+void ff_summary_clear(ff_summary_t *summary);
