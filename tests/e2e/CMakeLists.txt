@@ -1,0 +1,16 @@
+# The example kernels are captured once, with both versions of LLVM, for all the scripts.
+set(captured ${CMAKE_CURRENT_BINARY_DIR}/captured)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/kernels/*.cl)
+foreach(version 19 22)
+    add_test(NAME e2e_capture_${version}
+        COMMAND ${PROJECT_SOURCE_DIR}/tools/capture --llvm ${version} -o ${captured}/llvm${version} ${kernels})
+    set_tests_properties(e2e_capture_${version} PROPERTIES FIXTURES_SETUP captured)
+endforeach()
+
+foreach(script bad_input cache fleet llc paths report usage)
+    add_test(NAME e2e_${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
+    set_tests_properties(e2e_${script} PROPERTIES
+        FIXTURES_REQUIRED captured
+        ENVIRONMENT "FRAMEFOLD=$<TARGET_FILE:framefold>;CAPTURED=${captured};${test_environment}"
+        TIMEOUT 300)
+endforeach()
