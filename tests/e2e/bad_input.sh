@@ -3,7 +3,7 @@
 # shellcheck source=harness.sh
 source "$(dirname "$0")/harness.sh"
 
-# Prints the text of one function, as llc would have to be given it.
+# text_of FUNCTION FILE
 text_of() {
     sed -n "/^name: *$1\\b/,/^\\.\\.\\./p" "$2"
 }

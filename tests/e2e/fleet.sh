@@ -21,10 +21,12 @@ test_two_workers_on_tcp_give_the_bytes_of_a_local_run() {
     mv stdout local.json
 
     start_broker 'tcp://127.0.0.1:*'
-    "$FRAMEFOLD" worker --broker "$endpoint" -j 1 &
+    "$FRAMEFOLD" worker --broker "$endpoint" -j 1 2>first.log &
     local first=$!
-    FRAMEFOLD_BROKER=$endpoint "$FRAMEFOLD" worker -j 1 &
+    FRAMEFOLD_BROKER=$endpoint "$FRAMEFOLD" worker -j 1 2>second.log &
     local second=$!
+    await first.log joined
+    await second.log joined
     expect 0 run "$CAPTURED" -o remote --json --broker "$endpoint"
     cmp stdout local.json
     diff -r local remote

@@ -23,6 +23,8 @@ expect() {
     shift
     "$FRAMEFOLD" "$@" >stdout 2>stderr || status=$?
     ((status == wanted)) || fail "framefold $* ended with $status, not $wanted"
+    # UBSan ends a process with status 1, as we do.
+    lacks stderr 'runtime error:'
 }
 
 # has FILE REGEX, and its opposite.
