@@ -167,7 +167,7 @@ static bool read_line(body_t *body, ff_span_t line) {
         return true;
     if (ff_cursor_take_prefix(&cursor, "bb."))
         return read_label(body, &cursor);
-    if (!body->function->blocks)
+    if (!body->states_successors)
         return expected(body, &cursor, "a label such as `bb.0:`");
     if (ff_cursor_take_keyword(&cursor, "successors")) {
         arrlast(body->states_successors) = true;

@@ -26,7 +26,7 @@ static inline bool ff_span_is_empty(ff_span_t span) {
 
 static inline bool ff_span_starts(ff_span_t span, const char *prefix) {
     size_t length = strlen(prefix);
-    return span.begin && ff_span_length(span) >= length && memcmp(span.begin, prefix, length) == 0;
+    return ff_span_length(span) >= length && memcmp(span.begin, prefix, length) == 0;
 }
 
 static inline bool ff_span_is(ff_span_t span, const char *string) {

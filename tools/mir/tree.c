@@ -43,6 +43,20 @@ static bool fail(builder_t *builder, const char *at, const char *problem) {
     return false;
 }
 
+/* libyaml also breaks lines at CR, NEL, LS and PS. The writer would not see those. */
+static bool check_line_ends(builder_t *builder) {
+    static const char *const others[] = {"\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9", NULL};
+    const char *start = builder->input->str;
+    ff_span_t rest = {start, start + builder->input->len};
+    for (; !ff_span_is_empty(rest); rest.begin++) {
+        bool is_bare_cr = *rest.begin == '\r' && !ff_span_is(rest, "\r") && !ff_span_starts(rest, "\r\n");
+        if (is_bare_cr || ((uint8_t)*rest.begin >= 0xc2 && ff_span_starts_any(rest, others)))
+            return fail(builder, locate_byte(builder, (size_t)(rest.begin - start)),
+                        "a line must end with LF or CRLF");
+    }
+    return true;
+}
+
 static bool advance(builder_t *builder) {
     yaml_parser_t *parser = &builder->parser;
     yaml_event_delete(&builder->event);
@@ -77,6 +91,9 @@ static bool build_key(builder_t *builder, const ff_node_t *mapping, ff_node_t *c
 static bool open_node(builder_t *builder, ff_node_t *node) {
     const yaml_event_t *event = &builder->event;
     node->text = event_text(builder);
+    /* They would be part of the node's text, which the writer replaces. */
+    if (ff_span_starts(node->text, "&") || ff_span_starts(node->text, "!"))
+        return fail(builder, node->text.begin, "MIR has no anchors or tags");
     switch (event->type) {
     case YAML_SCALAR_EVENT:
         node->value = event_string(builder);
@@ -144,9 +161,9 @@ bool ff_tree_parse(ff_tree_t *tree, const ff_span_t *pieces, size_t count) {
         g_error("out of memory");
     index_characters(&builder);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)input->str, input->len);
-    bool parsed = expect(&builder, YAML_STREAM_START_EVENT) && expect(&builder, YAML_DOCUMENT_START_EVENT) &&
-                  advance(&builder) && build_root(&builder) && expect(&builder, YAML_DOCUMENT_END_EVENT) &&
-                  expect(&builder, YAML_STREAM_END_EVENT);
+    bool parsed = check_line_ends(&builder) && expect(&builder, YAML_STREAM_START_EVENT) &&
+                  expect(&builder, YAML_DOCUMENT_START_EVENT) && advance(&builder) && build_root(&builder) &&
+                  expect(&builder, YAML_DOCUMENT_END_EVENT) && expect(&builder, YAML_STREAM_END_EVENT);
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);
     arrfree(builder.offsets);
