@@ -52,6 +52,10 @@ static void read_properties(const Framefold__Properties *table, ff_properties_t 
         .stack_pointer = table->stack_pointer,
         .frame_pointer = table->frame_pointer,
         .exec_copy = table->exec_copy,
+        .long_branch = table->long_branch,
+        .save_block = table->save_block,
+        .restore_block = table->restore_block,
+        .vgpr_limit = table->vgpr_limit,
     };
     g_strlcpy(properties->gpu, table->gpu, sizeof properties->gpu);
 }

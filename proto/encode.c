@@ -29,6 +29,10 @@ static Framefold__Properties *properties_table(ff_arena_t *arena, const ff_prope
     table->stack_pointer = properties->stack_pointer;
     table->frame_pointer = properties->frame_pointer;
     table->exec_copy = properties->exec_copy;
+    table->long_branch = properties->long_branch;
+    table->save_block = properties->save_block;
+    table->restore_block = properties->restore_block;
+    table->vgpr_limit = properties->vgpr_limit;
     return table;
 }
 

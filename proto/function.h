@@ -38,6 +38,7 @@ enum {
     FF_FUNCTION_TRACKS_LIVENESS = 1 << 3,
     FF_FUNCTION_HAS_CALLS = 1 << 4,
     FF_FUNCTION_CALLEE_SAVES_DONE = 1 << 5, /* isCalleeSavedInfoValid */
+    FF_FUNCTION_SPILLS_SGPRS = 1 << 6,      /* hasSpilledSGPRs */
 };
 
 enum {
@@ -56,6 +57,10 @@ typedef struct {
     ff_physreg_t stack_pointer;    /* stackPtrOffsetReg */
     ff_physreg_t frame_pointer;    /* frameOffsetReg */
     ff_physreg_t exec_copy;        /* sgprForEXECCopy */
+    ff_physreg_t long_branch;      /* longBranchReservedReg */
+    uint32_t save_block;           /* savePoint, as the block's index + 1; 0 if there is none */
+    uint32_t restore_block;        /* restorePoint, likewise */
+    uint32_t vgpr_limit; /* that "amdgpu-num-vgpr" and "amdgpu-waves-per-eu" set; 0 if neither is given */
 } ff_properties_t;
 
 typedef enum {
@@ -125,6 +130,10 @@ typedef struct {
     uint32_t address_space;
     uint16_t flags;       /* FF_ACCESS_* */
     uint8_t pointer_kind; /* ff_pointer_kind_t */
+    /* The alloca from which an IR value derives, as a number that is equal for equal allocas of one function.
+     * 0 if unknown; FF_NONE if it is certainly no alloca of this function. It is not encoded or compared, and
+     * only `check` fills it. */
+    uint32_t ir_root;
 } ff_access_t;
 
 enum {

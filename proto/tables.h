@@ -6,7 +6,7 @@
 #include "proto/function.pb-c.h"
 
 enum {
-    FF_FUNCTION_FORMAT_VERSION = 1,
+    FF_FUNCTION_FORMAT_VERSION = 2,
 };
 
 /* The parts of Operands.forms. */

@@ -72,8 +72,11 @@ static bool validate_properties(const ff_function_t *function, GError **error) {
     if (!is_physreg(function, properties->scratch_resource) ||
         !is_physreg(function, properties->stack_pointer) ||
         !is_physreg(function, properties->frame_pointer) || !is_physreg(function, properties->exec_copy) ||
-        !are_physregs(function, function->spill_vgprs) || !are_physregs(function, function->wwm_registers))
+        !is_physreg(function, properties->long_branch) || !are_physregs(function, function->spill_vgprs) ||
+        !are_physregs(function, function->wwm_registers))
         return INVALID("a reserved register is unknown");
+    if (MAX(properties->save_block, properties->restore_block) > FF_COUNT(function->blocks))
+        return INVALID("the save point or the restore point is no block");
     return true;
 }
 

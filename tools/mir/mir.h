@@ -36,6 +36,7 @@ uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint
 
 /* Appends the whole file. `rewritten` has an element for each entry: NULL to leave it as it is, or a
  * function such as ff_edits_apply() gives. A rewrite keeps the blocks and their successors. Of the properties
- * it may change max_alignment, exec_copy and FF_FUNCTION_CALLEE_SAVES_DONE. LLVM 19's format has no place for
- * FF_VREG_WHOLE_WAVE or spill_vgprs, so there they are left out. */
+ * it may change max_alignment, exec_copy, long_branch, FF_FUNCTION_CALLEE_SAVES_DONE and
+ * FF_FUNCTION_SPILLS_SGPRS. LLVM 19's format has no place for FF_VREG_WHOLE_WAVE or spill_vgprs, so there
+ * they are left out. */
 void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out);

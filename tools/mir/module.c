@@ -1,5 +1,7 @@
 #include "tools/mir/module.h"
 
+#include "tools/mir/cursor.h"
+
 typedef struct {
     ff_ir_facts_t facts;
     ff_range_t groups; /* in group_references */
@@ -7,6 +9,7 @@ typedef struct {
 
 struct ff_module {
     ff_span_t triple;
+    ff_span_t data_layout;
     bool defines_functions;
     ff_table_t *function_indices;
     ir_function_t *functions;
@@ -70,11 +73,24 @@ static uint32_t wave_size_of(ff_span_t features) {
     return size;
 }
 
+/* 0 if the text does not start with one. */
+static uint32_t leading_number(ff_span_t text) {
+    ff_cursor_t cursor = {text.begin, text.end, NULL};
+    uint64_t number = 0;
+    return ff_cursor_peek(&cursor) && ff_cursor_take_number(&cursor, &number)
+               ? (uint32_t)MIN(number, UINT32_MAX)
+               : 0;
+}
+
 static void note_attribute(ff_span_t token, ff_span_t *rest, ff_ir_facts_t *facts) {
     if (ff_span_is(token, "\"target-cpu\""))
         facts->gpu = take_value(rest);
     else if (ff_span_is(token, "\"target-features\""))
         facts->wave_size = wave_size_of(take_value(rest));
+    else if (ff_span_is(token, "\"amdgpu-num-vgpr\""))
+        facts->vgpr_count = leading_number(take_value(rest));
+    else if (ff_span_is(token, "\"amdgpu-waves-per-eu\""))
+        facts->least_waves = leading_number(take_value(rest));
     else if (ff_span_is(token, "naked"))
         facts->is_naked = true;
 }
@@ -174,8 +190,12 @@ ff_module_t *ff_module_scan(ff_span_t text) {
         } else if (take_keyword(&line, "attributes")) {
             text.begin = line.begin;
             scan_group(module, &text);
-        } else if (take_keyword(&line, "target") && ff_span_is(take_token(&line), "triple")) {
-            module->triple = take_value(&line);
+        } else if (take_keyword(&line, "target")) {
+            ff_span_t what = take_token(&line);
+            if (ff_span_is(what, "triple"))
+                module->triple = take_value(&line);
+            else if (ff_span_is(what, "datalayout"))
+                module->data_layout = take_value(&line);
         }
     }
     return module;
@@ -194,6 +214,17 @@ ff_span_t ff_module_triple(const ff_module_t *module) {
     return module->triple;
 }
 
+uint32_t ff_module_llvm_version(const ff_module_t *module) {
+    /* Buffer resources have had a 48-bit index since LLVM 21. */
+    for (ff_span_t rest = module->data_layout; !ff_span_is_empty(rest); rest.begin++) {
+        if (ff_span_starts(rest, "-p8:128:128:128:48-"))
+            return 22;
+        if (ff_span_starts(rest, "-p8:128:128-"))
+            return 19;
+    }
+    return 0;
+}
+
 bool ff_module_defines_functions(const ff_module_t *module) {
     return module->defines_functions;
 }
@@ -210,6 +241,8 @@ bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t 
         const ff_ir_facts_t *group = &module->groups[group_index];
         facts->gpu = group->gpu.begin ? group->gpu : facts->gpu;
         facts->wave_size = group->wave_size ? group->wave_size : facts->wave_size;
+        facts->vgpr_count = group->vgpr_count ? group->vgpr_count : facts->vgpr_count;
+        facts->least_waves = group->least_waves ? group->least_waves : facts->least_waves;
         facts->is_naked |= group->is_naked;
     }
     return true;

@@ -6,8 +6,10 @@
 
 typedef struct {
     ff_convention_t convention;
-    ff_span_t gpu;      /* "target-cpu" */
-    uint32_t wave_size; /* from "target-features"; 0 if they name none */
+    ff_span_t gpu;        /* "target-cpu" */
+    uint32_t wave_size;   /* from "target-features"; 0 if they name none */
+    uint32_t vgpr_count;  /* "amdgpu-num-vgpr"; 0 if absent */
+    uint32_t least_waves; /* the first number of "amdgpu-waves-per-eu"; 0 if absent */
     bool is_naked;
 } ff_ir_facts_t;
 
@@ -18,6 +20,10 @@ ff_module_t *ff_module_scan(ff_span_t text);
 void ff_module_destroy(ff_module_t *module);
 
 ff_span_t ff_module_triple(const ff_module_t *module);
+
+/* The LLVM version that prints this module's data layout; 0 if it is neither 19's nor 22's. */
+uint32_t ff_module_llvm_version(const ff_module_t *module);
+
 bool ff_module_defines_functions(const ff_module_t *module);
 
 /* False if the module neither defines nor declares the function. */

@@ -75,6 +75,13 @@ static uint32_t default_wave_size(const char *gpu) {
     return g_str_has_prefix(gpu, "gfx1") ? 32 : 64;
 }
 
+static uint32_t vgpr_limit(const ff_ir_facts_t *facts) {
+    if (!facts->least_waves)
+        return facts->vgpr_count;
+    uint32_t share = MAX(256 / facts->least_waves, 1);
+    return facts->vgpr_count ? MIN(facts->vgpr_count, share) : share;
+}
+
 static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     const ff_source_t *source = reader->source;
     const char *at = source->header.root.text.begin;
@@ -94,6 +101,7 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     memcpy(properties->gpu, facts.gpu.begin, ff_span_length(facts.gpu));
     properties->wave_size = facts.wave_size ? facts.wave_size : default_wave_size(properties->gpu);
     properties->convention = facts.convention;
+    properties->vgpr_limit = vgpr_limit(&facts);
     properties->flags |= facts.is_naked ? FF_FUNCTION_NAKED : 0;
     return true;
 }
@@ -126,7 +134,7 @@ static void read_function(file_reader_t *file, ff_source_t *source) {
     };
     ff_reader_init(&reader, source);
     if (!(ff_parse_header(&reader) && read_ir_facts(file, &reader) && ff_read_header(&reader) &&
-          ff_read_body(&reader) && validate(&reader)))
+          ff_read_body(&reader) && ff_read_save_points(&reader) && validate(&reader)))
         discard_function(source);
     source->entry = (ff_mir_entry_t){
         .name = source->name ? source->name : "",
@@ -136,8 +144,8 @@ static void read_function(file_reader_t *file, ff_source_t *source) {
     };
 }
 
-/* A function that shows no version takes that of the others, if they agree. */
-static void share_version(ff_source_t *sources) {
+/* A function that shows no version takes that of the others, if they agree, or else the module's. */
+static void share_version(ff_source_t *sources, const ff_module_t *module) {
     uint32_t shared = 0;
     FF_EACH (source, sources) {
         uint32_t version = source->function ? source->function->properties.llvm_version : 0;
@@ -145,6 +153,8 @@ static void share_version(ff_source_t *sources) {
             return;
         shared = version ? version : shared;
     }
+    if (!shared && module)
+        shared = ff_module_llvm_version(module);
     FF_EACH (source, sources) {
         if (source->function)
             source->function->properties.llvm_version = shared;
@@ -169,7 +179,7 @@ ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_
         arrput(file->sources, (ff_source_t){.document = reader.documents[i]});
         read_function(&reader, &arrlast(file->sources));
     }
-    share_version(file->sources);
+    share_version(file->sources, reader.module);
     if (!reader.options->has_stage)
         ff_recognise_stages(file->sources);
     FF_EACH (source, file->sources) {

@@ -51,6 +51,8 @@ static uint32_t llvm_version(const ff_node_t *root, const ff_node_t *frame, cons
     if (ff_node_find(info, "spillPhysVGPRs"))
         return 22;
     const ff_node_t *save_point = ff_node_find(frame, "savePoint");
+    if (save_point && save_point->kind == FF_NODE_SEQUENCE)
+        return 22;
     return ff_node_find(root, "hasEHCatchret") || (save_point && save_point->kind == FF_NODE_SCALAR) ? 19 : 0;
 }
 
@@ -82,6 +84,8 @@ static bool read_target_info(ff_reader_t *reader, const ff_node_t *info) {
     ff_function_t *function = reader->function;
     ff_properties_t *properties = &function->properties;
     return ff_field_flag(reader, info, "isEntryFunction", FF_FUNCTION_ENTRY, &properties->flags) &&
+           ff_field_flag(reader, info, "hasSpilledSGPRs", FF_FUNCTION_SPILLS_SGPRS, &properties->flags) &&
+           read_physreg(reader, info, "longBranchReservedReg", "", &properties->long_branch) &&
            read_physreg(reader, info, "scratchRSrcReg", "$private_rsrc_reg", &properties->scratch_resource) &&
            read_physreg(reader, info, "stackPtrOffsetReg", "$sp_reg", &properties->stack_pointer) &&
            read_physreg(reader, info, "frameOffsetReg", "$fp_reg", &properties->frame_pointer) &&
@@ -116,4 +120,28 @@ bool ff_read_header(ff_reader_t *reader) {
            ff_field_alignment(reader, frame, "maxAlignment", &properties->max_alignment) &&
            ff_read_registers(reader) && note_live_ins(reader, root) && ff_read_objects(reader) &&
            read_target_info(reader, info);
+}
+
+/* LLVM 19 names a block. LLVM 22 has a list of `point:`, which its shrink-wrapping fills with one. */
+static bool read_point(ff_reader_t *reader, const char *key, uint32_t *block) {
+    const ff_node_t *node = ff_node_find(ff_node_find(&reader->source->header.root, "frameInfo"), key);
+    if (!node || (!*node->value && !node->children))
+        return true;
+    if (FF_COUNT(node->children) > 1)
+        return FF_READER_FAIL(reader, node->text.begin, "`%s` must name one block, not several", key);
+    ff_span_t text = ff_span_of(node->children ? ff_node_string(node->children, "point") : node->value);
+    ff_cursor_t cursor = {text.begin, text.end, NULL};
+    uint32_t number = 0;
+    if (ff_cursor_take_prefix(&cursor, "%bb.") && ff_scan_numbered(&cursor, &number))
+        for (uint32_t i = 0; i < FF_COUNT(reader->function->blocks); i++)
+            if (reader->function->blocks[i].number == number)
+                *block = i + 1;
+    return *block || FF_READER_FAIL(reader, node->text.begin, "`%s` must name a block of the body, not `%s`",
+                                    key, ff_span_show(text).text);
+}
+
+bool ff_read_save_points(ff_reader_t *reader) {
+    ff_properties_t *properties = &reader->function->properties;
+    return read_point(reader, "savePoint", &properties->save_block) &&
+           read_point(reader, "restorePoint", &properties->restore_block);
 }

@@ -75,6 +75,7 @@ bool ff_reader_add_object(ff_reader_t *reader, const ff_node_t *node, ff_object_
 bool ff_parse_header(ff_reader_t *reader);
 bool ff_read_header(ff_reader_t *reader);
 bool ff_read_body(ff_reader_t *reader);
+bool ff_read_save_points(ff_reader_t *reader);
 
 /* Parts of those steps. Splitting is false, with no error, if the list is not laid out as llc does it. */
 bool ff_split_registers(ff_reader_t *reader);

@@ -157,17 +157,27 @@ static void write_physregs(ff_mapping_editor_t *section, const char *key, const 
     ff_set_list(section, key, items);
 }
 
+static void write_physreg(ff_mapping_editor_t *section, const char *key, ff_physreg_t before,
+                          ff_physreg_t after) {
+    if (before == after)
+        return;
+    g_autofree char *value = quote_physreg(section->writer, after);
+    ff_set_value(section, key, value);
+}
+
 static void write_target_info(ff_writer_t *writer) {
     const ff_function_t *before = writer->before;
     const ff_function_t *after = writer->after;
     ff_mapping_editor_t section = ff_edit_section(writer, "machineFunctionInfo", "vgprForAGPRCopy");
+    if ((before->properties.flags ^ after->properties.flags) & FF_FUNCTION_SPILLS_SGPRS)
+        ff_set_value(&section, "hasSpilledSGPRs",
+                     boolean(after->properties.flags & FF_FUNCTION_SPILLS_SGPRS));
     if (before->properties.llvm_version != 19)
         write_physregs(&section, "spillPhysVGPRs", before->spill_vgprs, after->spill_vgprs);
     write_physregs(&section, "wwmReservedRegs", before->wwm_registers, after->wwm_registers);
-    if (before->properties.exec_copy != after->properties.exec_copy) {
-        g_autofree char *value = quote_physreg(writer, after->properties.exec_copy);
-        ff_set_value(&section, "sgprForEXECCopy", value);
-    }
+    write_physreg(&section, "sgprForEXECCopy", before->properties.exec_copy, after->properties.exec_copy);
+    write_physreg(&section, "longBranchReservedReg", before->properties.long_branch,
+                  after->properties.long_branch);
     ff_finish_section(&section);
 }
 

@@ -126,6 +126,9 @@ char *describe(const ff_function_t *function) {
     describe_physreg(&describer, properties->stack_pointer);
     describe_physreg(&describer, properties->frame_pointer);
     describe_physreg(&describer, properties->exec_copy);
+    describe_physreg(&describer, properties->long_branch);
+    g_string_append_printf(describer.out, " points %u %u limit %u", properties->save_block,
+                           properties->restore_block, properties->vgpr_limit);
     g_string_append(describer.out, "\nspill");
     FF_EACH (reg, function->spill_vgprs)
         describe_physreg(&describer, *reg);

@@ -55,21 +55,22 @@ Test(mir_read, memory_operands) {
         const char *text;
         ff_access_t access; /* offset, pointer, size, alignment, address space, flags, kind */
     } cases[] = {
-        {"load (s32)", {0, 0, 4, 4, 0, FF_ACCESS_LOAD, FF_POINTER_NONE}},
-        {"store (s96) into %stack.7 + 4", {4, 1, 12, 16, 5, FF_ACCESS_STORE, FF_POINTER_OBJECT}},
-        {"load (p5) from %fixed-stack.7 - 8, align 8", {-8, 0, 4, 8, 5, FF_ACCESS_LOAD, FF_POINTER_OBJECT}},
+        {"load (s32)", {0, 0, 4, 4, 0, FF_ACCESS_LOAD, FF_POINTER_NONE, 0}},
+        {"store (s96) into %stack.7 + 4", {4, 1, 12, 16, 5, FF_ACCESS_STORE, FF_POINTER_OBJECT, 0}},
+        {"load (p5) from %fixed-stack.7 - 8, align 8",
+         {-8, 0, 4, 8, 5, FF_ACCESS_LOAD, FF_POINTER_OBJECT, 0}},
         {"store (<3 x s16>) into stack + 2, align 2, basealign 16, addrspace 5",
-         {2, 0, 6, 16, 5, FF_ACCESS_STORE, FF_POINTER_STACK}},
+         {2, 0, 6, 16, 5, FF_ACCESS_STORE, FF_POINTER_STACK, 0}},
         {"dereferenceable invariant load (p1) from got, addrspace 4",
-         {0, 0, 8, 8, 4, FF_ACCESS_LOAD | FF_ACCESS_INVARIANT, FF_POINTER_PSEUDO}},
+         {0, 0, 8, 8, 4, FF_ACCESS_LOAD | FF_ACCESS_INVARIANT, FF_POINTER_PSEUDO, 0}},
         {"\"amdgpu-noclobber\" load (s1) from `ptr getelementptr (i8, ptr @g, i64 2)`, !range !3",
-         {0, 0, 1, 1, 0, FF_ACCESS_LOAD, FF_POINTER_VALUE}},
+         {0, 0, 1, 1, 0, FF_ACCESS_LOAD, FF_POINTER_VALUE, 0}},
         {"volatile load store syncscope(\"agent\") acq_rel monotonic (s64) on %ir.\"a b\", "
          "!noalias.addrspace !1",
-         {0, 0, 8, 8, 0, FF_ACCESS_LOAD | FF_ACCESS_STORE | FF_ACCESS_VOLATILE, FF_POINTER_VALUE}},
+         {0, 0, 8, 8, 0, FF_ACCESS_LOAD | FF_ACCESS_STORE | FF_ACCESS_VOLATILE, FF_POINTER_VALUE, 0}},
         {"load unknown-size from unknown-address + 4, !tbaa !1, !alias.scope !2, !noalias !3",
          {4, 0, 0, 1, 0, FF_ACCESS_LOAD | FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS,
-          FF_POINTER_NONE}},
+          FF_POINTER_NONE, 0}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = g_strdup_printf(

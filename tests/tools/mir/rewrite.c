@@ -217,7 +217,7 @@ static void change_register_list(ff_physreg_t **list, GRand *random) {
 
 static void change_property(ff_function_t *function, GRand *random) {
     ff_properties_t *properties = &function->properties;
-    uint32_t choice = below(random, 5);
+    uint32_t choice = below(random, 7);
     if (choice == 0)
         properties->max_alignment = 1U << below(random, 8);
     else if (choice == 1)
@@ -226,6 +226,10 @@ static void change_property(ff_function_t *function, GRand *random) {
         properties->flags ^= FF_FUNCTION_CALLEE_SAVES_DONE;
     else if (choice == 3 && properties->llvm_version != 19)
         change_register_list(&function->spill_vgprs, random);
+    else if (choice == 4)
+        properties->flags ^= FF_FUNCTION_SPILLS_SGPRS;
+    else if (choice == 5)
+        properties->long_branch = g_rand_boolean(random) ? sgpr(below(random, 100)) : FF_NOREG;
     else
         change_register_list(&function->wwm_registers, random);
 }
