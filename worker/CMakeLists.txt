@@ -2,7 +2,9 @@
 add_library(ff_worker_loop STATIC worker.c)
 target_link_libraries(ff_worker_loop PUBLIC ff_proto PRIVATE ff_broker)
 add_library(ff_passes STATIC
+    amdgpu/calls.c
     amdgpu/opcodes.c
+    analysis/blocks.c
     analysis/cfg.c
     analysis/figures.c
     analysis/groups.c
@@ -12,8 +14,16 @@ add_library(ff_passes STATIC
     analysis/reach.c
     analysis/slot_lives.c
     analysis/spills.c
+    analysis/touched.c
+    analysis/webs.c
     passes/alias_info.c
     passes/coloring.c
+    passes/removal.c
+    passes/sgpr_spills/callee_saves.c
+    passes/sgpr_spills/lane_accesses.c
+    passes/sgpr_spills/lane_assignment.c
+    passes/sgpr_spills/lane_vgprs.c
+    passes/sgpr_spills/lowering.c
     passes/slot_coloring.c
     passes/stack_coloring.c
     pipeline.c)

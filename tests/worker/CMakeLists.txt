@@ -1,3 +1,3 @@
 add_suite(passes
-    SOURCES cfg_test.c rewrite.c slot_coloring_test.c stack_coloring_test.c
+    SOURCES cfg_test.c rewrite.c sgpr_spills_test.c slot_coloring_test.c stack_coloring_test.c
     LIBRARIES ff_passes ff_mir)

@@ -21,11 +21,12 @@ static ff_function_t *random_graph(GRand *random) {
 /* The blocks that one edge or more lead to, avoiding those of `closed`. */
 static uint32_t reached_from(const ff_function_t *function, uint32_t start, uint32_t closed) {
     uint32_t reached = 0;
-    for (uint32_t round = 0; round < BLOCKS; round++)
+    for (uint32_t round = 0; round < BLOCKS; round++) {
         for (uint32_t block = 0; block < BLOCKS; block++)
             if (block == start || reached >> block & 1)
                 FF_EACH_IN (successor, function->successors, function->blocks[block].successors)
                     reached |= 1U << *successor & ~closed;
+    }
     return reached;
 }
 
@@ -41,6 +42,23 @@ Test(cfg, a_block_has_loop_depth_exactly_if_it_is_on_a_cycle) {
             if (ff_is_reachable(&cfg, block) != (reachable >> block & 1) ||
                 (cfg.loop_depth[block] > 0) != on_cycle)
                 cr_assert_fail("seed %u, bb.%u", seed, block);
+        }
+    }
+}
+
+Test(cfg, a_dominator_is_the_nearest_block_that_no_path_avoids) {
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(ff_function_t) function = random_graph(random);
+        g_auto(ff_arena_t) arena = {0};
+        ff_cfg_t cfg = ff_cfg_of(&arena, function);
+        const uint32_t *dominators = ff_dominators(&arena, &cfg, BLOCKS);
+        for (uint32_t rank = 1; rank < cfg.reachable_count; rank++) {
+            uint32_t block = cfg.order[rank];
+            uint32_t nearest = rank - 1;
+            while (nearest > 0 && reached_from(function, 0, 1U << cfg.order[nearest]) >> block & 1)
+                nearest--;
+            cr_assert_eq(dominators[block], cfg.order[nearest], "seed %u, bb.%u", seed, block);
         }
     }
 }

@@ -19,6 +19,27 @@ static const struct {
     {"EXIT_STRICT_WQM", FF_OP_EXIT_STRICT},
 };
 
+static const struct {
+    const char *prefix;
+    ff_flow_t flow;
+} terminators[] = {
+    {"S_ENDPGM", FF_FLOW_RETURN},
+    {"SI_RETURN", FF_FLOW_RETURN},
+    {"SI_TCRETURN", FF_FLOW_RETURN},
+    {"SI_CS_CHAIN_TC", FF_FLOW_RETURN},
+    {"SI_WHOLE_WAVE_FUNC_RETURN", FF_FLOW_RETURN},
+    {"S_SETPC_B64_return", FF_FLOW_RETURN},
+    {"S_SETPC", FF_FLOW_TERMINATOR},
+    {"S_BRANCH", FF_FLOW_TERMINATOR},
+    {"S_CBRANCH", FF_FLOW_TERMINATOR},
+    {"S_SUBVECTOR_LOOP", FF_FLOW_TERMINATOR},
+    {"SI_BR_UNDEF", FF_FLOW_TERMINATOR},
+    {"SI_ELSE", FF_FLOW_TERMINATOR},
+    {"SI_LOOP", FF_FLOW_TERMINATOR},
+    {"SI_NON_UNIFORM_BRCOND", FF_FLOW_TERMINATOR},
+    {"SI_WATERFALL_LOOP", FF_FLOW_TERMINATOR},
+};
+
 /* S_ and V_ opcodes that move data to or from somewhere other than their operands. */
 static const char *const impure_scalar_words[] = {"LOAD", "STORE", "ATOMIC", "REG",
                                                   "MSG",  "PC",    "CALL",   "MOVREL"};
@@ -67,7 +88,7 @@ static bool is_alu(const char *name) {
     return true;
 }
 
-ff_opcode_t ff_opcode_describe(const char *name) {
+static ff_opcode_t describe_effect(const char *name) {
     if (is_alu(name))
         return (ff_opcode_t){.kind = FF_OP_ALU};
     for (size_t i = 0; i < G_N_ELEMENTS(named_opcodes); i++)
@@ -80,6 +101,24 @@ ff_opcode_t ff_opcode_describe(const char *name) {
     if (after_prefix(name, "FLAT_"))
         return describe_memory(strchr(name, '_') + 1, 1);
     return (ff_opcode_t){.kind = after_prefix(name, "DBG_") ? FF_OP_DEBUG : FF_OP_OTHER};
+}
+
+static ff_flow_t describe_flow(const char *name) {
+    if (name[0] != 'S')
+        return g_str_equal(name, "ENDPGM_TRAP") ? FF_FLOW_TERMINATOR : FF_FLOW_ON;
+    for (size_t i = 0; i < G_N_ELEMENTS(terminators); i++)
+        if (after_prefix(name, terminators[i].prefix))
+            return terminators[i].flow;
+    return g_str_has_suffix(name, "_term") || g_str_has_suffix(name, "_TERMINATOR") ||
+                   g_str_equal(name, "SI_IF")
+               ? FF_FLOW_TERMINATOR
+               : FF_FLOW_ON;
+}
+
+ff_opcode_t ff_opcode_describe(const char *name) {
+    ff_opcode_t opcode = describe_effect(name);
+    opcode.flow = describe_flow(name);
+    return opcode;
 }
 
 const ff_opcode_t *ff_opcodes_describe(ff_arena_t *arena, const ff_function_t *function) {

@@ -30,8 +30,15 @@ typedef enum {
     FF_SPILL_WHOLE_WAVE,
 } ff_spill_kind_t;
 
+typedef enum {
+    FF_FLOW_ON,
+    FF_FLOW_TERMINATOR,
+    FF_FLOW_RETURN, /* a terminator that leaves the function: a return, a tail call, the end of the program */
+} ff_flow_t;
+
 typedef struct {
     ff_op_kind_t kind;
+    ff_flow_t flow;
     ff_spill_kind_t spill_kind;
     uint32_t spill_bytes;
     uint32_t stored_operand;

@@ -1,5 +1,7 @@
 #include "worker/analysis/cfg.h"
 
+#include "worker/analysis/union_find.h"
+
 /* The depth-first spanning tree. */
 typedef struct {
     uint32_t *preorder;
@@ -68,23 +70,11 @@ typedef struct {
     uint32_t *pending;
 } forest_t;
 
-static uint32_t outermost(forest_t *forest, uint32_t block) {
-    uint32_t root = block;
-    while (forest->absorbed_by[root] != FF_NONE)
-        root = forest->absorbed_by[root];
-    while (block != root) {
-        uint32_t next = forest->absorbed_by[block];
-        forest->absorbed_by[block] = root;
-        block = next;
-    }
-    return root;
-}
-
 /* `block` has an edge into the loop of `header`. */
 static void absorb(forest_t *forest, uint32_t header, uint32_t block) {
     if (!ff_is_reachable(forest->cfg, block))
         return;
-    block = outermost(forest, block);
+    block = ff_find(forest->absorbed_by, block);
     if (!is_ancestor(forest->tree, header, block)) {
         arrput(forest->side_entries[header], block);
     } else if (block != header) {
@@ -144,4 +134,35 @@ ff_cfg_t ff_cfg_of(ff_arena_t *arena, const ff_function_t *function) {
     rank_blocks(&tree, count, &cfg);
     find_loop_depths(arena, &tree, count, &cfg);
     return cfg;
+}
+
+uint32_t ff_common_dominator(const ff_cfg_t *cfg, const uint32_t *dominators, uint32_t a, uint32_t b) {
+    while (a != b) {
+        if (cfg->rank[a] > cfg->rank[b])
+            a = dominators[a];
+        else
+            b = dominators[b];
+    }
+    return a;
+}
+
+/* The iteration of Cooper, Harvey and Kennedy. */
+const uint32_t *ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count) {
+    uint32_t *dominators = ff_arena_indices(arena, block_count);
+    dominators[0] = 0;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t rank = 1; rank < cfg->reachable_count; rank++) {
+            uint32_t block = cfg->order[rank];
+            uint32_t nearest = FF_NONE;
+            FF_EACH_IN (predecessor, cfg->predecessors.values, cfg->predecessors.of[block])
+                if (dominators[*predecessor] != FF_NONE)
+                    nearest = nearest == FF_NONE
+                                  ? *predecessor
+                                  : ff_common_dominator(cfg, dominators, nearest, *predecessor);
+            changed |= dominators[block] != nearest;
+            dominators[block] = nearest;
+        }
+    }
+    return dominators;
 }

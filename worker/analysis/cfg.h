@@ -18,3 +18,9 @@ ff_cfg_t ff_cfg_of(ff_arena_t *arena, const ff_function_t *function);
 static inline bool ff_is_reachable(const ff_cfg_t *cfg, uint32_t block) {
     return cfg->rank[block] < cfg->reachable_count;
 }
+
+/* The immediate dominator of each block; FF_NONE for unreachable ones, and the entry for itself. */
+const uint32_t *ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count);
+
+/* The nearest block that dominates two reachable ones. */
+uint32_t ff_common_dominator(const ff_cfg_t *cfg, const uint32_t *dominators, uint32_t a, uint32_t b);

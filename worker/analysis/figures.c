@@ -46,10 +46,10 @@ static uint64_t heavy_clique_bytes(const ff_job_t *job, const ff_lives_t *lives)
     uint64_t heaviest = 0;
     for (uint32_t seed = 0; seed < MIN(lives->count, CLIQUE_SEEDS); seed++) {
         ff_bits_copy(compatible, ff_row(lives->conflicts, by_size[seed]));
-        uint64_t bytes = (uint64_t)ff_member(job, lives, by_size[seed])->size;
+        uint64_t bytes = (uint64_t)lives->members[by_size[seed]].size;
         for (uint32_t i = 0; i < lives->count; i++) {
             if (ff_bits_has(compatible, by_size[i])) {
-                bytes += (uint64_t)ff_member(job, lives, by_size[i])->size;
+                bytes += (uint64_t)lives->members[by_size[i]].size;
                 ff_bits_intersect(compatible, ff_row(lives->conflicts, by_size[i]));
             }
         }

@@ -22,3 +22,25 @@ static inline const ff_opcode_t *ff_opcode_of(const ff_job_t *job, const ff_inst
 static inline ff_op_kind_t ff_kind_of(const ff_job_t *job, const ff_instruction_t *instruction) {
     return job->opcodes[instruction->opcode].kind;
 }
+
+static inline ff_operand_t ff_physreg_operand(ff_physreg_t reg, uint16_t flags) {
+    return (ff_operand_t){.kind = FF_OPERAND_PHYSREG, .value = reg, .flags = flags};
+}
+
+static inline ff_operand_t ff_vreg_operand(uint32_t vreg, uint16_t flags) {
+    return (ff_operand_t){.kind = FF_OPERAND_VREG, .value = vreg, .flags = flags};
+}
+
+static inline ff_operand_t ff_immediate_operand(int64_t value) {
+    return (ff_operand_t){.kind = FF_OPERAND_IMMEDIATE, .value = value};
+}
+
+/* An instruction with no memory operands, which is in no block yet. */
+static inline ff_instruction_t ff_new_instruction(ff_function_t *function, uint32_t opcode, uint32_t origin,
+                                                  const ff_operand_t *operands, uint32_t count) {
+    return (ff_instruction_t){
+        .opcode = opcode,
+        .operands = ff_function_add_operands(function, operands, count),
+        .origin = origin,
+    };
+}

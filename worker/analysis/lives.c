@@ -5,7 +5,7 @@
 ff_lives_t ff_lives_begin(const ff_job_t *job) {
     uint32_t objects = FF_COUNT(job->function->objects);
     return (ff_lives_t){
-        .object_of = FF_NEW(job->arena, uint32_t, objects),
+        .members = FF_NEW(job->arena, ff_member_t, objects),
         .member_of = ff_arena_indices(job->arena, objects),
         .left_alone = FF_NEW(job->arena, const char *, objects),
     };
@@ -25,7 +25,8 @@ void ff_lives_admit(const ff_job_t *job, ff_lives_t *lives, uint32_t object, con
     if (lives->left_alone[object])
         return;
     lives->member_of[object] = lives->count;
-    lives->object_of[lives->count++] = object;
+    const ff_object_t *whole = &job->function->objects[object];
+    lives->members[lives->count++] = (ff_member_t){object, 0, whole->size, whole->alignment};
 }
 
 void ff_lives_close_membership(const ff_job_t *job, ff_lives_t *lives) {
@@ -63,7 +64,7 @@ void ff_lives_finish(ff_lives_t *lives) {
 const uint32_t *ff_members_by_size(const ff_job_t *job, const ff_lives_t *lives) {
     uint64_t *sizes = FF_NEW(job->arena, uint64_t, lives->count);
     for (uint32_t member = 0; member < lives->count; member++)
-        sizes[member] = (uint64_t)ff_member(job, lives, member)->size;
+        sizes[member] = (uint64_t)lives->members[member].size;
     return ff_rank(job->arena, sizes, lives->count);
 }
 

@@ -4,11 +4,19 @@
 #include "worker/analysis/bits.h"
 #include "worker/analysis/spills.h"
 
-/* The objects that may share are its *members*, numbered in the order of the frame. */
+/* What may share: an object, or one of the separate lives of a spill slot. */
+typedef struct {
+    uint32_t object;
+    uint32_t offset; /* of the bytes that it uses, within the object */
+    int64_t size;
+    uint32_t alignment;
+} ff_member_t;
+
 typedef struct {
     uint32_t count;
-    uint32_t *object_of;       /* for each member */
-    uint32_t *member_of;       /* for each object; FF_NONE if it is none */
+    ff_member_t *members;      /* in the order of the frame */
+    uint32_t *member_of;       /* for each object, its first; FF_NONE if it has none */
+    uint32_t *member_of_spill; /* for each save and restore; slots only */
     const char **left_alone;   /* for each object of the kind asked for that is no member: why */
     ff_bit_matrix_t conflicts; /* between members; symmetric, and none conflicts with itself */
 } ff_lives_t;
@@ -19,8 +27,11 @@ ff_lives_t ff_local_lives(const ff_job_t *job);
 /* The spill slots of one stack ID, from their saves and restores. Unused ones are no members. */
 ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id);
 
-static inline ff_object_t *ff_member(const ff_job_t *job, const ff_lives_t *lives, uint32_t member) {
-    return &job->function->objects[lives->object_of[member]];
+/* The same, with a member for each set of saves and restores that hand values to one another. */
+ff_lives_t ff_split_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id);
+
+static inline ff_object_t *ff_member_object(const ff_job_t *job, const ff_lives_t *lives, uint32_t member) {
+    return &job->function->objects[lives->members[member].object];
 }
 
 /* All members, the largest first. */

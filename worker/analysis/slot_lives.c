@@ -5,14 +5,14 @@
  * slots, because the wave does. It fails between the two: a slot that is dead on the wave's path may hold
  * data for lanes that wait on another. So they always conflict. */
 #include "worker/analysis/lives.h"
+#include "worker/analysis/webs.h"
 #include "worker/analysis/worklist.h"
 
-static void walk_block(const ff_job_t *job, const ff_spills_t *spills, uint32_t block, ff_lives_t *lives,
-                       ff_bits_t live) {
+static void walk_block(const ff_spills_t *spills, uint32_t block, ff_lives_t *lives, ff_bits_t live) {
     ff_range_t range = spills->of_block[block];
     for (uint32_t i = ff_range_end(range); i-- > range.first;) {
         const ff_spill_t *spill = &spills->spills[i];
-        uint32_t member = lives->member_of[spill->slot];
+        uint32_t member = lives->member_of_spill[i];
         if (member == FF_NONE)
             continue;
         if (!spill->saves) {
@@ -20,7 +20,7 @@ static void walk_block(const ff_job_t *job, const ff_spills_t *spills, uint32_t 
             continue;
         }
         ff_bits_unite(ff_row(lives->conflicts, member), live);
-        if (spill->bytes == job->function->objects[spill->slot].size)
+        if (spill->bytes == lives->members[member].size)
             ff_bits_remove(live, member);
     }
 }
@@ -34,7 +34,7 @@ static void find_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_li
     for (uint32_t distance = 0; ff_worklist_take(&from_last, &distance);) {
         uint32_t block = cfg->order[last - distance];
         ff_bits_copy(live, ff_row(live_out, block));
-        walk_block(job, spills, block, lives, live);
+        walk_block(spills, block, lives, live);
         FF_EACH_IN (predecessor, cfg->predecessors.values, cfg->predecessors.of[block])
             if (ff_is_reachable(cfg, *predecessor) && ff_bits_unite(ff_row(live_out, *predecessor), live))
                 ff_worklist_add(&from_last, last - cfg->rank[*predecessor]);
@@ -44,13 +44,13 @@ static void find_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_li
 static void separate_kinds(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t *lives) {
     ff_bit_matrix_t of_kind = ff_bit_matrix_new(job->arena, FF_SPILL_WHOLE_WAVE + 1, lives->count);
     for (uint32_t member = 0; member < lives->count; member++)
-        ff_bits_add(ff_row(of_kind, spills->usage[lives->object_of[member]].kind), member);
+        ff_bits_add(ff_row(of_kind, spills->usage[lives->members[member].object].kind), member);
     for (uint32_t member = 0; member < lives->count; member++)
-        for (ff_spill_kind_t kind = 0; kind < spills->usage[lives->object_of[member]].kind; kind++)
+        for (ff_spill_kind_t kind = 0; kind < spills->usage[lives->members[member].object].kind; kind++)
             ff_bits_unite(ff_row(lives->conflicts, member), ff_row(of_kind, kind));
 }
 
-ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
+static ff_lives_t admit_slots(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
     ff_lives_t lives = ff_lives_begin(job);
     for (uint32_t index = 0; index < FF_COUNT(job->function->objects); index++) {
         const ff_object_t *slot = &job->function->objects[index];
@@ -59,6 +59,13 @@ ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stac
             !ff_slot_is_unused(job, spills, index))
             ff_lives_admit(job, &lives, index, usage->obstacle);
     }
+    lives.member_of_spill = FF_NEW(job->arena, uint32_t, spills->all.count);
+    for (uint32_t i = 0; i < spills->all.count; i++)
+        lives.member_of_spill[i] = lives.member_of[spills->spills[i].slot];
+    return lives;
+}
+
+static ff_lives_t with_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t lives) {
     ff_lives_close_membership(job, &lives);
     if (lives.count > 0) {
         find_conflicts(job, spills, &lives);
@@ -66,4 +73,14 @@ ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stac
     }
     ff_lives_finish(&lives);
     return lives;
+}
+
+ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
+    return with_conflicts(job, spills, admit_slots(job, spills, stack_id));
+}
+
+ff_lives_t ff_split_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
+    ff_lives_t lives = admit_slots(job, spills, stack_id);
+    ff_split_into_webs(job, spills, &lives);
+    return with_conflicts(job, spills, lives);
 }

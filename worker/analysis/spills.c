@@ -1,5 +1,7 @@
 #include "worker/analysis/spills.h"
 
+#include "worker/analysis/blocks.h"
+
 enum {
     DEEPEST_WEIGHED_LOOP = 10,
     LOOP_WEIGHT_BITS = 3, /* a loop is taken to run 8 times */
@@ -103,4 +105,20 @@ bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t 
     return slot->type == FF_OBJECT_SPILL_SLOT && ff_object_is_loose(slot) &&
            !(slot->flags & FF_OBJECT_PINNED) && spills->usage[object].weight == 0 &&
            !spills->usage[object].obstacle;
+}
+
+bool ff_spill_stands_alone(const ff_job_t *job, const ff_spill_t *spill) {
+    const ff_function_t *function = job->function;
+    const ff_instruction_t *instruction = &function->instructions[spill->instruction];
+    FF_EACH_IN (operand, function->operands, instruction->operands)
+        if ((operand->flags & FF_OPERAND_IMPLICIT) &&
+            ((operand->flags & FF_OPERAND_DEF) || operand->kind != FF_OPERAND_PHYSREG ||
+             !(ff_physregs_overlap((ff_physreg_t)operand->value, FF_EXEC) ||
+               operand->value == function->properties.stack_pointer)))
+            return false;
+    return !ff_is_in_bundle(function, spill->instruction);
+}
+
+const ff_operand_t *ff_spilled_register(const ff_job_t *job, const ff_spill_t *spill) {
+    return ff_operand_at(job->function, &job->function->instructions[spill->instruction], FF_SPILL_REGISTER);
 }

@@ -30,3 +30,9 @@ ff_spills_t ff_find_spills(const ff_job_t *job);
 
 /* Whether `object` is a spill slot that nothing needs: no more than debug instructions name it. */
 bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object);
+
+/* Whether the instruction can be removed or replaced: it is in no bundle, and has no operands that carry the
+ * liveness of other registers. */
+bool ff_spill_stands_alone(const ff_job_t *job, const ff_spill_t *spill);
+
+const ff_operand_t *ff_spilled_register(const ff_job_t *job, const ff_spill_t *spill);

@@ -12,7 +12,7 @@ ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, co
         uint32_t color = job->options & FF_OPTION_NO_SHARING ? coloring.count : 0;
         while (color < coloring.count && ff_bits_has(ff_row(barred, color), member))
             color++;
-        const ff_object_t *object = ff_member(job, lives, member);
+        const ff_member_t *object = &lives->members[member];
         coloring.count = MAX(coloring.count, color + 1);
         coloring.color_of[member] = color;
         coloring.size[color] = MAX(coloring.size[color], object->size);
@@ -39,29 +39,14 @@ void ff_merge_colors(ff_job_t *job, const ff_lives_t *lives, const ff_coloring_t
                      const uint32_t *home_of) {
     uint32_t *new_index = ff_arena_indices(job->arena, arrlenu(job->function->objects));
     for (uint32_t member = 0; member < lives->count; member++) {
-        new_index[lives->object_of[member]] = lives->object_of[home_of[coloring->color_of[member]]];
-        ff_member(job, lives, member)->flags |= FF_OBJECT_REMOVED;
+        new_index[lives->members[member].object] = lives->members[home_of[coloring->color_of[member]]].object;
+        ff_member_object(job, lives, member)->flags |= FF_OBJECT_REMOVED;
     }
     for (uint32_t color = 0; color < coloring->count; color++) {
-        ff_object_t *home = ff_member(job, lives, home_of[color]);
+        ff_object_t *home = ff_member_object(job, lives, home_of[color]);
         home->flags &= ~(uint32_t)FF_OBJECT_REMOVED;
         home->size = coloring->size[color];
         home->alignment = coloring->alignment[color];
     }
     rename_objects(job->function, new_index);
-}
-
-static bool is_removed(const ff_function_t *function, int64_t object) {
-    return function->objects[object].flags & FF_OBJECT_REMOVED;
-}
-
-void ff_forget_removed_objects(ff_job_t *job) {
-    ff_function_t *function = job->function;
-    FF_EACH (instruction, function->instructions) {
-        if (ff_kind_of(job, instruction) != FF_OP_DEBUG)
-            continue;
-        FF_EACH_IN (operand, function->operands, instruction->operands)
-            if (operand->kind == FF_OPERAND_OBJECT && is_removed(function, operand->value))
-                *operand = (ff_operand_t){.kind = FF_OPERAND_PHYSREG, .value = FF_NOREG};
-    }
 }

@@ -18,6 +18,3 @@ ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, co
  * reference. */
 void ff_merge_colors(ff_job_t *job, const ff_lives_t *lives, const ff_coloring_t *coloring,
                      const uint32_t *home_of);
-
-/* Debug instructions lose their location if it is an object that has left the frame. */
-void ff_forget_removed_objects(ff_job_t *job);

@@ -5,3 +5,4 @@
 
 void ff_color_stack(ff_job_t *job);
 void ff_color_slots(ff_job_t *job);
+void ff_lower_sgpr_spills(ff_job_t *job);

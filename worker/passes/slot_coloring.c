@@ -6,6 +6,7 @@
 #include "worker/analysis/rank.h"
 #include "worker/passes/coloring.h"
 #include "worker/passes/passes.h"
+#include "worker/passes/removal.h"
 
 /* Largest first wastes least on most functions; hottest first is better on a few. */
 static ff_coloring_t best_coloring(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weights) {
@@ -21,7 +22,7 @@ static void color_stack_id(ff_job_t *job, const ff_spills_t *spills, ff_stack_id
         return;
     uint64_t *weights = FF_NEW(job->arena, uint64_t, lives.count);
     for (uint32_t member = 0; member < lives.count; member++)
-        weights[member] = spills->usage[lives.object_of[member]].weight;
+        weights[member] = spills->usage[lives.members[member].object].weight;
     ff_coloring_t coloring = best_coloring(job, &lives, weights);
 
     /* llc lays slots out in their order, so the hottest colour takes the first one's place. */
@@ -35,32 +36,6 @@ static void color_stack_id(ff_job_t *job, const ff_spills_t *spills, ff_stack_id
     ff_merge_colors(job, &lives, &coloring, home_of);
 }
 
-static void remove_unused_slots(ff_job_t *job, const ff_spills_t *spills) {
-    for (uint32_t index = 0; index < FF_COUNT(job->function->objects); index++)
-        if (ff_slot_is_unused(job, spills, index))
-            job->function->objects[index].flags |= FF_OBJECT_REMOVED;
-    ff_forget_removed_objects(job);
-}
-
-/* Further operands would carry the liveness of a wider register, and a bundle is not ours to break. */
-static bool stands_alone(const ff_job_t *job, uint32_t index) {
-    const ff_function_t *function = job->function;
-    const ff_instruction_t *instruction = &function->instructions[index];
-    bool next_is_bundled =
-        index + 1 < FF_COUNT(function->instructions) && (instruction[1].flags & FF_INSTRUCTION_BUNDLED);
-    FF_EACH_IN (operand, function->operands, instruction->operands)
-        if ((operand->flags & FF_OPERAND_IMPLICIT) &&
-            ((operand->flags & FF_OPERAND_DEF) || operand->kind != FF_OPERAND_PHYSREG ||
-             !(ff_physregs_overlap((ff_physreg_t)operand->value, FF_EXEC) ||
-               operand->value == function->properties.stack_pointer)))
-            return false;
-    return !(instruction->flags & FF_INSTRUCTION_BUNDLED) && !next_is_bundled;
-}
-
-static const ff_operand_t *spilled_register(const ff_job_t *job, const ff_spill_t *spill) {
-    return ff_operand_at(job->function, &job->function->instructions[spill->instruction], FF_SPILL_REGISTER);
-}
-
 static bool writes_back(const ff_job_t *job, const ff_spills_t *spills, const ff_spill_t *restore,
                         const ff_spill_t *save) {
     if (restore->saves || !save->saves || restore->block != save->block || restore->slot != save->slot ||
@@ -70,11 +45,11 @@ static bool writes_back(const ff_job_t *job, const ff_spills_t *spills, const ff
     for (uint32_t between = restore->instruction + 1; between < save->instruction; between++)
         if (ff_kind_of(job, &job->function->instructions[between]) != FF_OP_DEBUG)
             return false;
-    const ff_operand_t *restored = spilled_register(job, restore);
-    const ff_operand_t *saved = spilled_register(job, save);
+    const ff_operand_t *restored = ff_spilled_register(job, restore);
+    const ff_operand_t *saved = ff_spilled_register(job, save);
     return restored->kind == saved->kind && restored->value == saved->value &&
-           restored->subreg == saved->subreg && stands_alone(job, restore->instruction) &&
-           stands_alone(job, save->instruction);
+           restored->subreg == saved->subreg && ff_spill_stands_alone(job, restore) &&
+           ff_spill_stands_alone(job, save);
 }
 
 static void remove_write_backs(ff_job_t *job) {
@@ -86,7 +61,7 @@ static void remove_write_backs(ff_job_t *job) {
         if (!writes_back(job, &spills, restore, save))
             continue;
         ff_splice_remove(&splice, save->block, save->instruction);
-        const ff_operand_t *saved = spilled_register(job, save);
+        const ff_operand_t *saved = ff_spilled_register(job, save);
         if (saved->kind == FF_OPERAND_PHYSREG && (saved->flags & FF_OPERAND_KILLED))
             ff_splice_remove(&splice, restore->block, restore->instruction);
     }
@@ -97,7 +72,7 @@ void ff_color_slots(ff_job_t *job) {
     if (!job->function->objects)
         return;
     ff_spills_t spills = ff_find_spills(job);
-    remove_unused_slots(job, &spills);
+    ff_remove_unused_slots(job, &spills);
     for (ff_stack_id_t stack_id = 0; stack_id < FF_STACK_ID_COUNT; stack_id++)
         color_stack_id(job, &spills, stack_id);
     remove_write_backs(job);

@@ -36,7 +36,7 @@ void ff_color_stack(ff_job_t *job) {
         if (*home == FF_NONE)
             *home = by_size[i];
         else
-            ff_bits_add(shared, lives.object_of[*home]);
+            ff_bits_add(shared, lives.members[*home].object);
     }
     remove_markers(job);
     ff_merge_colors(job, &lives, &coloring, home_of);

@@ -1,0 +1,15 @@
+/* Where in a block an instruction may be inserted. Positions are indices of instructions. */
+#pragma once
+
+#include "worker/analysis/job.h"
+
+/* The first position after the instructions that restore exec at the top of the block. The register allocator
+ * finds them by scanning from the top, and would put its own code before them if anything else came first. */
+uint32_t ff_after_exec_restore(const ff_job_t *job, uint32_t block);
+
+/* The block's end if it has no terminator. */
+uint32_t ff_first_terminator(const ff_job_t *job, uint32_t block);
+
+bool ff_block_returns(const ff_job_t *job, uint32_t block);
+
+bool ff_is_in_bundle(const ff_function_t *function, uint32_t instruction);
