@@ -1,5 +1,6 @@
 #include "worker/analysis/spills.h"
 
+#include "worker/amdgpu/calls.h"
 #include "worker/analysis/blocks.h"
 
 enum {
@@ -107,14 +108,17 @@ bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t 
            !spills->usage[object].obstacle;
 }
 
+static bool is_customary(const ff_function_t *function, const ff_operand_t *implicit) {
+    ff_physreg_t reg = (ff_physreg_t)implicit->value;
+    return implicit->kind == FF_OPERAND_PHYSREG && !(implicit->flags & FF_OPERAND_DEF) &&
+           (ff_physregs_overlap(reg, FF_EXEC) || reg == function->properties.stack_pointer ||
+            reg == ff_sgpr(FF_STACK_POINTER_SGPR));
+}
+
 bool ff_spill_stands_alone(const ff_job_t *job, const ff_spill_t *spill) {
     const ff_function_t *function = job->function;
-    const ff_instruction_t *instruction = &function->instructions[spill->instruction];
-    FF_EACH_IN (operand, function->operands, instruction->operands)
-        if ((operand->flags & FF_OPERAND_IMPLICIT) &&
-            ((operand->flags & FF_OPERAND_DEF) || operand->kind != FF_OPERAND_PHYSREG ||
-             !(ff_physregs_overlap((ff_physreg_t)operand->value, FF_EXEC) ||
-               operand->value == function->properties.stack_pointer)))
+    FF_EACH_IN (operand, function->operands, function->instructions[spill->instruction].operands)
+        if ((operand->flags & FF_OPERAND_IMPLICIT) && !is_customary(function, operand))
             return false;
     return !ff_is_in_bundle(function, spill->instruction);
 }
