@@ -20,6 +20,8 @@ static bool is_lowerable_register(const ff_operand_t *operand, uint32_t bytes) {
 
 /* Such a slot stays, and llc then gives it memory. */
 static void note_obstacles(const ff_job_t *job, ff_spills_t *spills) {
+    if (!job->function->objects)
+        return;
     FF_EACH_IN (spill, spills->spills, spills->all) {
         const ff_object_t *slot = &job->function->objects[spill->slot];
         ff_slot_usage_t *usage = &spills->usage[spill->slot];
