@@ -140,6 +140,8 @@ enum {
     FF_INSTRUCTION_BUNDLED = 1 << 0, /* in one bundle with the instruction before it */
     FF_INSTRUCTION_FRAME_SETUP = 1 << 1,
     FF_INSTRUCTION_FRAME_DESTROY = 1 << 2,
+    /* `check` numbers the other flags, such as nuw, in the bits above these. Equal flags have equal bits. */
+    FF_INSTRUCTION_FLAG_BITS = 8,
 };
 
 /* Other flags (nuw, nofpexcept...) and the debug location are those of the origin. */

@@ -20,3 +20,8 @@ add_executable(framefold
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framefold PRIVATE ff_mir ff_broker ff_worker_loop ff_passes PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TARGET ff_check)
+    target_sources(framefold PRIVATE command_check.c comparison.c)
+    target_compile_definitions(framefold PRIVATE FF_HAS_CHECKER)
+    target_link_libraries(framefold PRIVATE ff_check)
+endif()

@@ -14,6 +14,11 @@ static json_t *text_or_null(const char *text) {
     return json_string(valid);
 }
 
+static void print_line(const json_t *object, FILE *out) {
+    json_dumpf(object, out, JSON_COMPACT | JSON_ENSURE_ASCII);
+    fputc('\n', out);
+}
+
 static json_t *remarks_of(const ff_record_t *record) {
     json_t *remarks = json_array();
     FF_EACH (note, record->notes) {
@@ -59,6 +64,27 @@ void ff_record_print_json(const ff_record_t *record, FILE *out) {
     json_object_set_new(object, "cached", json_boolean(record->cached));
     add_figures(object, record);
     json_object_set_new(object, "remarks", remarks_of(record));
-    json_dumpf(object, out, JSON_COMPACT | JSON_ENSURE_ASCII);
-    fputc('\n', out);
+    print_line(object, out);
+}
+
+void ff_finding_print_json(const ff_comparison_t *comparison, const ff_finding_t *finding, FILE *out) {
+    static const char *const verdicts[] = {[FF_FINDING_SOUND] = "sound",
+                                           [FF_FINDING_UNSOUND] = "unsound",
+                                           [FF_FINDING_CANNOT_TELL] = "cannot-tell",
+                                           [FF_FINDING_ERROR] = "error"};
+    json_t *places = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(finding->places) && finding->places[i].file; i++) {
+        json_array_append_new(places, json_pack("{sosI}", "file", text_or_null(finding->places[i].file),
+                                                "line", (json_int_t)finding->places[i].line));
+    }
+    json_auto_t *object = json_object();
+    json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
+    json_object_set_new(object, "before", text_or_null(comparison->before ? comparison->before->path : NULL));
+    json_object_set_new(object, "after", text_or_null(comparison->after ? comparison->after->path : NULL));
+    json_object_set_new(object, "function", text_or_null(finding->function));
+    json_object_set_new(object, "stage", text_or_null(finding->stage));
+    json_object_set_new(object, "verdict", json_string(verdicts[finding->kind]));
+    json_object_set_new(object, "reason", text_or_null(finding->reason));
+    json_object_set_new(object, "places", places);
+    print_line(object, out);
 }

@@ -6,10 +6,11 @@
 #include <stdio.h>
 
 static const ff_command_t *const commands[] = {
-    &ff_command_run,
-    &ff_command_lookup,
-    &ff_command_broker,
-    &ff_command_worker,
+    &ff_command_run,    &ff_command_lookup,
+#ifdef FF_HAS_CHECKER
+    &ff_command_check,
+#endif
+    &ff_command_broker, &ff_command_worker,
 };
 
 static void print_help(FILE *out) {
@@ -23,9 +24,10 @@ static void print_help(FILE *out) {
           "  llc-22 -mcpu=gfx1030 -stop-before=stack-coloring kernel.ll -o kernel.mir\n"
           "  framefold run kernel.mir -o out     rewrite it as out/kernel.mir\n"
           "  framefold run corpus --json         figures for each function under corpus/\n"
+          "  framefold check kernel.mir out      prove that rewrite sound\n"
           "  framefold run --help                a command's options\n"
           "  framefold --version\n\n"
-          "Exit status: 0 all is well; 1 a file or function failed, or a lookup missed;\n"
+          "Exit status: 0 all is well; 1 a file, function or check failed, or a lookup missed;\n"
           "2 wrong usage, or the work could not be done at all.\n",
           out);
 }

@@ -5,7 +5,9 @@ add_library(ff_mir STATIC
     documents.c
     edit_yaml.c
     fields.c
+    ir_values.c
     module.c
+    pair.c
     print.c
     read.c
     read_body.c
@@ -16,6 +18,7 @@ add_library(ff_mir STATIC
     reader.c
     scan_access.c
     scan_instruction.c
+    spelling.c
     stage.c
     text.c
     tree.c

@@ -12,6 +12,7 @@ typedef struct {
     const char *gpu; /* for functions whose IR names none; may be NULL */
     bool has_stage;  /* otherwise the stage is recognised from the content */
     ff_stage_t stage;
+    const ff_mir_file_t *like; /* if set, a function numbers its names as its namesake there does */
 } ff_mir_options_t;
 
 /* One function of the file. Exactly one of `function` and `error` is set. The file owns all of it. */
@@ -30,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_mir_file_t, ff_mir_destroy)
 
 uint32_t ff_mir_count(const ff_mir_file_t *file);
 const ff_mir_entry_t *ff_mir_entry(const ff_mir_file_t *file, uint32_t index);
+
+/* The index of the first entry of that name, or FF_NONE. */
+uint32_t ff_mir_find(const ff_mir_file_t *file, const char *name);
 
 /* The line of an instruction of entry `index`; the entry's own line if there is no such instruction. */
 uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint32_t instruction);

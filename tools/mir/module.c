@@ -16,6 +16,8 @@ struct ff_module {
     ff_table_t *group_indices; /* by `#N` */
     ff_ir_facts_t *groups;
     ff_span_t *group_references;
+    ff_table_t *node_indices; /* by the N of !N */
+    ff_span_t *nodes;
 };
 
 static bool is_word_character(char c) {
@@ -31,8 +33,7 @@ static void skip_space_and_comments(ff_span_t *rest) {
     }
 }
 
-/* A word, a string with its quotes, or one other character. Empty at the end of the text. */
-static ff_span_t take_token(ff_span_t *rest) {
+ff_span_t ff_ir_take_token(ff_span_t *rest) {
     skip_space_and_comments(rest);
     const char *begin = rest->begin;
     if (ff_span_is_empty(*rest))
@@ -59,7 +60,7 @@ static ff_span_t take_value(ff_span_t *rest) {
     if (!ff_span_starts(*rest, "="))
         return (ff_span_t){0};
     rest->begin++;
-    return unquote(take_token(rest));
+    return unquote(ff_ir_take_token(rest));
 }
 
 static uint32_t wave_size_of(ff_span_t features) {
@@ -132,7 +133,7 @@ static GString *unescape(ff_span_t name) {
 static void skip_parameters(ff_span_t *rest) {
     size_t depth = 0;
     do {
-        ff_span_t token = take_token(rest);
+        ff_span_t token = ff_ir_take_token(rest);
         depth += ff_span_is(token, "(");
         depth -= depth && ff_span_is(token, ")");
     } while (depth && !ff_span_is_empty(*rest));
@@ -142,11 +143,11 @@ static void skip_parameters(ff_span_t *rest) {
 static void scan_function(ff_module_t *module, ff_span_t *rest) {
     ir_function_t function = {.groups.first = FF_COUNT(module->group_references)};
     ff_span_t token;
-    while (token = take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "@"))
+    while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "@"))
         note_convention(token, &function.facts.convention);
-    g_autoptr(GString) name = unescape(unquote(take_token(rest)));
+    g_autoptr(GString) name = unescape(unquote(ff_ir_take_token(rest)));
     skip_parameters(rest);
-    while (token = take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "{")) {
+    while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "{")) {
         if (*token.begin == '#')
             arrput(module->group_references, token);
         else
@@ -159,9 +160,9 @@ static void scan_function(ff_module_t *module, ff_span_t *rest) {
 
 static void scan_group(ff_module_t *module, ff_span_t *rest) {
     ff_ir_facts_t facts = {0};
-    ff_table_add(module->group_indices, take_token(rest), FF_COUNT(module->groups));
+    ff_table_add(module->group_indices, ff_ir_take_token(rest), FF_COUNT(module->groups));
     ff_span_t token;
-    while (token = take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "}"))
+    while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "}"))
         note_attribute(token, rest, &facts);
     arrput(module->groups, facts);
 }
@@ -175,23 +176,35 @@ static bool take_keyword(ff_span_t *line, const char *keyword) {
     return true;
 }
 
+ff_span_t ff_ir_take_node_number(ff_span_t *rest) {
+    ff_ir_take_token(rest);
+    ff_span_t number = ff_ir_take_token(rest);
+    ff_ir_take_token(rest);
+    return number;
+}
+
 ff_module_t *ff_module_scan(ff_span_t text) {
     ff_module_t *module = g_new0(ff_module_t, 1);
     module->function_indices = ff_table_new();
     module->group_indices = ff_table_new();
+    module->node_indices = ff_table_new();
     while (!ff_span_is_empty(text)) {
         ff_span_t line = ff_span_trim_start(ff_span_take_line(&text));
         if (take_keyword(&line, "define")) {
             module->defines_functions = true;
             text.begin = line.begin;
             scan_function(module, &text);
+            arrlast(module->functions).facts.definition = (ff_span_t){line.begin, text.end};
+        } else if (ff_span_starts(line, "!")) {
+            ff_table_add(module->node_indices, ff_ir_take_node_number(&line), FF_COUNT(module->nodes));
+            arrput(module->nodes, line);
         } else if (take_keyword(&line, "declare")) {
             scan_function(module, &line);
         } else if (take_keyword(&line, "attributes")) {
             text.begin = line.begin;
             scan_group(module, &text);
         } else if (take_keyword(&line, "target")) {
-            ff_span_t what = take_token(&line);
+            ff_span_t what = ff_ir_take_token(&line);
             if (ff_span_is(what, "triple"))
                 module->triple = take_value(&line);
             else if (ff_span_is(what, "datalayout"))
@@ -204,6 +217,8 @@ ff_module_t *ff_module_scan(ff_span_t text) {
 void ff_module_destroy(ff_module_t *module) {
     g_hash_table_unref(module->function_indices);
     g_hash_table_unref(module->group_indices);
+    g_hash_table_unref(module->node_indices);
+    arrfree(module->nodes);
     arrfree(module->functions);
     arrfree(module->groups);
     arrfree(module->group_references);
@@ -227,6 +242,11 @@ uint32_t ff_module_llvm_version(const ff_module_t *module) {
 
 bool ff_module_defines_functions(const ff_module_t *module) {
     return module->defines_functions;
+}
+
+ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number) {
+    uint32_t index = ff_table_find(module->node_indices, number);
+    return index == FF_NONE ? (ff_span_t){0} : module->nodes[index];
 }
 
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts) {

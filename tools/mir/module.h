@@ -11,6 +11,7 @@ typedef struct {
     uint32_t vgpr_count;  /* "amdgpu-num-vgpr"; 0 if absent */
     uint32_t least_waves; /* the first number of "amdgpu-waves-per-eu"; 0 if absent */
     bool is_naked;
+    ff_span_t definition; /* from after `define` to the end of the module; empty if it is only declared */
 } ff_ir_facts_t;
 
 typedef struct ff_module ff_module_t;
@@ -26,5 +27,14 @@ uint32_t ff_module_llvm_version(const ff_module_t *module);
 
 bool ff_module_defines_functions(const ff_module_t *module);
 
+/* What follows `!N =`; empty if the module has no such node. */
+ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number);
+
 /* False if the module neither defines nor declares the function. */
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts);
+
+/* A word, a string with its quotes, or one other character. Empty at the end of the text. */
+ff_span_t ff_ir_take_token(ff_span_t *rest);
+
+/* Takes `!N =`, and returns the N. */
+ff_span_t ff_ir_take_node_number(ff_span_t *rest);

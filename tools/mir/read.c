@@ -9,14 +9,13 @@ typedef struct {
     ff_document_t *documents;
     ff_module_t *module; /* NULL if the file has none */
     ff_register_forms_t register_forms;
-    ff_table_t *function_names;
+    ff_table_t *function_names; /* the file's `indices` */
 } file_reader_t;
 
 static void file_reader_clear(file_reader_t *reader) {
     arrfree(reader->documents);
     g_clear_pointer(&reader->module, ff_module_destroy);
     ff_register_forms_clear(&reader->register_forms);
-    g_hash_table_unref(reader->function_names);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(file_reader_t, file_reader_clear)
 
@@ -89,7 +88,6 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     ff_ir_facts_t facts = {0};
     if (ff_table_find(file->function_names, name) != FF_NONE)
         return FF_READER_FAIL(reader, at, "the file already has a function `%s`", ff_span_show(name).text);
-    ff_table_add(file->function_names, name, 0);
     if (file->module && !ff_module_facts(file->module, source->name, &facts))
         return FF_READER_FAIL(reader, at, "the IR module has no function `%s`", ff_span_show(name).text);
     if (ff_span_is_empty(facts.gpu) || ff_span_starts(facts.gpu, "generic"))
@@ -103,6 +101,16 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     properties->convention = facts.convention;
     properties->vgpr_limit = vgpr_limit(&facts);
     properties->flags |= facts.is_naked ? FF_FUNCTION_NAKED : 0;
+    return true;
+}
+
+static bool adopt_names(const ff_mir_file_t *like, ff_reader_t *reader) {
+    uint32_t index = like ? ff_mir_find(like, reader->source->name) : FF_NONE;
+    if (index == FF_NONE || !like->sources[index].function)
+        return true;
+    FF_EACH (name, like->sources[index].function->names)
+        if (!ff_reader_name(reader, reader->source->document.text.begin, ff_span_of(*name), &index))
+            return false;
     return true;
 }
 
@@ -133,8 +141,9 @@ static void read_function(file_reader_t *file, ff_source_t *source) {
         .register_forms = &file->register_forms,
     };
     ff_reader_init(&reader, source);
-    if (!(ff_parse_header(&reader) && read_ir_facts(file, &reader) && ff_read_header(&reader) &&
-          ff_read_body(&reader) && ff_read_save_points(&reader) && validate(&reader)))
+    if (!(ff_parse_header(&reader) && read_ir_facts(file, &reader) &&
+          adopt_names(file->options->like, &reader) && ff_read_header(&reader) && ff_read_body(&reader) &&
+          ff_read_save_points(&reader) && validate(&reader)))
         discard_function(source);
     source->entry = (ff_mir_entry_t){
         .name = source->name ? source->name : "",
@@ -166,20 +175,25 @@ ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_
     size_t size = 0;
     const char *data = g_bytes_get_data(text, &size);
     file->bytes = g_bytes_ref(text);
+    file->indices = ff_table_new();
     file->text = size ? (ff_span_t){data, data + size} : ff_span_of("");
     g_auto(file_reader_t) reader = {
         .path = path,
         .options = options ? options : &(const ff_mir_options_t){0},
         .register_forms.indices = ff_table_new(),
-        .function_names = ff_table_new(),
+        .function_names = file->indices,
     };
     if (!read_outline(&reader, file->text, error))
         return NULL;
     for (uint32_t i = reader.module ? 1 : 0; i < FF_COUNT(reader.documents); i++) {
         arrput(file->sources, (ff_source_t){.document = reader.documents[i]});
         read_function(&reader, &arrlast(file->sources));
+        const char *name = arrlast(file->sources).entry.name;
+        if (ff_mir_find(file, name) == FF_NONE)
+            ff_table_add(file->indices, ff_span_of(name), FF_COUNT(file->sources) - 1);
     }
-    share_version(file->sources, reader.module);
+    file->module = g_steal_pointer(&reader.module);
+    share_version(file->sources, file->module);
     if (!reader.options->has_stage)
         ff_recognise_stages(file->sources);
     FF_EACH (source, file->sources) {
@@ -198,6 +212,8 @@ void ff_mir_destroy(ff_mir_file_t *file) {
         g_clear_error(&source->error);
     }
     arrfree(file->sources);
+    g_clear_pointer(&file->module, ff_module_destroy);
+    g_hash_table_unref(file->indices);
     g_bytes_unref(file->bytes);
     g_free(file);
 }
@@ -208,6 +224,10 @@ uint32_t ff_mir_count(const ff_mir_file_t *file) {
 
 const ff_mir_entry_t *ff_mir_entry(const ff_mir_file_t *file, uint32_t index) {
     return &file->sources[index].entry;
+}
+
+uint32_t ff_mir_find(const ff_mir_file_t *file, const char *name) {
+    return ff_table_find(file->indices, ff_span_of(name));
 }
 
 uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint32_t instruction) {

@@ -4,6 +4,7 @@
 
 #include "tools/mir/documents.h"
 #include "tools/mir/mir.h"
+#include "tools/mir/module.h"
 #include "tools/mir/tree.h"
 
 typedef struct {
@@ -50,6 +51,8 @@ typedef struct {
 struct ff_mir_file {
     GBytes *bytes;
     ff_span_t text;
+    ff_module_t *module; /* NULL if the file has none */
+    ff_table_t *indices; /* of the sources, by name */
     ff_source_t *sources;
 };
 

@@ -3,6 +3,7 @@ add_suite(mir
         bad_input_test.c
         describe.c
         llc_test.c
+        pair_test.c
         property_test.c
         read_test.c
         rewrite.c
