@@ -6,6 +6,7 @@ add_executable(framefold
     command_run.c
     command_worker.c
     files.c
+    hazards.c
     inputs.c
     json.c
     main.c

@@ -36,7 +36,9 @@ static void list(ff_listing_t listing, const ff_record_t *record) {
 
 void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *context) {
     ff_report_t *report = context;
+    uint32_t hazards = 0;
     FF_EACH (record, records) {
+        hazards |= record->hazards;
         bool has_remarks = report->show_remarks && record->notes;
         if (record->error || has_remarks || report->lists_on_terminal)
             ff_progress_hide(&report->progress);
@@ -49,11 +51,13 @@ void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *c
     /* Whoever reads a pipe, or merges it with standard error, gets whole lines and gets them now. */
     fflush(stdout);
     ff_summary_add_file(&report->summary, records);
+    ff_hazards_add_file(&report->hazards, input->output, hazards);
     ff_progress_advance(&report->progress, input->size);
 }
 
 bool ff_report_finish(ff_report_t *report) {
     ff_progress_hide(&report->progress);
+    ff_hazards_warn(&report->hazards, stderr);
     if (report->listing == FF_LISTING_HITS)
         putchar('\n');
     ff_summary_print(&report->summary, report->listing == FF_LISTING_JSON ? stderr : stdout);

@@ -1,6 +1,7 @@
 /* All that `run` and `lookup` print: results on standard output, and the rest on standard error. */
 #pragma once
 
+#include "tools/cli/hazards.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
@@ -18,6 +19,7 @@ typedef struct {
     bool lists_on_terminal;
     ff_progress_t progress;
     ff_summary_t summary;
+    ff_hazards_t hazards;
 } ff_report_t;
 
 void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs);

@@ -3,6 +3,7 @@
 #include "proto/codec.h"
 #include "proto/edits.h"
 #include "tools/cli/files.h"
+#include "tools/cli/hazards.h"
 
 static void fail(ff_record_t *record, char *message) {
     record->status = FF_STATUS_ERROR;
@@ -128,8 +129,14 @@ static void write_output(ff_task_t *task, ff_function_t *const *rewritten) {
     g_autoptr(GString) text = g_string_sized_new(task->text_size);
     ff_mir_write(task->mir, rewritten, text);
     g_autoptr(GError) error = NULL;
-    if (!ff_file_replace(task->input->output, text, &error))
+    if (!ff_file_replace(task->input->output, text, &error)) {
         fail_file(task, g_strdup(error->message));
+        return;
+    }
+    for (uint32_t i = 0; i < ff_mir_count(task->mir); i++) {
+        const ff_function_t *written = rewritten[i] ? rewritten[i] : ff_mir_entry(task->mir, i)->function;
+        task->records[i].hazards = written ? ff_hazards_of(written) : 0;
+    }
 }
 
 void ff_task_finish(ff_task_t *task) {

@@ -1,3 +1,4 @@
+#include "proto/codec.h"
 #include "tests/tools/mir/support.h"
 
 #define MODULE(lines) "--- |\n  target triple = \"amdgcn--\"\n" lines "...\n"
@@ -217,4 +218,37 @@ Test(mir_read, spelling_does_not_change_the_encoding) {
     g_autofree char *text = capture(22, FF_STAGE_LOCALS, false);
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++)
         expect_same_encoding(text, 2, variants[i][0], variants[i][1]);
+}
+
+static ff_properties_t properties_of(const char *text) {
+    g_autoptr(GBytes) encoded = encode_text(text, 0);
+    g_autoptr(ff_function_t) function = ff_function_decode(encoded, NULL);
+    return function->properties;
+}
+
+Test(mir_read, save_points_in_both_versions) {
+    ff_properties_t old =
+        properties_of(FUNCTION("frameInfo: { savePoint: '%bb.7', restorePoint: '' }\n", "  bb.7:\n"));
+    cr_expect(old.save_block == 2 && old.restore_block == 0 && old.llvm_version == 19);
+    ff_properties_t new = properties_of(
+        FUNCTION("frameInfo: { savePoint: [], restorePoint: [{ point: '%bb.0' }] }\n", "  bb.7:\n"));
+    cr_expect(new.save_block == 0 && new.restore_block == 1 && new.llvm_version == 22);
+    g_autoptr(ff_mir_file_t) file = read_text(FUNCTION("frameInfo: { savePoint: '%bb.7' }\n", ""));
+    cr_expect_str_eq(ff_mir_entry(file, 0)->error->message,
+                     "t.mir:3: `savePoint` must name a block of the body, not `%bb.7`");
+}
+
+Test(mir_read, the_vgpr_limit_is_the_smaller_of_two) {
+#define WITH(attributes)                                                                                     \
+    "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { " attributes " }\n...\n" FUNCTION("", "")
+    cr_expect_eq(properties_of(WITH("nounwind")).vgpr_limit, 0);
+    cr_expect_eq(properties_of(WITH("\"amdgpu-num-vgpr\"=\"24\" \"amdgpu-waves-per-eu\"=\"4\"")).vgpr_limit,
+                 24);
+    cr_expect_eq(properties_of(WITH("\"amdgpu-num-vgpr\"=\"80\" \"amdgpu-waves-per-eu\"=\"4,8\"")).vgpr_limit,
+                 64);
+}
+
+Test(mir_read, the_data_layout_shows_the_version_of_simplified_files) {
+    g_autofree char *old = capture(19, FF_STAGE_LOCALS, true);
+    cr_expect_eq(properties_of(old).llvm_version, 19);
 }
