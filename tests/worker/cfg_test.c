@@ -52,7 +52,7 @@ Test(cfg, a_dominator_is_the_nearest_block_that_no_path_avoids) {
         g_autoptr(ff_function_t) function = random_graph(random);
         g_auto(ff_arena_t) arena = {0};
         ff_cfg_t cfg = ff_cfg_of(&arena, function);
-        const uint32_t *dominators = ff_dominators(&arena, &cfg, BLOCKS);
+        const uint32_t *dominators = ff_dominators(&arena, &cfg, BLOCKS).immediate;
         for (uint32_t rank = 1; rank < cfg.reachable_count; rank++) {
             uint32_t block = cfg.order[rank];
             uint32_t nearest = rank - 1;

@@ -137,3 +137,10 @@ Test(sgpr_spills, without_a_wave_size_the_result_says_what_is_missing) {
     cr_expect(has_remark(&rewritten, "--mcpu"));
     cr_expect_eq(matches(&rewritten, "SI_SPILL_S32_SAVE"), 1);
 }
+
+Test(sgpr_spills, the_copy_of_exec_keeps_its_width) {
+    source_t source = spills(KERNEL STACK SGPR_SLOT(0, 4), LAST_BLOCK(0) PUT(0) GET(0) END_PROGRAM);
+    source.gpu = "gfx1030";
+    g_auto(rewrite_t) rewritten = rewrite(source);
+    cr_expect_eq(matches(&rewritten, "sgprForEXECCopy: '\\$sgpr2_sgpr3'"), 1, "%s", rewritten.text);
+}

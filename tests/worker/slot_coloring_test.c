@@ -117,3 +117,12 @@ Test(slot_coloring, a_function_that_returns_twice_is_left_alone) {
     cr_expect_eq(frame_after(slots("exposesReturnsTwice: true\n" SLOTS_2,
                                    LAST_BLOCK(0) PUT(0) GET(0) PUT(1) GET(1) END_PROGRAM, 0)), 8);
 }
+
+Test(slot_coloring, a_save_that_inline_assembly_may_jump_past_ends_no_life) {
+    g_auto(rewrite_t) rewritten = rewrite(slots(SLOTS_2,
+        BLOCK(0, "%bb.1, %bb.2") PUT(0) PUT(1) GET(1) "INLINEASM_BR &\"\", 1, 13, %bb.2\n" PUT(0)
+        BLOCK(1, "%bb.2") "S_NOP 0\n"
+        LAST_BLOCK(2) GET(0) END_PROGRAM, 0));
+    cr_expect_eq(rewritten.result->figures.frame_after, 8);
+    cr_expect(has_remark(&rewritten, "may jump past"));
+}

@@ -143,3 +143,12 @@ Test(stack_coloring, an_escaped_address_may_come_back_from_memory) {
     cr_expect_eq(matches(&rewritten, "%ir.loaded|%ir.flat|!1"), 0, "%s", rewritten.text);
     cr_expect_eq(matches(&rewritten, "%ir.(global|unshared), !tbaa !9"), 2);
 }
+
+Test(stack_coloring, an_address_survives_in_the_half_that_a_load_keeps) {
+    g_auto(rewrite_t) rewritten = rewrite(locals(ARRAYS_3,
+        LAST_BLOCK(0) START(0) ADDRESS(0, 0)
+        "%1:vgpr_32 = SCRATCH_LOAD_SHORT_D16_HI undef $vgpr1, 0, 0, %0, implicit $exec, implicit $flat_scr\n"
+        STORE_AS("%1", " into %ir.rebuilt, !tbaa !1, addrspace 5") END(0)
+        START(1) STORE(1) END(1) END_PROGRAM, 0));
+    cr_expect_eq(matches(&rewritten, "%ir.rebuilt|!1"), 0, "%s", rewritten.text);
+}

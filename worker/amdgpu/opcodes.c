@@ -17,6 +17,7 @@ static const struct {
     {"ENTER_STRICT_WQM", FF_OP_ENTER_STRICT},
     {"EXIT_STRICT_WWM", FF_OP_EXIT_STRICT},
     {"EXIT_STRICT_WQM", FF_OP_EXIT_STRICT},
+    {"INLINEASM_BR", FF_OP_ASM_GOTO},
 };
 
 static const struct {
@@ -74,7 +75,9 @@ static ff_opcode_t describe_memory(const char *name, uint32_t stored_operand) {
         return (ff_opcode_t){.kind = FF_OP_OTHER};
     if (after_prefix(name, "STORE_"))
         return (ff_opcode_t){.kind = FF_OP_STORE, .stored_operand = stored_operand};
-    return (ff_opcode_t){.kind = after_prefix(name, "LOAD_") ? FF_OP_LOAD : FF_OP_OTHER};
+    if (after_prefix(name, "LOAD_"))
+        return (ff_opcode_t){.kind = FF_OP_LOAD, .keeps_half = strstr(name, "_D16") != NULL};
+    return (ff_opcode_t){.kind = FF_OP_OTHER};
 }
 
 static bool is_alu(const char *name) {

@@ -21,6 +21,7 @@ typedef enum {
     FF_OP_STORE,        /* likewise, except `stored_operand` */
     FF_OP_ENTER_STRICT, /* switches on waiting lanes, until FF_OP_EXIT_STRICT */
     FF_OP_EXIT_STRICT,
+    FF_OP_ASM_GOTO, /* may leave its block, though it is no terminator */
 } ff_op_kind_t;
 
 /* Which lanes a save or a restore moves. */
@@ -42,6 +43,7 @@ typedef struct {
     ff_spill_kind_t spill_kind;
     uint32_t spill_bytes;
     uint32_t stored_operand;
+    bool keeps_half; /* a load of 16 bits, which takes the other 16 from an operand */
 } ff_opcode_t;
 
 /* Positions of the operands of saves, restores and lane accesses. */

@@ -136,32 +136,42 @@ ff_cfg_t ff_cfg_of(ff_arena_t *arena, const ff_function_t *function) {
     return cfg;
 }
 
-uint32_t ff_common_dominator(const ff_cfg_t *cfg, const uint32_t *dominators, uint32_t a, uint32_t b) {
-    while (a != b) {
-        if (cfg->rank[a] > cfg->rank[b])
-            a = dominators[a];
-        else
-            b = dominators[b];
+/* A block that this search has climbed past lies below `nearest`. Stopping there keeps the search linear,
+ * even for a long chain of blocks that all branch to one exit. */
+static uint32_t climb(ff_dominators_t *dominators, uint32_t nearest, uint32_t block) {
+    const uint32_t *rank = dominators->cfg->rank;
+    while (block != nearest && dominators->passed_in[block] != dominators->search) {
+        uint32_t *lower = rank[block] > rank[nearest] ? &block : &nearest;
+        dominators->passed_in[*lower] = dominators->search;
+        *lower = dominators->immediate[*lower];
     }
-    return a;
+    return nearest;
+}
+
+uint32_t ff_common_dominator(ff_dominators_t *dominators, const ff_groups_t *blocks, uint32_t key) {
+    uint32_t nearest = FF_NONE;
+    dominators->search++;
+    FF_EACH_IN (block, blocks->values, blocks->of[key])
+        if (dominators->immediate[*block] != FF_NONE)
+            nearest = nearest == FF_NONE ? *block : climb(dominators, nearest, *block);
+    return nearest;
 }
 
 /* The iteration of Cooper, Harvey and Kennedy. */
-const uint32_t *ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count) {
-    uint32_t *dominators = ff_arena_indices(arena, block_count);
-    dominators[0] = 0;
+ff_dominators_t ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count) {
+    ff_dominators_t dominators = {
+        .cfg = cfg,
+        .immediate = ff_arena_indices(arena, block_count),
+        .passed_in = FF_NEW(arena, uint64_t, block_count),
+    };
+    dominators.immediate[0] = 0;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t rank = 1; rank < cfg->reachable_count; rank++) {
             uint32_t block = cfg->order[rank];
-            uint32_t nearest = FF_NONE;
-            FF_EACH_IN (predecessor, cfg->predecessors.values, cfg->predecessors.of[block])
-                if (dominators[*predecessor] != FF_NONE)
-                    nearest = nearest == FF_NONE
-                                  ? *predecessor
-                                  : ff_common_dominator(cfg, dominators, nearest, *predecessor);
-            changed |= dominators[block] != nearest;
-            dominators[block] = nearest;
+            uint32_t nearest = ff_common_dominator(&dominators, &cfg->predecessors, block);
+            changed |= dominators.immediate[block] != nearest;
+            dominators.immediate[block] = nearest;
         }
     }
     return dominators;

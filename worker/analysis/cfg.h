@@ -19,8 +19,14 @@ static inline bool ff_is_reachable(const ff_cfg_t *cfg, uint32_t block) {
     return cfg->rank[block] < cfg->reachable_count;
 }
 
-/* The immediate dominator of each block; FF_NONE for unreachable ones, and the entry for itself. */
-const uint32_t *ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count);
+typedef struct {
+    const ff_cfg_t *cfg;
+    uint32_t *immediate; /* of each block; FF_NONE for unreachable ones, and the entry for itself */
+    uint64_t *passed_in; /* the last search that climbed past each block */
+    uint64_t search;
+} ff_dominators_t;
 
-/* The nearest block that dominates two reachable ones. */
-uint32_t ff_common_dominator(const ff_cfg_t *cfg, const uint32_t *dominators, uint32_t a, uint32_t b);
+ff_dominators_t ff_dominators(ff_arena_t *arena, const ff_cfg_t *cfg, uint32_t block_count);
+
+/* The nearest block that dominates the reachable ones in the group of `key`; FF_NONE if there are none. */
+uint32_t ff_common_dominator(ff_dominators_t *dominators, const ff_groups_t *blocks, uint32_t key);

@@ -48,8 +48,8 @@ static void follow(analysis_t *analysis, uint32_t operand) {
     } else {
         ff_bits_add(analysis->reaching, index);
         analysis->escapes |= opcode->kind != FF_OP_LOAD && opcode->kind != FF_OP_STORE;
-        /* A load of 16 bits keeps the other half of a tied register. */
-        if (analysis->job->function->operands[operand].tied)
+        /* MIR does not print the ties that an opcode always has. */
+        if (opcode->keeps_half || analysis->job->function->operands[operand].tied)
             pass_to_definitions(analysis, instruction);
     }
 }

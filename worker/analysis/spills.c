@@ -66,18 +66,22 @@ static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, uint32_t lo
 static void scan_block(const ff_job_t *job, uint32_t block, ff_spills_t *found) {
     const ff_function_t *function = job->function;
     bool in_strict_mode = false;
+    bool may_have_left = false;
     FF_EACH_IN (instruction, function->instructions, function->blocks[block].instructions) {
         const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
         if (opcode->kind == FF_OP_DEBUG)
             continue;
         if (opcode->kind == FF_OP_ENTER_STRICT || opcode->kind == FF_OP_EXIT_STRICT)
             in_strict_mode = opcode->kind == FF_OP_ENTER_STRICT;
+        may_have_left |= opcode->kind == FF_OP_ASM_GOTO;
         ff_spill_t spill = {.instruction = (uint32_t)(instruction - function->instructions), .block = block};
         bool plain = decode(job, instruction, &spill);
         note_other_references(job, instruction, plain ? spill.slot : FF_NONE, found->usage);
         if (plain) {
             note_spill(&found->usage[spill.slot], opcode->spill_kind, job->cfg.loop_depth[block],
                        in_strict_mode);
+            if (may_have_left && spill.saves)
+                found->usage[spill.slot].obstacle = "inline assembly may jump past one of its saves";
             found->spills[found->all.count++] = spill;
         }
     }

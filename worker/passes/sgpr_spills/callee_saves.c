@@ -44,6 +44,9 @@ const char *ff_plan_callee_saves(const ff_lowering_t *lowering, ff_callee_saves_
     *saves = (ff_callee_saves_t){0};
     if (properties->flags & (FF_FUNCTION_ENTRY | FF_FUNCTION_NAKED | FF_FUNCTION_CALLEE_SAVES_DONE))
         return NULL;
+    /* These preserve nothing, even where hand-written MIR does not say `isEntryFunction`. */
+    if (properties->convention == FF_CONVENTION_KERNEL || properties->convention == FF_CONVENTION_SHADER)
+        return NULL;
     if (properties->convention != FF_CONVENTION_C && properties->convention != FF_CONVENTION_GFX)
         return "we do not know what its calling convention preserves";
     for (uint32_t number = 0; number < FF_SGPR_COUNT; number++)

@@ -4,33 +4,37 @@
 #include "worker/passes/sgpr_spills/lowering.h"
 
 typedef struct {
-    uint32_t block;        /* dominates all accesses; FF_NONE if no reachable one has been seen */
+    uint32_t block;        /* dominates all reachable accesses */
     uint32_t first_access; /* within it, or FF_NONE */
 } site_t;
 
-static void widen(const ff_cfg_t *cfg, const uint32_t *dominators, site_t *site, const ff_spill_t *access) {
-    uint32_t block = site->block == FF_NONE
-                         ? access->block
-                         : ff_common_dominator(cfg, dominators, site->block, access->block);
-    if (block != site->block)
-        *site = (site_t){block, FF_NONE};
-    if (block == access->block)
-        site->first_access = MIN(site->first_access, access->instruction);
+static ff_groups_t accessing_blocks(const ff_lowering_t *lowering, const ff_spills_t *spills,
+                                    const ff_lanes_t *lanes, uint32_t vgpr_count) {
+    ff_pair_t *accesses = NULL;
+    for (uint32_t i = 0; i < spills->all.count; i++)
+        for (uint32_t dword = 0; lanes->of_spill[i] && dword < spills->spills[i].bytes / 4; dword++)
+            arrput(accesses,
+                   ((ff_pair_t){lanes->of_spill[i][dword] / lowering->wave_size, spills->spills[i].block}));
+    return ff_group(lowering->job->arena, accesses, vgpr_count);
 }
 
 static site_t *find_sites(const ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lanes_t *lanes,
-                          const uint32_t *dominators, uint32_t vgpr_count) {
+                          ff_dominators_t *dominators, uint32_t vgpr_count) {
     const ff_job_t *job = lowering->job;
+    ff_groups_t blocks = accessing_blocks(lowering, spills, lanes, vgpr_count);
     site_t *sites = FF_NEW(job->arena, site_t, vgpr_count);
-    /* LLVM 19 does not know a whole-wave VGPR from another, and relies on its being live throughout. */
-    for (uint32_t vgpr = 0; vgpr < vgpr_count; vgpr++)
-        sites[vgpr] = (site_t){ff_is_llvm_19(job->function) ? 0 : FF_NONE, FF_NONE};
+    for (uint32_t vgpr = 0; vgpr < vgpr_count; vgpr++) {
+        /* LLVM 19 does not know a whole-wave VGPR from another, and relies on its being live throughout. */
+        uint32_t block = ff_is_llvm_19(job->function) ? 0 : ff_common_dominator(dominators, &blocks, vgpr);
+        sites[vgpr] = (site_t){block == FF_NONE ? 0 : block, FF_NONE};
+    }
     for (uint32_t i = 0; i < spills->all.count; i++) {
         const ff_spill_t *spill = &spills->spills[i];
-        if (!lanes->of_spill[i] || !ff_is_reachable(&job->cfg, spill->block))
-            continue;
-        for (uint32_t dword = 0; dword < spill->bytes / 4; dword++)
-            widen(&job->cfg, dominators, &sites[lanes->of_spill[i][dword] / lowering->wave_size], spill);
+        for (uint32_t dword = 0; lanes->of_spill[i] && dword < spill->bytes / 4; dword++) {
+            site_t *site = &sites[lanes->of_spill[i][dword] / lowering->wave_size];
+            if (site->block == spill->block)
+                site->first_access = MIN(site->first_access, spill->instruction);
+        }
     }
     return sites;
 }
@@ -45,7 +49,6 @@ static void insert(ff_lowering_t *lowering, uint32_t block, uint32_t position, c
 
 static void define(ff_lowering_t *lowering, const uint32_t *dominators, site_t site, uint32_t vgpr) {
     const ff_job_t *job = lowering->job;
-    site.block = site.block == FF_NONE ? 0 : site.block;
     while (site.block != 0 && (job->cfg.loop_depth[site.block] > 0 ||
                                site.first_access < ff_after_exec_restore(job, site.block)))
         site = (site_t){dominators[site.block], FF_NONE};
@@ -74,15 +77,15 @@ uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills
     ff_function_t *function = job->function;
     ff_range_t vgprs = {FF_COUNT(function->vregs),
                         (lanes->count + lowering->wave_size - 1) / lowering->wave_size};
-    const uint32_t *dominators = ff_dominators(job->arena, &job->cfg, FF_COUNT(function->blocks));
-    const site_t *sites = find_sites(lowering, spills, lanes, dominators, vgprs.count);
+    ff_dominators_t dominators = ff_dominators(job->arena, &job->cfg, FF_COUNT(function->blocks));
+    const site_t *sites = find_sites(lowering, spills, lanes, &dominators, vgprs.count);
     for (uint32_t i = 0; i < vgprs.count; i++) {
         ff_vreg_t vgpr = {
             .class_name = ff_function_intern(function, "vgpr_32"),
             .flags = ff_is_llvm_19(function) ? 0 : FF_VREG_WHOLE_WAVE,
         };
         arrput(function->vregs, vgpr);
-        define(lowering, dominators, sites[i], vgprs.first + i);
+        define(lowering, dominators.immediate, sites[i], vgprs.first + i);
     }
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++)
         finish_block(lowering, block, vgprs);

@@ -72,7 +72,8 @@ static void lower_exec_copy(ff_lowering_t *lowering) {
     ff_physreg_t *exec_copy = &lowering->job->function->properties.exec_copy;
     if (ff_physreg_file(*exec_copy) != FF_FILE_SGPR)
         return;
-    uint32_t width = lowering->wave_size / 32;
+    /* As wide as before: the wave size may only be the GPU's default. */
+    uint32_t width = (ff_physreg_halves(*exec_copy) + 1) / 2;
     uint32_t end = MIN(ff_physreg_first(*exec_copy) / 2, FF_SGPR_COUNT);
     for (uint32_t number = 0; number < end; number += width) {
         if (is_free_for_exec(lowering, number) && is_free_for_exec(lowering, number + width - 1)) {
