@@ -1,4 +1,22 @@
-/* The checker: is one function a sound rewrite of another? */
+/* The checker: is one function a sound rewrite of another?
+ *
+ * It takes no hints and shares no code with the passes. A rewrite is sound if all of this holds:
+ *
+ * 1. Blocks and edges are the same. So are the instructions and their order, but for debug instructions,
+ *    lifetime markers and *moves*: saves and restores of spill slots, and accesses to new lane VGPRs.
+ * 2. On every path, each restore and lane read yields the value that it yielded before. Where only one side
+ *    writes a register, it gets the value that it had, or is not read. An undefined value may be anything.
+ * 3. Bytes that a whole-wave spill touches are shared with no per-lane spill, and no slot shares with a
+ *    local: a slot that is dead along the CFG may still hold data for waiting lanes.
+ * 4. A lane VGPR is touched by nothing else. A virtual one is defined before it is written, and is marked
+ *    whole-wave. A physical one is reserved, and preserved by every call.
+ * 5. A rewrite that settles the callee saves gives each callee-saved SGPR, and the return address, its entry
+ *    value at every return and tail call.
+ * 6. Each other object has one place, with its size, alignment and stack ID. Of two that overlap, neither is
+ *    live where the other begins or is written directly. Fixed and pinned objects stay as they are.
+ * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct.
+ *
+ * Any other difference is unsound or cannot be told. docs/checker.md has the reasoning and the limits. */
 #pragma once
 
 #include "proto/function.h"

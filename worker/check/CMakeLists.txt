@@ -1,0 +1,19 @@
+# The checker links nothing of the passes, so that it cannot share their mistakes.
+add_library(ff_check STATIC
+    accesses.c
+    align.c
+    callee_saves.c
+    check.c
+    equations.c
+    graph.c
+    lanes.c
+    lives.c
+    machine.c
+    objects.c
+    pointers.c
+    roles.c
+    slots.c
+    timeline.c
+    values.c
+    verdict.c)
+target_link_libraries(ff_check PUBLIC ff_proto)

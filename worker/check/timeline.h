@@ -1,0 +1,86 @@
+/* When each location is written and read, on one clock for both sides.
+ *
+ * A *location* is a dword: of a physical register, of a private slot, or a lane. A *term* is a location or a
+ * constant. Time follows the layout of `before`: each instruction has an odd time, and a step without
+ * partners has the even time ahead of whatever comes next. */
+#pragma once
+
+#include "worker/check/checker.h"
+
+typedef uint32_t ff_term_t;
+
+enum {
+    FF_FILE_DWORDS = FF_MAX_FILE_HALVES / 2,
+    FF_REGISTER_LOCATIONS = FF_FILE_NAMED * FF_FILE_DWORDS, /* slots and lanes come after these */
+    FF_TERM_UNDEFINED = 1 << 30,                            /* constants start here */
+    FF_TERM_LOST,                                           /* equal to nothing */
+    FF_TERM_DEFINED,                                        /* says that a lane VGPR has its IMPLICIT_DEF */
+    FF_TERM_ON_ENTRY,                                       /* plus a register: its value on entry */
+    FF_TERM_SAVED_BY = FF_TERM_ON_ENTRY + FF_REGISTER_LOCATIONS, /* plus a save: the value that it stores */
+};
+
+typedef struct {
+    uint32_t time;
+    ff_term_t source; /* of a write: where the value was just before that time */
+    uint32_t instruction;
+} ff_event_t;
+
+/* Lists of events, each in order of time. */
+typedef struct {
+    ff_event_t *moved[2]; /* writes by the moves of `before` and of `after` */
+    ff_event_t *move_reads;
+    /* Of registers, once ff_timeline_add_anchors() has run: what both sides do alike. */
+    ff_event_t *writes;
+    ff_event_t *reads;
+    uint64_t *dead_on_entry; /* blocks for which that is known */
+} ff_history_t;
+
+typedef struct {
+    ff_checker_t *checker;
+    GHashTable *locations;    /* from a key to an index into `histories` */
+    ff_history_t **histories; /* of each location; NULL while nothing has happened to it */
+    bool has_anchors;
+} ff_timeline_t;
+
+ff_timeline_t ff_timeline_new(ff_checker_t *checker);
+void ff_timeline_clear(ff_timeline_t *timeline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_timeline_t, ff_timeline_clear)
+
+/* The location of a slot's dword or of a lane. `owner` tells slots and VGPRs apart. */
+ff_term_t ff_timeline_location(ff_timeline_t *timeline, uint32_t owner, uint32_t index);
+ff_history_t *ff_timeline_history(ff_timeline_t *timeline, ff_term_t location);
+
+/* Reads every instruction, so it is put off until a register has to be followed. */
+void ff_timeline_add_anchors(ff_timeline_t *timeline);
+
+/* Whether some path from just after `time` reads the register before it is written. */
+bool ff_timeline_is_read(ff_timeline_t *timeline, ff_term_t reg, uint32_t block, uint32_t time);
+
+/* The last event in [from, until), or NULL. */
+const ff_event_t *ff_events_last(const ff_event_t *events, uint32_t from, uint32_t until);
+
+/* The even time just ahead of an instruction of `before`, or of the end of its block. */
+static inline uint32_t ff_time_ahead_of(uint32_t block, uint32_t instruction) {
+    return 2 * (instruction + block);
+}
+
+static inline ff_range_t ff_times_of_block(const ff_timeline_t *timeline, uint32_t block) {
+    ff_range_t range = timeline->checker->before.function->blocks[block].instructions;
+    return (ff_range_t){ff_time_ahead_of(block, range.first), 2 * range.count + 1};
+}
+
+static inline ff_term_t ff_term_of_register(ff_physreg_t reg) {
+    return ff_physreg_file(reg) * FF_FILE_DWORDS + ff_physreg_first(reg) / 2;
+}
+
+static inline ff_physreg_t ff_register_of_term(ff_term_t term) {
+    return FF_PHYSREG(term / FF_FILE_DWORDS, term % FF_FILE_DWORDS * 2, 2);
+}
+
+static inline bool ff_term_is_register(ff_term_t term) {
+    return term < FF_REGISTER_LOCATIONS;
+}
+
+static inline bool ff_term_is_constant(ff_term_t term) {
+    return term >= FF_TERM_UNDEFINED;
+}
