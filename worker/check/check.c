@@ -40,12 +40,16 @@ static bool compare_properties(ff_checker_t *checker) {
     const ff_properties_t *new = &after->properties;
     if (!g_str_equal(old->gpu, new->gpu) || (old->wave_size && old->wave_size != new->wave_size))
         return differs(checker, "their GPU or wave size");
-    if (old->convention != new->convention ||
-        (old->flags | (new->flags &FF_FUNCTION_CALLEE_SAVES_DONE)) != new->flags)
+    uint32_t may_be_set = FF_FUNCTION_CALLEE_SAVES_DONE | FF_FUNCTION_SPILLS_SGPRS;
+    if (old->convention != new->convention || (old->flags | (new->flags &may_be_set)) != new->flags)
         return differs(checker, "their calling convention or attributes");
     if (old->scratch_resource != new->scratch_resource || old->stack_pointer != new->stack_pointer ||
         old->frame_pointer != new->frame_pointer)
         return differs(checker, "the registers that address the frame");
+    if (old->long_branch != new->long_branch || old->vgpr_limit != new->vgpr_limit)
+        return differs(checker, "the registers that they may use");
+    if (old->save_block != new->save_block || old->restore_block != new->restore_block)
+        return differs(checker, "their save or restore point");
     if (new->max_alignment < old->max_alignment)
         return ff_check_unsound(checker, FF_NOWHERE, FF_NOWHERE, "the frame's alignment fell from %u to %u",
                                 old->max_alignment, new->max_alignment);

@@ -1,6 +1,10 @@
 /* The registers that SGPR spill lowering takes: lane VGPRs, and the SGPR for copying exec. */
 #include "worker/check/checker.h"
 
+enum {
+    ADDRESSABLE_VGPRS = 256,
+};
+
 static bool check_virtual(ff_checker_t *checker, const ff_operand_t *vgpr, uint32_t move) {
     const ff_function_t *after = checker->after.function;
     const ff_properties_t *old = &checker->before.function->properties;
@@ -19,6 +23,8 @@ static bool check_virtual(ff_checker_t *checker, const ff_operand_t *vgpr, uint3
 static bool check_physical(ff_checker_t *checker, ff_physreg_t vgpr, uint32_t move) {
     const ff_function_t *after = checker->after.function;
     uint32_t number = ff_physreg_first(vgpr) / 2;
+    if (number >= ADDRESSABLE_VGPRS)
+        return ff_check_unsound(checker, FF_AFTER(move), FF_NOWHERE, "$vgpr%u cannot be addressed", number);
     bool reserved = false;
     FF_EACH (reg, after->wwm_registers)
         reserved |= *reg == vgpr;
@@ -92,7 +98,8 @@ static bool check_exec_copy(ff_checker_t *checker) {
     }
     uint32_t halves = old ? ff_physreg_halves(old) : after->properties.wave_size / 16;
     if (ff_physreg_file(new) != FF_FILE_SGPR || ff_physreg_halves(new) != halves ||
-        ff_physreg_first(new) % halves || ff_check_is_frame_register(&after->properties, new))
+        ff_physreg_first(new) % halves || ff_check_is_frame_register(&after->properties, new) ||
+        ff_physregs_overlap(new, after->properties.long_branch))
         return ff_check_unsound(checker, FF_NOWHERE, FF_NOWHERE,
                                 "the new register for copying exec cannot hold it");
     for (uint32_t i = 0; i < FF_COUNT(after->instructions); i++) {
