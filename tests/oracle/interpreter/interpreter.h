@@ -1,0 +1,32 @@
+/* Runs a generated function, or a rewrite of one, on a wave with lanes and an exec mask. */
+#pragma once
+
+#include "proto/function.h"
+
+/* 32 bits with FF_DEFINED, or 0 for an undefined value. */
+typedef uint64_t ff_value_t;
+
+#define FF_DEFINED ((ff_value_t)1 << 32)
+
+typedef struct {
+    ff_value_t value;
+    uint32_t instruction;
+} ff_event_t;
+
+typedef struct {
+    ff_event_t *trace; /* what the function showed, and its callee-saved registers at the return */
+    const char *fault; /* why the run broke off, or NULL */
+    uint32_t last_instruction;
+    bool has_returned; /* false after a fault, or at the step bound */
+    bool has_diverged;
+} ff_run_t;
+
+/* `input` seeds the launch mask and all that is loaded or returned. `original` is the generated function,
+ * which alone knows what the alias tags of each memory operand stand for. */
+ff_run_t ff_interpret(const ff_function_t *function, const ff_function_t *original, uint64_t input);
+
+void ff_run_clear(ff_run_t *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_run_t, ff_run_clear)
+
+/* How `after` differs from `before` where that is defined, or NULL. The caller frees it. */
+char *ff_run_difference(const ff_run_t *before, const ff_run_t *after);

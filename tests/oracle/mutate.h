@@ -1,0 +1,25 @@
+/* Rewrites that are meant to be wrong. Only the interpreter can say whether one is. */
+#pragma once
+
+#include "proto/function.h"
+#include "tests/oracle/random.h"
+
+typedef enum {
+    FF_MUTATION_SLOTS_MERGED,
+    FF_MUTATION_LOCALS_MERGED,
+    FF_MUTATION_WHOLE_WAVE_MERGED,
+    FF_MUTATION_STACK_IDS_MIXED,
+    FF_MUTATION_LANES_SWAPPED,
+    FF_MUTATION_SAVE_DROPPED,
+    FF_MUTATION_ALIGNMENT_LOWERED,
+    FF_MUTATION_OPERAND_STALE,
+    FF_MUTATION_CALLEE_SAVE_LOST,
+    FF_MUTATION_DEFINITION_IN_LOOP,
+    FF_MUTATION_COUNT,
+} ff_mutation_t;
+
+const char *ff_mutation_name(ff_mutation_t mutation);
+
+/* A valid copy of `rewrite` with one mistake in it, or NULL if it offers no place for that one. */
+ff_function_t *ff_mutate(const ff_function_t *original, const ff_function_t *rewrite, ff_mutation_t mutation,
+                         ff_random_t *random);

@@ -1,0 +1,41 @@
+/* What the generator and the interpreter agree on about the world outside a function. */
+#pragma once
+
+#include "proto/function.h"
+
+enum {
+    /* Only this many lanes of the wave run threads and have private memory. Lane reads and writes reach all.
+     */
+    FF_THREADS = 8,
+    /* Locals come first among the objects. */
+    FF_MAX_LOCALS = 8,
+    FF_MAX_GENERATED_OBJECTS = 64,
+};
+
+/* A symbol below FF_CALLEE_PLAIN is an IR pointer. Its bits are the locals that it may derive from. */
+enum {
+    FF_CALLEE_PLAIN = 1 << FF_MAX_LOCALS,
+    FF_CALLEE_USES_ARGUMENT, /* reads and then writes the dword that v0 points at */
+    FF_CALLEE_KEEPS_ARGUMENT,
+    FF_CALLEE_USES_KEPT,
+    FF_SYMBOL_METADATA,
+    FF_SYMBOL_COUNT,
+};
+
+static inline ff_physreg_t ff_sgprs(uint32_t first, uint32_t count) {
+    return FF_PHYSREG(FF_FILE_SGPR, 2 * first, 2 * count);
+}
+
+static inline ff_physreg_t ff_vgprs(uint32_t first, uint32_t count) {
+    return FF_PHYSREG(FF_FILE_VGPR, 2 * first, 2 * count);
+}
+
+static inline bool ff_sgpr_is_callee_saved(uint32_t sgpr, bool is_gfx, uint32_t llvm_version) {
+    if (is_gfx)
+        return (sgpr >= 4 && sgpr < 32) || sgpr >= 64;
+    return sgpr >= 30 && (llvm_version == 19 || sgpr < 40 || sgpr >= 96 || sgpr / 8 % 2 == 0);
+}
+
+static inline bool ff_vgpr_is_callee_saved(uint32_t vgpr) {
+    return vgpr >= 40 && vgpr / 8 % 2 == 1;
+}
