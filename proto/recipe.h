@@ -6,7 +6,7 @@
 
 enum {
     /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 3,
+    FF_ALGORITHM_VERSION = 4,
 };
 
 /* The numbers are part of the key. The order of running is the pipeline's. */

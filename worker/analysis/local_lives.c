@@ -146,8 +146,9 @@ static void walk_block(analysis_t *analysis, uint32_t block, ff_bits_t live) {
             continue;
         }
         bool begins = (event->kind == EVENT_START) == begins_at_marker(analysis, event->object);
-        /* A write outside the object's life is harmless only while it destroys nobody else's bytes. */
-        if (begins || (event->kind == EVENT_WRITE && !ff_bits_has(live, member)))
+        /* A write outside the object's life is harmless only while it destroys nobody else's bytes.
+         * Any write may be one: `live` says only that the object is live on some path. */
+        if (begins || event->kind == EVENT_WRITE)
             ff_bits_unite(ff_row(analysis->lives.conflicts, member), live);
         if (begins)
             ff_bits_add(live, member);
