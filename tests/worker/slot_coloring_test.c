@@ -116,6 +116,9 @@ Test(slot_coloring, a_slot_that_something_else_names_is_left_alone) {
 Test(slot_coloring, a_function_that_returns_twice_is_left_alone) {
     cr_expect_eq(frame_after(slots("exposesReturnsTwice: true\n" SLOTS_2,
                                    LAST_BLOCK(0) PUT(0) GET(0) PUT(1) GET(1) END_PROGRAM, 0)), 8);
+    g_auto(rewrite_t) rewritten = rewrite(slots("exposesReturnsTwice: true\n" SLOTS_2,
+        LAST_BLOCK(0) PUT(0) GET(0) SAVE(V32, "$vgpr1", 0) GET(0) END_PROGRAM, 0));
+    cr_expect_eq(matches(&rewritten, "_SAVE"), 2);
 }
 
 Test(slot_coloring, a_save_that_inline_assembly_may_jump_past_ends_no_life) {

@@ -108,6 +108,16 @@ Test(stack_coloring, a_write_may_be_stray_on_one_path_only) {
         LAST_BLOCK(3) STORE(0) END(0) END(1) END_PROGRAM, 0)), 200);
 }
 
+Test(stack_coloring, lives_from_markers_only_adds_conflicts) {
+    const char *body =
+        BLOCK(0, "%bb.1, %bb.2")
+        BLOCK(1, "%bb.3") START(0) STORE(0)
+        BLOCK(2, "%bb.3") START(1) STORE(1)
+        LAST_BLOCK(3) ADDRESS(0, 0) END(0) END(1) END_PROGRAM;
+    cr_expect_eq(frame_after(locals(ARRAYS_2, body, 0)), 200);
+    cr_expect_eq(frame_after(locals(ARRAYS_2, body, FF_OPTION_LIVES_FROM_MARKERS)), 200);
+}
+
 Test(stack_coloring, shared_memory_has_the_largest_size_and_alignment) {
     g_auto(rewrite_t) rewritten = rewrite(locals(STACK LOCAL(0, 8, 64) LOCAL(1, 100, 4),
                                                  LAST_BLOCK(0) SCOPE(0) SCOPE(1) END_PROGRAM, 0));

@@ -130,10 +130,15 @@ static void admit_members(analysis_t *analysis) {
 
 /* Otherwise the life begins wherever the object is named. That is sound only if no address can be carried
  * from one life into another. */
-static bool begins_at_marker(const analysis_t *analysis, uint32_t object) {
-    const usage_t *usage = &analysis->usage[object];
-    return (analysis->job->options & FF_OPTION_LIVES_FROM_MARKERS) || usage->named_outside ||
-           usage->starts > 1 || usage->ends > 1;
+static bool begins_at_marker(const usage_t *usage) {
+    return usage->named_outside || usage->starts > 1 || usage->ends > 1;
+}
+
+/* The option only lengthens lives, so it never lets two objects share that otherwise conflict. */
+static bool begins_life(const analysis_t *analysis, const event_t *event) {
+    if (event->kind == EVENT_START && (analysis->job->options & FF_OPTION_LIVES_FROM_MARKERS))
+        return true;
+    return (event->kind == EVENT_START) == begins_at_marker(&analysis->usage[event->object]);
 }
 
 static void walk_block(analysis_t *analysis, uint32_t block, ff_bits_t live) {
@@ -145,7 +150,7 @@ static void walk_block(analysis_t *analysis, uint32_t block, ff_bits_t live) {
             ff_bits_remove(live, member);
             continue;
         }
-        bool begins = (event->kind == EVENT_START) == begins_at_marker(analysis, event->object);
+        bool begins = begins_life(analysis, event);
         /* A write outside the object's life is harmless only while it destroys nobody else's bytes.
          * Any write may be one: `live` says only that the object is live on some path. */
         if (begins || event->kind == EVENT_WRITE)

@@ -75,5 +75,6 @@ void ff_color_slots(ff_job_t *job) {
     ff_remove_unused_slots(job, &spills);
     for (ff_stack_id_t stack_id = 0; stack_id < FF_STACK_ID_COUNT; stack_id++)
         color_stack_id(job, &spills, stack_id);
-    remove_write_backs(job);
+    if (!(job->function->properties.flags & FF_FUNCTION_RETURNS_TWICE))
+        remove_write_backs(job);
 }
