@@ -19,6 +19,37 @@ static bool is_owed(const ff_properties_t *properties, uint32_t sgpr) {
            sgpr != STACK_POINTER && !(sgpr == FRAME_POINTER && (properties->flags & FF_FUNCTION_HAS_CALLS));
 }
 
+/* The write to a physical lane VGPR that reads the register and kills it, or NULL. */
+static const ff_event_t *killing_save(ff_timeline_t *timeline, ff_term_t reg) {
+    const ff_function_t *after = timeline->checker->after.function;
+    FF_EACH (read, ff_timeline_history(timeline, reg)->move_reads) {
+        if (read->instruction >= FF_COUNT(after->instructions))
+            continue;
+        const ff_instruction_t *move = &after->instructions[read->instruction];
+        if (timeline->checker->after.roles[read->instruction] != FF_ROLE_LANE_MOVE ||
+            ff_meaning_of(timeline->checker, move).effect != FF_DOES_LANE_WRITE)
+            continue;
+        const ff_operand_t *operands = ff_operand_at(after, move, 0);
+        if (operands[0].kind == FF_OPERAND_PHYSREG && (operands[1].flags & FF_OPERAND_KILLED) &&
+            operands[1].value == ff_register_of_term(reg))
+            return read;
+    }
+    return NULL;
+}
+
+/* Later passes may reuse a register that its save kills, so it needs a restore even if nothing changes it. */
+static bool check_killed(ff_timeline_t *timeline, ff_term_t reg, uint32_t block, uint32_t instruction) {
+    uint32_t restore_block = timeline->checker->before.function->properties.restore_block;
+    ff_range_t times = ff_times_of_block(timeline, restore_block ? restore_block - 1 : block);
+    const ff_event_t *save = killing_save(timeline, reg);
+    if (!save ||
+        ff_events_last(ff_timeline_history(timeline, reg)->moved[true], times.first, ff_range_end(times)))
+        return true;
+    return ff_check_cannot_tell(
+        timeline->checker, FF_BEFORE(instruction), FF_AFTER(save->instruction),
+        "a callee-saved register is killed by its save, and has no restore at a return");
+}
+
 static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instruction) {
     ff_checker_t *checker = prover->timeline->checker;
     const ff_properties_t *properties = &checker->before.function->properties;
@@ -33,6 +64,8 @@ static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instructi
         if (is_owed(properties, sgpr) && !ff_prove(prover, equation, &culprit))
             return ff_check_unsound(checker, FF_BEFORE(instruction), culprit,
                                     "callee-saved $sgpr%u does not have its entry value at a return", sgpr);
+        if (is_owed(properties, sgpr) && !check_killed(prover->timeline, reg, block, instruction))
+            return false;
     }
     return true;
 }
