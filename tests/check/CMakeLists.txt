@@ -1,0 +1,3 @@
+add_suite(check
+    SOURCES judge.c lanes_test.c locals_test.c slots_test.c
+    LIBRARIES ff_check ff_mir)
