@@ -76,11 +76,12 @@ static bool check_kept_pointer(accesses_t *accesses, ff_pair_t pair, const ff_ac
     ff_checker_t *checker = accesses->checker;
     const ff_object_t *name = &checker->before.function->objects[object];
     const ff_home_t *home = &checker->homes[object];
-    if (!is_certain || !has_alloca(new))
+    if (!is_certain || !has_alloca(new)) {
         return ff_check_cannot_tell(checker, FF_AFTER(pair.after), FF_AFTER(home->witness.after),
                                     "a memory operand keeps an IR pointer of unknown origin, and may reach "
                                     "%s%u, which now shares memory",
                                     FF_OBJECT_NAME(name));
+    }
     alloca_t *alloca = &accesses->allocas[home->storage];
     if (!alloca->root)
         *alloca = (alloca_t){new->ir_root, pair.after};
@@ -119,11 +120,12 @@ static bool check_access(accesses_t *accesses, ff_pair_t pair, const ff_access_t
                                 "a memory operand does not point at what is accessed");
     if (object == FF_NONE)
         return true;
-    if (new->flags & DISTINCTNESS)
+    if (new->flags & DISTINCTNESS) {
         return ff_check_unsound(checker, FF_AFTER(pair.after), FF_AFTER(checker->homes[object].witness.after),
                                 "a memory operand keeps its alias information, and may reach %s%u, which now "
                                 "shares memory",
                                 FF_OBJECT_NAME(&checker->before.function->objects[object]));
+    }
     return new->pointer_kind != FF_POINTER_VALUE ||
            check_kept_pointer(accesses, pair, new, object, is_certain);
 }

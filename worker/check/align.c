@@ -20,12 +20,13 @@ static bool report_mismatch(ff_checker_t *checker, ff_pair_t pair) {
                                 "a lane access is malformed, or its VGPR is in use for something else");
     if (effect == FF_DOES_SAVE || effect == FF_DOES_RESTORE) {
         FF_EACH_IN (operand, after->operands, instruction->operands)
-            if (operand->kind == FF_OPERAND_OBJECT && checker->after.exposed_by[operand->value] != FF_NONE)
+            if (operand->kind == FF_OPERAND_OBJECT && checker->after.exposed_by[operand->value] != FF_NONE) {
                 return ff_check_unsound(checker, FF_AFTER(pair.after),
                                         FF_AFTER(checker->after.exposed_by[operand->value]),
                                         "%s%u cannot hold this spill: it is too small, has another stack ID "
                                         "or type, or is reached in other ways",
                                         FF_OBJECT_NAME(&after->objects[operand->value]));
+            }
     }
     return ff_check_cannot_tell(checker, FF_BOTH(pair),
                                 "an instruction that is not a spill was changed, added or removed");

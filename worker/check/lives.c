@@ -40,6 +40,7 @@ static void add_event(lives_t *lives, event_kind_t kind, uint32_t object, uint32
     uint32_t tenant = lives->tenant_of[object];
     if (tenant == FF_NONE)
         return;
+    g_assert(tenant < FF_COUNT(lives->tenants));
     lives->tenants[tenant].starts += kind == START;
     lives->tenants[tenant].ends += kind == END;
     arrput(lives->events, ((event_t){kind, tenant, instruction}));
@@ -189,11 +190,12 @@ static bool check_event(lives_t *lives, const event_t *event) {
     uint32_t *count = &lives->live_count[home_of(lives, event->tenant)->storage];
     bool was_live = ff_check_bit(lives->live, event->tenant);
     bool begins = begins_life(lives, event);
-    if ((begins || event->kind == NAMED_WRITE || event->kind == WRITE) && *count > was_live)
+    if ((begins || event->kind == NAMED_WRITE || event->kind == WRITE) && *count > was_live) {
         for (uint32_t other = 0; other < FF_COUNT(lives->tenants); other++)
             if (other != event->tenant && ff_check_bit(lives->live, other) &&
                 overlap(lives, event->tenant, other))
                 return report(lives, event, other, "is live");
+    }
     if (begins && !was_live)
         lives->tenants[event->tenant].began = event->instruction;
     apply(lives, event);

@@ -147,12 +147,13 @@ static void add_edges(ff_pointers_t *pointers, uint32_t index) {
 
 static void find_first_writes(ff_pointers_t *pointers) {
     const ff_function_t *function = pointers->checker->before.function;
-    for (uint32_t i = FF_COUNT(function->instructions); i-- > 0;)
+    for (uint32_t i = FF_COUNT(function->instructions); i-- > 0;) {
         FF_EACH_IN (operand, function->operands, function->instructions[i].operands)
             if (operand->kind == FF_OPERAND_PHYSREG && (operand->flags & FF_OPERAND_DEF) &&
                 may_hold_address(pointers, operand))
                 for (uint32_t half = 0; half < ff_physreg_halves((ff_physreg_t)operand->value); half++)
                     *first_write(pointers, (ff_physreg_t)operand->value, half) = i;
+    }
 }
 
 static bool merge(ff_provenance_t *into, ff_provenance_t from) {
@@ -174,7 +175,7 @@ static void propagate(ff_pointers_t *pointers) {
     }
     while (FF_COUNT(pending)) {
         uint32_t node = arrpop(pending);
-        for (uint32_t edge = pointers->first_edges[node]; edge != FF_NONE;
+        for (uint32_t edge = pointers->first_edges[node]; edge < FF_COUNT(pointers->edges);
              edge = pointers->edges[edge].next) {
             uint32_t target = pointers->edges[edge].target;
             ff_provenance_t from = pointers->nodes[node];

@@ -106,11 +106,12 @@ static bool check_waiting_lanes(slots_t *slots, ff_pair_t pair, ff_slot_move_t o
         usage_t *is = usage_of(slots->after, dword_key(new, dword));
         note_usage(was, lanes, dword_key(new, dword), pair.after);
         note_usage(is, lanes, dword_key(old, dword), pair.after);
-        if (is->lanes == MIXED && is->has_many_partners)
+        if (is->lanes == MIXED && is->has_many_partners) {
             return ff_check_unsound(checker, FF_AFTER(is->move[ALL_LANES]), FF_AFTER(is->move[ACTIVE_LANES]),
                                     "%s%u is shared by a whole-wave spill and a per-lane one, whose waiting "
                                     "lanes may still need it",
                                     FF_OBJECT_NAME(&checker->after.function->objects[new.object]));
+        }
         was->has_half_save |= old.meaning.bytes < 4 && old.meaning.effect == FF_DOES_SAVE;
         was->has_full_restore |= old.meaning.bytes >= 4 && old.meaning.effect == FF_DOES_RESTORE;
         if (was->has_half_save && was->has_full_restore)

@@ -111,11 +111,12 @@ static void add_instruction(ff_timeline_t *timeline, uint32_t block, uint32_t in
     }
     /* Once the callee saves are settled, the caller reads them. */
     if (ff_meaning_of(timeline->checker, instruction).effect == FF_DOES_RETURN &&
-        (properties->flags & FF_FUNCTION_CALLEE_SAVES_DONE))
+        (properties->flags & FF_FUNCTION_CALLEE_SAVES_DONE)) {
         for (uint32_t sgpr = 0; sgpr < CLOBBERABLE_DWORDS; sgpr++)
             add_event(timeline, ff_term_of_register(FF_PHYSREG(FF_FILE_SGPR, 2 * sgpr, 2)), event,
                       ff_check_is_callee_saved(properties->convention, properties->llvm_version, sgpr),
                       false);
+    }
 }
 
 void ff_timeline_add_anchors(ff_timeline_t *timeline) {
