@@ -56,6 +56,13 @@ Test(locals, a_loaded_pointer_reaches_only_what_escaped) {
     CANNOT_TELL("IR pointer", WITH_B("GLOBAL_STORE_DWORD $vgpr2_vgpr3, %0, 0, 0\n" THROUGH_MEMORY));
 }
 
+Test(locals, passing_the_scratch_descriptor_to_a_call_does_not_make_it_an_address) {
+#define DESCRIPTOR "$sgpr0_sgpr1_sgpr2_sgpr3"
+    SOUND("machineFunctionInfo:\n  scratchRSrcReg: '" DESCRIPTOR "'\n" WITH_B(
+        "$vgpr0 = COPY %0\n" DESCRIPTOR " = COPY " DESCRIPTOR "\n"
+        "BUFFER_STORE_DWORD_OFFEN $vgpr0, $vgpr9, " DESCRIPTOR ", 0, 0, 0, 0" INTO(" into %ir.p") "\n"));
+}
+
 Test(locals, ten_thousand_share_one_place) {
     enum {
         COUNT = 10000

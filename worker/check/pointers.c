@@ -70,8 +70,9 @@ static bool may_hold_address(const ff_pointers_t *pointers, const ff_operand_t *
     ff_register_file_t file = ff_physreg_file(reg);
     if (file == FF_FILE_SPECIAL)
         return !(operand->flags & FF_OPERAND_IMPLICIT) && (reg == FF_M0 || ff_physregs_overlap(reg, FF_VCC));
-    return file != FF_FILE_NONE && file != FF_FILE_NAMED &&
-           !ff_physregs_overlap(reg, pointers->checker->before.function->properties.stack_pointer);
+    const ff_properties_t *properties = &pointers->checker->before.function->properties;
+    return file != FF_FILE_NONE && file != FF_FILE_NAMED && reg != properties->stack_pointer &&
+           reg != properties->scratch_resource;
 }
 
 static uint32_t *first_write(const ff_pointers_t *pointers, ff_physreg_t reg, uint32_t half) {
