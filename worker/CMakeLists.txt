@@ -29,4 +29,4 @@ add_library(ff_passes STATIC
     passes/slot_coloring.c
     passes/stack_coloring.c
     pipeline.c)
-target_link_libraries(ff_passes PUBLIC ff_proto)
+target_link_libraries(ff_passes PUBLIC ff_proto PRIVATE ff_check)

@@ -3,8 +3,10 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(framefold
     batch.c
     command_broker.c
+    command_check.c
     command_run.c
     command_worker.c
+    comparison.c
     files.c
     hazards.c
     inputs.c
@@ -19,10 +21,5 @@ add_executable(framefold
     task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_mir ff_broker ff_worker_loop ff_passes PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_mir ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(TARGET ff_check)
-    target_sources(framefold PRIVATE command_check.c comparison.c)
-    target_compile_definitions(framefold PRIVATE FF_HAS_CHECKER)
-    target_link_libraries(framefold PRIVATE ff_check)
-endif()

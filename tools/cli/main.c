@@ -6,11 +6,7 @@
 #include <stdio.h>
 
 static const ff_command_t *const commands[] = {
-    &ff_command_run,    &ff_command_lookup,
-#ifdef FF_HAS_CHECKER
-    &ff_command_check,
-#endif
-    &ff_command_broker, &ff_command_worker,
+    &ff_command_run, &ff_command_lookup, &ff_command_check, &ff_command_broker, &ff_command_worker,
 };
 
 static void print_help(FILE *out) {

@@ -24,7 +24,7 @@ struct ff_ir_values {
 
 static uint32_t value_named(ff_ir_values_t *all, ff_span_t name) {
     uint32_t index = ff_table_find(all->indices, name);
-    if (index != FF_NONE)
+    if (index < FF_COUNT(all->values))
         return index;
     ff_table_add(all->indices, name, FF_COUNT(all->values));
     arrput(all->values, ((value_t){.root = ROOT_UNKNOWN, .rank = FF_NONE}));
@@ -119,7 +119,7 @@ static void scan_definition(ff_ir_values_t *all, ff_span_t name, ff_span_t rest)
 static void note_alloca_uses(ff_ir_values_t *all, ff_span_t rest) {
     while (skip_past(&rest, "%")) {
         uint32_t index = ff_table_find(all->indices, ff_ir_take_token(&rest));
-        if (index == FF_NONE || !all->values[index].is_alloca)
+        if (index >= FF_COUNT(all->values) || !all->values[index].is_alloca)
             continue;
         all->alloca_uses++;
         if (!all->values[index].first_use)
