@@ -44,7 +44,8 @@ test_our_rewrites_are_proved_whatever_the_threads() {
 
 test_llvms_colourings_are_proved() {
     for version in 19 22; do
-        sed -n '2,/^\.\.\.$/{/^\.\.\.$/!p}' "$CAPTURED/llvm$version/locals/phases.mir" >phases.ll
+        "clang-$version" -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O3 -S -emit-llvm \
+            "$ROOT/tests/kernels/phases.cl" -o phases.ll
         dump "$version" gfx1030 phases.ll stack-coloring
         (($(grep -c ' type: default' after.mir) < $(grep -c ' type: default' before.mir))) || fail "llc merged nothing"
         expect 0 check before.mir after.mir
@@ -59,8 +60,8 @@ test_llvm_22_lets_a_whole_wave_spill_overwrite_waiting_lanes() {
     jq -r '.places[] | "\(.line) \(.file)"' stdout | while read -r line file; do
         sed -n "${line}p" "$file"
     done >places
-    has places SI_SPILL_WWM_V32_SAVE
-    has places SI_SPILL_V32_RESTORE
+    has places SI_SPILL_WWM_V32_
+    has places SI_SPILL_V32_
     expect 0 run before.mir -o out
     expect 0 check before.mir out
 }

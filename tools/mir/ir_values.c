@@ -49,6 +49,7 @@ typedef struct {
     ff_span_t local; /* the name of the `%value` with which it ends, if it does */
     bool names_global;
     bool names_integer; /* inttoptr, which may give any address */
+    bool is_undefined;
     bool is_last;
 } item_t;
 
@@ -65,6 +66,7 @@ static item_t take_item(ff_span_t *rest) {
         depth += strchr("([{<", *token.begin) != NULL;
         depth -= closes;
         item.local = ff_span_is(token, "%") ? ff_ir_take_token(rest) : (ff_span_t){0};
+        item.is_undefined = ff_span_is(token, "undef") || ff_span_is(token, "poison");
         item.names_global |= ff_span_is(token, "@");
         item.names_integer |= ff_span_is(token, "inttoptr");
     }
@@ -78,7 +80,7 @@ static void derive(ff_ir_values_t *all, uint32_t index, item_t operand) {
     if (operand.local.begin) {
         uint32_t from = value_named(all, operand.local);
         arrput(all->values[from].derived, index);
-    } else {
+    } else if (!operand.is_undefined) { /* Nothing may be accessed through an undefined pointer. */
         all->values[index].root = meet(all->values[index].root, root_of_constant(operand));
     }
 }
@@ -93,7 +95,7 @@ static bool skip_past(ff_span_t *rest, const char *wanted) {
 
 /* Takes what follows `%name =`. */
 static void scan_definition(ff_ir_values_t *all, ff_span_t name, ff_span_t rest) {
-    static const char *const casts[] = {"bitcast", "addrspacecast", "freeze", NULL};
+    static const char *const casts[] = {"bitcast", "addrspacecast", NULL};
     ff_span_t opcode = ff_ir_take_token(&rest);
     if (ff_span_is(opcode, "alloca")) {
         uint32_t index = value_named(all, name);

@@ -87,7 +87,7 @@ Test(mir_pair, roots_follow_pointers_to_their_allocas) {
         "    %b = alloca i32\n"
         "    %field = getelementptr inbounds { i32, %T }, ptr addrspace(5) %a, i32 0, i32 %b\n"
         "    %flat = addrspacecast ptr addrspace(5) %field to ptr\n"
-        "    %walk = phi ptr [ %flat, %x ], [ %next, %y ]\n"
+        "    %walk = phi ptr [ %flat, %x ], [ %next, %y ], [ poison, %z ]\n"
         "    %next = getelementptr i8, ptr %walk, i32 4\n"
         "    %same = select i1 %c, ptr %next, ptr %a, !prof !1\n"
         "    %either = select i1 %c, ptr %a, ptr %b\n"
