@@ -9,7 +9,7 @@ finish() {
     case $1/$2 in
     */locals) start=-start-after=stack-coloring ;;
     */copies) start=-start-before=register-coalescer ;;
-    19/sgpr-spills) start=-start-before=si-lower-sgpr-spills ;;
+    */sgpr-spills) start=-start-after=si-lower-sgpr-spills ;;
     22/vgpr-spills) start=-start-after=stack-slot-coloring,1 ;;
     *) start=-start-after=stack-slot-coloring ;;
     esac

@@ -17,11 +17,14 @@ static void print_error(const ff_record_t *record) {
         ff_print_line(stderr, "%s", record->error);
 }
 
-static void print_remarks(const ff_record_t *record) {
+/* A remark about no object says that a whole pass was not done, which nobody should have to ask for. */
+static void print_remarks(ff_report_t *report, const ff_record_t *record) {
     FF_EACH (note, record->notes) {
-        ff_print_line(stderr, "%s:%u: remark: %s%s%s (in %s)", record->file, note->line,
-                      note->object ? note->object : "", note->object ? ": " : "", note->text,
-                      record->function);
+        if (note->object && !report->show_remarks)
+            continue;
+        ff_progress_hide(&report->progress);
+        ff_print_line(stderr, "%s:%u: %s: %s (in %s)", record->file, note->line,
+                      note->object ? "remark" : "warning", note->text, record->function);
     }
 }
 
@@ -39,13 +42,11 @@ void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *c
     uint32_t hazards = 0;
     FF_EACH (record, records) {
         hazards |= record->hazards;
-        bool has_remarks = report->show_remarks && record->notes;
-        if (record->error || has_remarks || report->lists_on_terminal)
+        if (record->error || report->lists_on_terminal)
             ff_progress_hide(&report->progress);
         if (record->error)
             print_error(record);
-        if (has_remarks)
-            print_remarks(record);
+        print_remarks(report, record);
         list(report->listing, record);
     }
     /* Whoever reads a pipe, or merges it with standard error, gets whole lines and gets them now. */
