@@ -11,6 +11,7 @@ static const struct {
     [FF_PASS_SLOT_COLORING] = {"slot-coloring", 1 << FF_STAGE_SGPR_SPILLS | 1 << FF_STAGE_VGPR_SPILLS,
                                FF_OPTION_NO_SHARING},
     [FF_PASS_SGPR_SPILL_LOWERING] = {"sgpr-spill-lowering", 1 << FF_STAGE_SGPR_SPILLS, FF_OPTION_NO_SHARING},
+    [FF_PASS_SUBRANGE_JOINING] = {"subrange-joining", 1 << FF_STAGE_COPIES, 0},
 };
 
 ff_recipe_t ff_recipe_default(void) {

@@ -6,7 +6,7 @@
 
 enum {
     /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 4,
+    FF_ALGORITHM_VERSION = 5,
 };
 
 /* The numbers are part of the key. The order of running is the pipeline's. */
@@ -14,6 +14,7 @@ typedef enum {
     FF_PASS_STACK_COLORING,
     FF_PASS_SLOT_COLORING,
     FF_PASS_SGPR_SPILL_LOWERING,
+    FF_PASS_SUBRANGE_JOINING,
     FF_PASS_COUNT,
 } ff_pass_t;
 

@@ -5,11 +5,13 @@ add_library(ff_worker_loop STATIC worker.c)
 target_link_libraries(ff_worker_loop PUBLIC ff_proto PRIVATE ff_broker)
 add_library(ff_passes STATIC
     amdgpu/calls.c
+    amdgpu/classes.c
     amdgpu/opcodes.c
     analysis/blocks.c
     analysis/cfg.c
     analysis/figures.c
     analysis/groups.c
+    analysis/job.c
     analysis/lives.c
     analysis/local_lives.c
     analysis/rank.c
@@ -20,6 +22,13 @@ add_library(ff_passes STATIC
     analysis/webs.c
     passes/alias_info.c
     passes/coloring.c
+    passes/joining/constants.c
+    passes/joining/groups.c
+    passes/joining/joining.c
+    passes/joining/moves.c
+    passes/joining/ranges.c
+    passes/joining/renaming.c
+    passes/joining/values.c
     passes/removal.c
     passes/sgpr_spills/callee_saves.c
     passes/sgpr_spills/lane_accesses.c

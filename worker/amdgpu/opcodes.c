@@ -118,15 +118,18 @@ static ff_flow_t describe_flow(const char *name) {
                : FF_FLOW_ON;
 }
 
+static ff_bank_t describe_move(const char *name) {
+    static const char *const scalar[] = {"S_MOV_B32", "S_MOV_B64", "S_MOV_B64_IMM_PSEUDO", NULL};
+    static const char *const vector[] = {"V_MOV_B32_e32", "V_MOV_B64_PSEUDO", NULL};
+    if (after_prefix(name, "S_MOV_") && g_strv_contains(scalar, name))
+        return FF_BANK_SCALAR;
+    return after_prefix(name, "V_MOV_") && g_strv_contains(vector, name) ? FF_BANK_VECTOR : FF_BANK_NONE;
+}
+
 ff_opcode_t ff_opcode_describe(const char *name) {
     ff_opcode_t opcode = describe_effect(name);
     opcode.flow = describe_flow(name);
+    opcode.moves_within = describe_move(name);
+    opcode.is_phi = g_str_equal(name, "PHI");
     return opcode;
-}
-
-const ff_opcode_t *ff_opcodes_describe(ff_arena_t *arena, const ff_function_t *function) {
-    ff_opcode_t *opcodes = FF_NEW(arena, ff_opcode_t, arrlenu(function->names));
-    for (uint32_t name = 0; name < FF_COUNT(function->names); name++)
-        opcodes[name] = ff_opcode_describe(function->names[name]);
-    return opcodes;
 }

@@ -2,7 +2,6 @@
  * that it shows, and may do anything with them. */
 #pragma once
 
-#include "proto/arena.h"
 #include "proto/function.h"
 
 typedef enum {
@@ -37,12 +36,20 @@ typedef enum {
     FF_FLOW_RETURN, /* a terminator that leaves the function: a return, a tail call, the end of the program */
 } ff_flow_t;
 
+typedef enum {
+    FF_BANK_NONE,
+    FF_BANK_SCALAR,
+    FF_BANK_VECTOR,
+} ff_bank_t;
+
 typedef struct {
     ff_op_kind_t kind;
     ff_flow_t flow;
     ff_spill_kind_t spill_kind;
     uint32_t spill_bytes;
     uint32_t stored_operand;
+    ff_bank_t moves_within; /* of a plain move of 32 or 64 bits: definition, source, and for VGPRs exec */
+    bool is_phi;
     bool keeps_half; /* a load of 16 bits, which takes the other 16 from an operand */
 } ff_opcode_t;
 
@@ -55,6 +62,3 @@ enum {
 };
 
 ff_opcode_t ff_opcode_describe(const char *name);
-
-/* A description for each of the function's names. */
-const ff_opcode_t *ff_opcodes_describe(ff_arena_t *arena, const ff_function_t *function);

@@ -12,8 +12,11 @@ typedef struct {
     ff_result_t *result;
     ff_arena_t *arena;
     ff_cfg_t cfg;
-    const ff_opcode_t *opcodes; /* of the names that the function had when the pass began */
+    ff_opcode_t *opcodes; /* stb_ds array, with an element for each name that has been described */
 } ff_job_t;
+
+/* Call it before looking at an instruction whose opcode has just been interned. */
+void ff_describe_new_names(ff_job_t *job);
 
 static inline const ff_opcode_t *ff_opcode_of(const ff_job_t *job, const ff_instruction_t *instruction) {
     return &job->opcodes[instruction->opcode];

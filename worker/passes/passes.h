@@ -4,5 +4,6 @@
 #include "worker/analysis/job.h"
 
 void ff_color_stack(ff_job_t *job);
+void ff_join_subranges(ff_job_t *job);
 void ff_color_slots(ff_job_t *job);
 void ff_lower_sgpr_spills(ff_job_t *job);
