@@ -43,10 +43,8 @@ static void join_copies(ff_round_t *round) {
             ff_try_join(round, move);
     }
     FF_EACH (move, round->moves) {
-        if (!move->is_removed && ff_is_identity(round, move)) {
+        if (!move->is_removed && ff_is_identity(round, move))
             remove_move(round, move);
-            round->made_progress = true;
-        }
     }
 }
 

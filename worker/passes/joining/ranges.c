@@ -3,6 +3,7 @@
  * Each lane is a variable of its own: writing one subregister neither reads nor ends the others. Extending
  * them to that write would invent conflicts. The work for a lane is proportional to its mentions and to the
  * blocks in which it is live. */
+#include "worker/analysis/bits.h"
 #include "worker/passes/joining/joining.h"
 
 typedef enum {
@@ -26,7 +27,6 @@ typedef struct {
     bool is_written;
     bool is_live_in;
     bool is_live_out;
-    bool has_events;
     bool merges;
     uint32_t value_in; /* FF_NONE until a predecessor has one */
     uint32_t last_written;
@@ -40,6 +40,8 @@ typedef struct {
     event_t *events; /* of the register */
     block_t *blocks;
     uint32_t *live_in; /* blocks */
+    ff_bits_t sieve;   /* empty between sorts */
+    uint32_t first_segment; /* of the lane */
 } tracer_t;
 
 static uint64_t mask_of(ff_lanes_t lanes) {
@@ -126,7 +128,6 @@ static void find_live_blocks(tracer_t *tracer) {
         if (!(event->lanes >> tracer->lane & 1))
             continue;
         block_t *state = state_of(tracer, event->block);
-        state->has_events = true;
         if (event->kind == EVENT_READ) {
             make_live_in(tracer, event->block);
             continue;
@@ -172,20 +173,56 @@ static bool meet_predecessors(tracer_t *tracer, uint32_t block) {
     return changed;
 }
 
-static int by_rank(const void *a, const void *b, void *ranks) {
-    const uint32_t *rank = ranks;
-    return FF_COMPARE(rank[*(const uint32_t *)a], rank[*(const uint32_t *)b]);
+/* Sorts distinct small numbers, in a fraction of the time that comparing them takes. */
+static void sort_numbers(ff_bits_t sieve, uint32_t *numbers) {
+    uint32_t next = FF_NONE;
+    FF_EACH (number, numbers) {
+        ff_bits_add(sieve, *number);
+        next = MIN(next, *number);
+    }
+    FF_EACH (number, numbers) {
+        *number = next = ff_bits_next(sieve, next);
+        ff_bits_remove(sieve, next);
+    }
 }
 
-static void find_values_on_entry(tracer_t *tracer) {
-    ff_round_t *round = tracer->round;
-    const ff_cfg_t *cfg = &round->job->cfg;
-    qsort_r(tracer->live_in, arrlenu(tracer->live_in), sizeof *tracer->live_in, by_rank, cfg->rank);
+/* The value that the lane has wherever it is live, or FF_NONE. Most registers have one definition. */
+static uint32_t only_value(tracer_t *tracer) {
+    uint32_t value = FF_NONE;
+    FF_EACH (event, tracer->events) {
+        if (event->kind == EVENT_READ || !(event->lanes >> tracer->lane & 1))
+            continue;
+        if (value != FF_NONE)
+            return FF_NONE;
+        value = event->value;
+    }
+    return state_of(tracer, 0)->is_live_in ? FF_NONE : value;
+}
+
+static void settle_values(tracer_t *tracer) {
+    const ff_cfg_t *cfg = &tracer->round->job->cfg;
+    FF_EACH (block, tracer->live_in)
+        *block = cfg->rank[*block];
+    sort_numbers(tracer->sieve, tracer->live_in);
+    FF_EACH (block, tracer->live_in)
+        *block = cfg->order[*block];
     for (bool changed = true; changed;) {
         changed = false;
         FF_EACH (block, tracer->live_in)
             changed |= meet_predecessors(tracer, *block);
     }
+}
+
+static void find_values_on_entry(tracer_t *tracer) {
+    ff_round_t *round = tracer->round;
+    const ff_cfg_t *cfg = &round->job->cfg;
+    uint32_t only = only_value(tracer);
+    if (only != FF_NONE) {
+        FF_EACH (block, tracer->live_in)
+            tracer->blocks[*block].value_in = only;
+        return;
+    }
+    settle_values(tracer);
     FF_EACH (block, tracer->live_in) {
         if (!tracer->blocks[*block].merges)
             continue;
@@ -203,8 +240,15 @@ static ff_segment_t whole_block(const tracer_t *tracer, uint32_t block) {
                           ff_point_of(block, ff_range_end(range)), tracer->blocks[block].value_in};
 }
 
-static void add_segment(ff_round_t *round, ff_segment_t segment) {
-    if (segment.value != FF_UNDEFINED && segment.start < segment.end)
+/* They come in order, and each run with one value becomes one segment. */
+static void add_segment(tracer_t *tracer, ff_segment_t segment) {
+    ff_round_t *round = tracer->round;
+    if (segment.value == FF_UNDEFINED || segment.start >= segment.end)
+        return;
+    ff_segment_t *last = FF_COUNT(round->segments) > tracer->first_segment ? &arrlast(round->segments) : NULL;
+    if (last && last->end == segment.start && last->value == segment.value)
+        last->end = segment.end;
+    else
         arrput(round->segments, segment);
 }
 
@@ -220,7 +264,7 @@ static void step(tracer_t *tracer, const event_t *event, ff_segment_t *open) {
     }
     if (event->kind == EVENT_WRITE)
         open->end = MIN(open->end, event->point);
-    add_segment(round, *open);
+    add_segment(tracer, *open);
     /* A dead definition holds its lane for a moment, so that no other of the same instruction takes it. */
     uint32_t after = event->point / FF_POINTS * FF_POINTS + FF_POINT_AFTER;
     *open = (ff_segment_t){tracer->lane, event->point, event->move == FF_NONE ? after : event->point,
@@ -232,32 +276,20 @@ static void close_block(tracer_t *tracer, uint32_t block, ff_segment_t open) {
         return;
     if (tracer->blocks[block].is_live_out)
         open.end = whole_block(tracer, block).end;
-    add_segment(tracer->round, open);
+    add_segment(tracer, open);
 }
 
-static int by_start(const void *a, const void *b) {
-    return FF_COMPARE(((const ff_segment_t *)a)->start, ((const ff_segment_t *)b)->start);
-}
-
-/* Sorts the segments from `first` on, and makes one of each run with the same value. */
-static void tidy_segments(ff_round_t *round, uint32_t first) {
-    ff_segment_t *segments = round->segments;
-    uint32_t count = FF_COUNT(segments);
-    if (count - first < 2)
-        return;
-    qsort(segments + first, count - first, sizeof *segments, by_start);
-    uint32_t last = first;
-    for (uint32_t i = first + 1; i < count; i++) {
-        if (segments[i].start == segments[last].end && segments[i].value == segments[last].value)
-            segments[last].end = segments[i].end;
-        else
-            segments[++last] = segments[i];
-    }
-    arrsetlen(round->segments, last + 1);
+/* Adds the live blocks before `block` that have no events. `next` is a position in live_in. */
+static void pass_through(tracer_t *tracer, uint32_t *next, uint32_t block) {
+    for (; *next < FF_COUNT(tracer->live_in) && tracer->live_in[*next] <= block; ++*next)
+        if (tracer->live_in[*next] < block)
+            add_segment(tracer, whole_block(tracer, tracer->live_in[*next]));
 }
 
 static void find_segments(tracer_t *tracer) {
-    uint32_t first = FF_COUNT(tracer->round->segments);
+    sort_numbers(tracer->sieve, tracer->live_in);
+    tracer->first_segment = FF_COUNT(tracer->round->segments);
+    uint32_t next_live = 0;
     uint32_t block = FF_NONE;
     ff_segment_t open = {0};
     FF_EACH (event, tracer->events) {
@@ -266,22 +298,23 @@ static void find_segments(tracer_t *tracer) {
         if (event->block != block) {
             close_block(tracer, block, open);
             block = event->block;
+            pass_through(tracer, &next_live, block);
             open = whole_block(tracer, block);
             open.end = open.start;
         }
         step(tracer, event, &open);
     }
     close_block(tracer, block, open);
-    FF_EACH (live, tracer->live_in)
-        if (!tracer->blocks[*live].has_events)
-            add_segment(tracer->round, whole_block(tracer, *live));
-    if (arrlenu(tracer->live_in) > 0)
-        tidy_segments(tracer->round, first);
+    pass_through(tracer, &next_live, FF_NONE);
 }
 
 void ff_find_ranges(ff_round_t *round) {
-    tracer_t tracer = {.round = round,
-                       .blocks = FF_NEW(&round->arena, block_t, arrlenu(round->job->function->blocks))};
+    uint32_t blocks = FF_COUNT(round->job->function->blocks);
+    tracer_t tracer = {
+        .round = round,
+        .blocks = FF_NEW(&round->arena, block_t, blocks),
+        .sieve = ff_bits_new(&round->arena, blocks),
+    };
     new_value(round, (ff_value_t){.original = FF_UNDEFINED, .constant = FF_NONE});
     for (; tracer.reg < FF_COUNT(round->registers); tracer.reg++) {
         ff_register_t *reg = &round->registers[tracer.reg];
