@@ -26,6 +26,7 @@ add_subdirectory(broker)
 add_subdirectory(worker)
 add_subdirectory(tools/mir)
 add_subdirectory(tools/cli)
+add_subdirectory(tools/bench)
 
 if(FRAMEFOLD_TESTS)
     enable_testing()

@@ -12,12 +12,20 @@ static char *coalesced(uint32_t version, const GString *functions) {
     g_close(g_file_open_tmp("classes-XXXXXX.mir", &path, NULL), NULL);
     g_file_set_contents(path, functions->str, (gssize)functions->len, NULL);
     g_autofree char *llc = g_strdup_printf("llc-%u", version);
-    char *command[] = {llc, "-mtriple=amdgcn", "-mcpu=gfx908", "-run-pass=register-coalescer", "-verify-machineinstrs",
-                       "-simplify-mir", "-o", "-", path, NULL};
+    char *command[] = {llc,
+                       "-mtriple=amdgcn",
+                       "-mcpu=gfx908",
+                       "-run-pass=register-coalescer",
+                       "-verify-machineinstrs",
+                       "-simplify-mir",
+                       "-o",
+                       "-",
+                       path,
+                       NULL};
     g_autofree char *output = NULL;
     int status = 0;
-    cr_assert(g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
-                           NULL, &status, NULL));
+    cr_assert(g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                           &output, NULL, &status, NULL));
     g_unlink(path);
     return status == 0 ? g_steal_pointer(&output) : NULL;
 }
@@ -40,7 +48,8 @@ static void add_join(GString *functions, ff_class_t outer, ff_class_t inner, uin
     char names[2][FF_CLASS_NAME_SIZE];
     ff_class_format(joined, names[0]);
     ff_class_format(inner, names[1]);
-    add_copy(functions, names[0], inner.halves == outer.halves ? 0 : FF_SUBREG(offset, inner.halves), names[1]);
+    add_copy(functions, names[0], inner.halves == outer.halves ? 0 : FF_SUBREG(offset, inner.halves),
+             names[1]);
 }
 
 Test(classes, llc_knows_every_class_and_makes_the_joins_that_the_table_allows) {
@@ -82,8 +91,11 @@ Test(classes, llc_keeps_the_copies_that_the_table_refuses) {
         uint32_t offset;
         const char *inner;
     } refused[] = {
-        {"vgpr_32", 0, "sgpr_32"},     {"vgpr_32", 0, "agpr_32"},  {"vreg_128_align2", 2, "vreg_64_align2"},
-        {"ccr_sgpr_64", 0, "gfx_ccr_sgpr_64"}, {"sgpr_128", 2, "vgpr_32"},
+        {"sgpr_32", 0, "vgpr_32"},
+        {"vgpr_32", 0, "agpr_32"},
+        {"vreg_128_align2", 2, "vreg_64_align2"},
+        {"ccr_sgpr_64", 0, "gfx_ccr_sgpr_64"},
+        {"sgpr_128", 2, "vgpr_32"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         ff_class_t outer = ff_class_parse(refused[i].outer);
@@ -92,7 +104,8 @@ Test(classes, llc_keeps_the_copies_that_the_table_refuses) {
         cr_expect_not(ff_class_holding(outer, inner, refused[i].offset, &joined), "%s", refused[i].outer);
         g_autoptr(GString) function = g_string_new(NULL);
         add_copy(function, refused[i].outer,
-                 inner.halves == outer.halves ? 0 : FF_SUBREG(refused[i].offset, inner.halves), refused[i].inner);
+                 inner.halves == outer.halves ? 0 : FF_SUBREG(refused[i].offset, inner.halves),
+                 refused[i].inner);
         for (size_t v = 0; v < G_N_ELEMENTS(versions); v++) {
             g_autofree char *output = coalesced(versions[v], function);
             cr_expect(output && strstr(output, "COPY"), "%s in %s", refused[i].inner, refused[i].outer);

@@ -39,8 +39,8 @@ typedef struct {
     uint32_t visit;
     event_t *events; /* of the register */
     block_t *blocks;
-    uint32_t *live_in; /* blocks */
-    ff_bits_t sieve;   /* empty between sorts */
+    uint32_t *live_in;      /* blocks */
+    ff_bits_t sieve;        /* empty between sorts */
     uint32_t first_segment; /* of the lane */
 } tracer_t;
 

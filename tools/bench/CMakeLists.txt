@@ -1,0 +1,2 @@
+add_executable(time-passes time_passes.c)
+target_link_libraries(time-passes PRIVATE ff_mir ff_passes)
