@@ -28,8 +28,9 @@ static bool can_define(const ff_round_t *round, const ff_move_t *copy, const ff_
                        ff_bank_t bank) {
     const ff_function_t *function = round->job->function;
     const ff_operand_t *to = ff_operand_at(function, &function->instructions[copy->instruction], 0);
-    uint32_t width = copy->from.count * round->lane_halves;
-    uint32_t alignment = MIN(round->registers[constant->to.reg].class.alignment, width);
+    bool is_aligned_pair = constant->to.count * round->lane_halves == 4 &&
+                           round->registers[constant->to.reg].class.alignment >= 4;
+    uint32_t alignment = is_aligned_pair ? 4 : 2;
     if (copy->kind == FF_MOVE_COPY) {
         ff_class_t class = round->registers[copy->to.reg].class;
         return class.alignment >= alignment && ff_subreg_first(to->subreg) % alignment == 0 &&

@@ -165,12 +165,13 @@ static void note_instruction(ff_round_t *round, ff_mention_t mention, ff_pair_t 
         mention.operand = (uint32_t)(operand - function->operands);
         arrput(*owners, ((ff_pair_t){round->register_of[operand->value], FF_COUNT(*mentions)}));
         arrput(*mentions, mention);
-        if (mention.operand == instruction->operands.first && ff_is_constant_move(round->job, instruction))
+        if (mention.operand == instruction->operands.first && ff_is_constant_move(round->job, instruction)) {
             add_move(round, (ff_move_t){.kind = FF_MOVE_CONSTANT,
                                         .block = mention.block,
                                         .instruction = mention.instruction,
                                         .to = ff_lanes_of(round, operand),
                                         .from.reg = FF_NONE});
+        }
     }
 }
 

@@ -16,11 +16,12 @@ static bool any_lane_is_live(ff_round_t *round, uint32_t group, uint32_t point) 
 
 /* Whether lanes of the container other than `written` keep a value across the instruction at `point`. */
 static bool others_live_across(ff_round_t *round, uint32_t group, ff_range_t written, uint32_t point) {
-    for (uint32_t lane = 0; lane < lane_count(round, group); lane++)
+    for (uint32_t lane = 0; lane < lane_count(round, group); lane++) {
         if ((lane < written.first || lane >= ff_range_end(written)) &&
             ff_group_lane_is_live(round, group, lane, point - 1) &&
             ff_group_lane_is_live(round, group, lane, point + FF_POINT_AFTER))
             return true;
+    }
     return false;
 }
 
