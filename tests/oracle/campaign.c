@@ -14,6 +14,7 @@ static void print_tally(const ff_tally_t *tally) {
         printf("%10" PRIu64 " %s\n", tally->functions[kind], ff_tally_name(kind));
     printf("%10" PRIu64 " defined values compared, of %" PRIu64 " shown\n", tally->defined_values,
            tally->values);
+    printf("%10" PRIu64 " copies left, of %" PRIu64 "\n", tally->copies_after, tally->copies_before);
     printf("\n%10s %8s %8s\n", "mutants", "wrong", "accepted");
     for (ff_mutation_t kind = 0; kind < FF_MUTATION_COUNT; kind++)
         printf("%10" PRIu64 " %8" PRIu64 " %8" PRIu64 " %s\n", tally->mutants[kind].made,

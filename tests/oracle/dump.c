@@ -9,7 +9,8 @@ static void dump_operand(const ff_function_t *function, const ff_operand_t *oper
         [FF_OPERAND_SUBREG] = "%subreg.", [FF_OPERAND_CUSTOM_MASK] = "custom-mask.",
         [FF_OPERAND_SYMBOL] = "@",
     };
-    static const char *const flags[] = {"def ", "implicit ", "killed ", "renamable ", "dead ", "undef "};
+    static const char *const flags[] = {"def ",  "implicit ", "killed ",       "renamable ",
+                                        "dead ", "undef ",    "early-clobber "};
     for (size_t bit = 0; bit < G_N_ELEMENTS(flags); bit++)
         if (operand->flags >> bit & 1)
             g_string_append(out, flags[bit]);
@@ -64,6 +65,9 @@ void ff_dump(const ff_function_t *function, GString *out) {
                 object - function->objects, object->type == FF_OBJECT_SPILL_SLOT ? "slot" : "local",
                 object->stack_id, object->size, object->alignment, object->offset, object->flags);
         }
+    FF_EACH (vreg, function->vregs)
+        g_string_append_printf(out, "%%%td:%s%c", vreg - function->vregs, function->names[vreg->class_name],
+                               vreg + 1 == vreg_end ? '\n' : ' ');
     FF_EACH (block, function->blocks)
         dump_block(function, block, out);
 }

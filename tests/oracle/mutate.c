@@ -1,6 +1,6 @@
 #include "tests/oracle/mutate.h"
 
-#include "proto/splice.h"
+#include "tests/oracle/mutant.h"
 
 enum {
     TAGS = FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS,
@@ -8,47 +8,6 @@ enum {
 
 #define LANE_WRITE "SI_SPILL_S32_TO_VGPR"
 #define LANE_READ "SI_RESTORE_S32_FROM_VGPR"
-
-typedef struct {
-    const ff_function_t *original;
-    ff_function_t *function;
-    ff_random_t *random;
-} mutant_t;
-
-/* Picks evenly among the candidates offered to it. */
-typedef struct {
-    uint32_t picked;
-    uint32_t seen;
-} choice_t;
-
-static void offer(const mutant_t *mutant, choice_t *choice, uint32_t candidate) {
-    if (ff_below(mutant->random, ++choice->seen) == 0)
-        choice->picked = candidate;
-}
-
-static const char *opcode_at(const mutant_t *mutant, uint32_t instruction) {
-    return mutant->function->names[mutant->function->instructions[instruction].opcode];
-}
-
-static ff_operand_t *operand_at(const mutant_t *mutant, uint32_t instruction, uint32_t position) {
-    return ff_operand_at(mutant->function, &mutant->function->instructions[instruction], position);
-}
-
-static uint32_t block_of(const ff_function_t *function, uint32_t instruction) {
-    uint32_t block = 0;
-    while (ff_range_end(function->blocks[block].instructions) <= instruction)
-        block++;
-    return block;
-}
-
-static bool remove_picked(const mutant_t *mutant, choice_t choice) {
-    if (!choice.seen)
-        return false;
-    ff_splice_t splice = {0};
-    ff_splice_remove(&splice, block_of(mutant->function, choice.picked), choice.picked);
-    ff_splice_apply(&splice, mutant->function);
-    return true;
-}
 
 /* The slot of some spill whose opcode begins with `prefix`, other than `except`; or FF_NONE. */
 static uint32_t pick_slot(const mutant_t *mutant, const char *prefix, uint32_t except) {
@@ -252,6 +211,13 @@ static const struct {
     [FF_MUTATION_OPERAND_STALE] = {"memory operand left stale", leave_operands_stale, false},
     [FF_MUTATION_CALLEE_SAVE_LOST] = {"callee-saved register not restored", lose_callee_save, false},
     [FF_MUTATION_DEFINITION_IN_LOOP] = {"lane VGPR defined in a loop", move_definition_into_loop, false},
+    [FF_MUTATION_JOIN_FORCED] = {"refused join forced", force_join, false},
+    [FF_MUTATION_JOIN_SHIFTED] = {"joined at the wrong subregister", join_at_wrong_subregister, true},
+    [FF_MUTATION_COPY_DROPPED] = {"copy dropped", drop_copy, true},
+    [FF_MUTATION_UNDEF_FLAG] = {"wrong undef flag", add_undef_flag, true},
+    [FF_MUTATION_DEAD_FLAG] = {"wrong dead or killed flag", add_dead_flag, true},
+    [FF_MUTATION_IMPLICIT_DEF] = {"IMPLICIT_DEF misplaced", misplace_implicit_def, true},
+    [FF_MUTATION_CONSTANT] = {"wrong constant", use_wrong_constant, true},
 };
 
 const char *ff_mutation_name(ff_mutation_t mutation) {
@@ -260,6 +226,8 @@ const char *ff_mutation_name(ff_mutation_t mutation) {
 
 ff_function_t *ff_mutate(const ff_function_t *original, const ff_function_t *rewrite, ff_mutation_t mutation,
                          ff_random_t *random) {
+    if ((mutation >= FF_FIRST_WRONG_JOIN) != (original->properties.stage == FF_STAGE_COPIES))
+        return NULL;
     bool starts_over = mutations[mutation].suits_original && ff_chance(random, 50);
     g_autoptr(ff_function_t) function = ff_function_copy(starts_over ? original : rewrite);
     mutant_t mutant = {original, function, random};

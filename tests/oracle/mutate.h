@@ -15,8 +15,19 @@ typedef enum {
     FF_MUTATION_OPERAND_STALE,
     FF_MUTATION_CALLEE_SAVE_LOST,
     FF_MUTATION_DEFINITION_IN_LOOP,
+    FF_MUTATION_JOIN_FORCED,
+    FF_MUTATION_JOIN_SHIFTED,
+    FF_MUTATION_COPY_DROPPED,
+    FF_MUTATION_UNDEF_FLAG,
+    FF_MUTATION_DEAD_FLAG,
+    FF_MUTATION_IMPLICIT_DEF,
+    FF_MUTATION_CONSTANT,
     FF_MUTATION_COUNT,
 } ff_mutation_t;
+
+/* From here on they are for the stage `copies`, whose functions show the addresses of their objects. The
+ * earlier ones are for the other stages. */
+#define FF_FIRST_WRONG_JOIN FF_MUTATION_JOIN_FORCED
 
 const char *ff_mutation_name(ff_mutation_t mutation);
 

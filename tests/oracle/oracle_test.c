@@ -25,18 +25,21 @@ Test(oracle, a_seed_always_gives_the_same_function) {
 }
 
 Test(oracle, passes_checker_and_interpreter_agree) {
-    ff_tally_t tally = run_trials(0, 1000, false);
+    ff_tally_t tally = run_trials(0, 2000, false);
     for (ff_tally_kind_t kind = 0; kind < FF_TALLY_COUNT; kind++)
         cr_expect_geq(tally.functions[kind], 20, "too few %s", ff_tally_name(kind));
     cr_expect_gt(2 * tally.defined_values, tally.values, "most values should bind the rewrite");
+    cr_expect_lt(2 * tally.copies_after, tally.copies_before, "most copies should be joined");
 }
 
 Test(oracle, the_checker_accepts_no_wrong_rewrite) {
-    ff_tally_t tally = run_trials(1000, 500, true);
-    uint64_t wrong = 0;
+    ff_tally_t tally = run_trials(2000, 700, true);
+    uint64_t wrong_frames = 0;
+    uint64_t wrong_joins = 0;
     for (ff_mutation_t kind = 0; kind < FF_MUTATION_COUNT; kind++) {
         cr_expect_geq(tally.mutants[kind].wrong, 10, "too few of: %s", ff_mutation_name(kind));
-        wrong += tally.mutants[kind].wrong;
+        *(kind < FF_FIRST_WRONG_JOIN ? &wrong_frames : &wrong_joins) += tally.mutants[kind].wrong;
     }
-    cr_expect_geq(wrong, 500);
+    cr_expect_geq(wrong_frames, 500);
+    cr_expect_geq(wrong_joins, 200);
 }

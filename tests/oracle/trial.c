@@ -30,6 +30,10 @@ const char *ff_tally_name(ff_tally_kind_t kind) {
         [FF_TALLY_LOWERED] = "had SGPR spills lowered",
         [FF_TALLY_SEVERAL_LANE_VGPRS] = "got several virtual lane VGPRs",
         [FF_TALLY_SAVED_SGPRS] = "got saves of callee-saved SGPRs",
+        [FF_TALLY_JOINED] = "lost copies",
+        [FF_TALLY_JOINED_INTO_PART] = "had a register joined into a part of another",
+        [FF_TALLY_CONSTANT_COPIED] = "had a copy turned into a constant",
+        [FF_TALLY_LOCATION_LOST] = "had a debug value lose its register",
         [FF_TALLY_DIVERGED] = "diverged in a run",
         [FF_TALLY_RETURNED] = "returned within the step bound",
     };
@@ -69,11 +73,11 @@ static char *run_original(trial_t *trial) {
 }
 
 /* What the interpreter finds wrong, or NULL. */
-static char *difference_of(const trial_t *trial, const ff_function_t *rewrite) {
+static char *difference_of(const trial_t *trial, const ff_function_t *rewrite, bool with_debug_values) {
     char *difference = NULL;
     for (uint32_t input = 0; input < INPUTS && !difference; input++) {
         g_auto(ff_run_t) run = ff_interpret(rewrite, trial->original, ff_mix(trial->seed, input));
-        difference = ff_run_difference(&trial->runs[input], &run);
+        difference = ff_run_difference(&trial->runs[input], &run, with_debug_values);
     }
     return difference;
 }
@@ -105,11 +109,49 @@ static bool differs(const ff_function_t *a, const ff_function_t *b) {
     return false;
 }
 
+static bool has_opcode(const ff_function_t *function, const ff_instruction_t *instruction, const char *part) {
+    return strstr(function->names[instruction->opcode], part);
+}
+
+static uint32_t count_copies(const ff_function_t *function) {
+    uint32_t count = 0;
+    FF_EACH (instruction, function->instructions)
+        count += has_opcode(function, instruction, "COPY");
+    return count;
+}
+
+static void tally_joins(const trial_t *trial, const ff_function_t *rewrite) {
+    const ff_function_t *original = trial->original;
+    bool has_part = false;
+    bool has_constant = false;
+    bool has_lost_location = false;
+    FF_EACH (now, rewrite->instructions) {
+        if (now->origin == FF_NONE)
+            continue;
+        const ff_instruction_t *was = &original->instructions[now->origin];
+        const ff_operand_t *first = ff_operand_at(rewrite, now, 0);
+        has_part |= now->operands.count && first->subreg && !ff_operand_at(original, was, 0)->subreg;
+        has_constant |= has_opcode(original, was, "COPY") && has_opcode(rewrite, now, "_MOV_B");
+        has_lost_location |= has_opcode(rewrite, now, "DBG_VALUE") && first->kind != FF_OPERAND_VREG;
+    }
+    ff_tally_t *tally = trial->tally;
+    tally->copies_before += count_copies(original);
+    tally->copies_after += count_copies(rewrite);
+    tally->functions[FF_TALLY_JOINED] += count_copies(rewrite) < count_copies(original);
+    tally->functions[FF_TALLY_JOINED_INTO_PART] += has_part;
+    tally->functions[FF_TALLY_CONSTANT_COPIED] += has_constant;
+    tally->functions[FF_TALLY_LOCATION_LOST] += has_lost_location;
+}
+
 static void tally_rewrite(const trial_t *trial, const ff_function_t *rewrite) {
     const ff_function_t *original = trial->original;
     uint64_t *counts = trial->tally->functions;
     uint32_t lane_vgprs = FF_COUNT(rewrite->vregs) - FF_COUNT(original->vregs);
     counts[FF_TALLY_CHANGED] += differs(original, rewrite);
+    if (original->properties.stage == FF_STAGE_COPIES) {
+        tally_joins(trial, rewrite);
+        return;
+    }
     counts[FF_TALLY_SHARED_LOCALS] += shares(original, rewrite, FF_OBJECT_LOCAL);
     counts[FF_TALLY_SHARED_SLOTS] += shares(original, rewrite, FF_OBJECT_SPILL_SLOT);
     counts[FF_TALLY_LOWERED] += lane_vgprs > 0;
@@ -122,7 +164,7 @@ static char *judge_rewrite(const trial_t *trial, const ff_function_t *rewrite) {
     if (!ff_function_validate(rewrite, &error))
         return report(trial, NULL, "the passes' result is invalid", error->message);
     tally_rewrite(trial, rewrite);
-    g_autofree char *difference = difference_of(trial, rewrite);
+    g_autofree char *difference = difference_of(trial, rewrite, true);
     g_auto(ff_verdict_t) verdict = ff_check(trial->original, rewrite);
     bool is_proved = verdict.kind == FF_VERDICT_SOUND;
     if (difference)
@@ -146,7 +188,8 @@ static char *judge_mutant(trial_t *trial, const ff_function_t *rewrite, ff_mutat
     if (!ff_function_validate(mutant, &error))
         return report(trial, NULL, "a mutant is invalid", error->message);
     trial->tally->mutants[mutation].made++;
-    g_autofree char *difference = difference_of(trial, mutant);
+    /* The checker says nothing of debug values. */
+    g_autofree char *difference = difference_of(trial, mutant, false);
     if (!difference)
         return NULL;
     trial->tally->mutants[mutation].wrong++;

@@ -12,6 +12,10 @@ typedef enum {
     FF_TALLY_LOWERED,
     FF_TALLY_SEVERAL_LANE_VGPRS,
     FF_TALLY_SAVED_SGPRS,
+    FF_TALLY_JOINED,
+    FF_TALLY_JOINED_INTO_PART,
+    FF_TALLY_CONSTANT_COPIED,
+    FF_TALLY_LOCATION_LOST,
     FF_TALLY_DIVERGED,
     FF_TALLY_RETURNED,
     FF_TALLY_COUNT,
@@ -22,6 +26,8 @@ typedef struct {
     uint64_t functions[FF_TALLY_COUNT];
     uint64_t values;         /* in the traces of the originals */
     uint64_t defined_values; /* those of them that bind a rewrite */
+    uint64_t copies_before;  /* at the stage `copies` */
+    uint64_t copies_after;
     struct {
         uint64_t made;
         uint64_t wrong;    /* says the interpreter */

@@ -39,3 +39,28 @@ static inline bool ff_sgpr_is_callee_saved(uint32_t sgpr, bool is_gfx, uint32_t 
 static inline bool ff_vgpr_is_callee_saved(uint32_t vgpr) {
     return vgpr >= 40 && vgpr / 8 % 2 == 1;
 }
+
+/* A class is known by its name: "sreg_64_xexec" is scalar and has four halves. */
+static inline bool ff_vreg_is_scalar(const ff_function_t *function, int64_t vreg) {
+    return function->names[function->vregs[vreg].class_name][0] == 's';
+}
+
+static inline uint32_t ff_vreg_halves(const ff_function_t *function, int64_t vreg) {
+    const char *name = function->names[function->vregs[vreg].class_name];
+    uint32_t bits = 0;
+    while (*name && !g_ascii_isdigit(*name))
+        name++;
+    while (g_ascii_isdigit(*name))
+        bits = 10 * bits + (uint32_t)(*name++ - '0');
+    return bits / 16;
+}
+
+/* How many halves of a virtual register the operand names, and which. */
+static inline uint32_t ff_operand_halves(const ff_function_t *function, const ff_operand_t *reg) {
+    return reg->subreg ? ff_subreg_halves(reg->subreg) : ff_vreg_halves(function, reg->value);
+}
+
+static inline uint64_t ff_named_halves(const ff_function_t *function, const ff_operand_t *reg) {
+    uint32_t halves = ff_operand_halves(function, reg);
+    return (halves < 64 ? ((uint64_t)1 << halves) - 1 : UINT64_MAX) << ff_subreg_first(reg->subreg);
+}

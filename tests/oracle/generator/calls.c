@@ -22,13 +22,13 @@ static void hold(gen_t *gen, ff_operand_t reg) {
 static void hold_values(gen_t *gen) {
     static const uint32_t vgprs[] = {41, 47, 63, 255};
     if (chance(gen, 50)) {
-        ff_operand_t reg = is_ssa(gen) ? scalar_temporary(gen, 1) : phys(ff_sgprs(HELD_SGPR, 1));
+        ff_operand_t reg = has_virtual_sgprs(gen) ? scalar_temporary(gen, 1) : phys(ff_sgprs(HELD_SGPR, 1));
         load_scalar(gen, reg, 1);
         hold(gen, reg);
     }
     if (chance(gen, 50)) {
-        ff_operand_t reg =
-            is_ssa(gen) ? vector_temporary(gen, 1) : phys(ff_vgprs(FF_PICK(&gen->random, vgprs), 1));
+        ff_operand_t reg = has_virtual_sgprs(gen) ? vector_temporary(gen, 1)
+                                                  : phys(ff_vgprs(FF_PICK(&gen->random, vgprs), 1));
         load_vector(gen, reg, 1);
         hold(gen, reg);
     }
@@ -149,7 +149,7 @@ void emit_return(gen_t *gen) {
         EMIT(code, "SI_RETURN", implicit(result));
         return;
     }
-    ff_operand_t address = is_ssa(gen) ? scalar_temporary(gen, 2) : phys(ff_sgprs(16, 2));
+    ff_operand_t address = has_virtual_sgprs(gen) ? scalar_temporary(gen, 2) : phys(ff_sgprs(16, 2));
     ff_operand_t mask = named_mask(gen, false);
     load_scalar(gen, address, 2);
     EMIT(code, "SI_TCRETURN", address, operand_of(FF_OPERAND_SYMBOL, FF_CALLEE_PLAIN), imm(0), mask,

@@ -25,7 +25,11 @@ static ff_operand_t lane_condition(gen_t *gen) {
     ff_operand_t condition = scalar_temporary(gen, mask_dwords(gen));
     load_vector(gen, value, 1);
     EMIT(&gen->code, "V_CMP_GT_I32_e64", def(condition), value, imm(0), implicit(FF_EXEC));
-    return condition;
+    if (gen->properties->stage != FF_STAGE_COPIES || chance(gen, 50))
+        return condition;
+    ff_operand_t copy = new_vreg(&gen->code, mask_dwords(gen) == 1 ? "sreg_32_xm0_xexec" : "sreg_64_xexec");
+    EMIT(&gen->code, "COPY", def(copy), condition);
+    return copy;
 }
 
 static void branch_by_chance(gen_t *gen, uint32_t label) {
@@ -44,7 +48,7 @@ static void continue_at(gen_t *gen, uint32_t label) {
 
 static waiting_t begin_divergence(gen_t *gen) {
     uint32_t level = gen->divergence++;
-    if (is_ssa(gen))
+    if (has_virtual_sgprs(gen))
         return (waiting_t){.reg = scalar_temporary(gen, mask_dwords(gen))};
     waiting_t waiting = {.reg = phys(ff_sgprs(FIRST_MASK_SGPR + 2 * level, mask_dwords(gen)))};
     waiting.is_spilled = gen->properties->stage == FF_STAGE_SGPR_SPILLS && chance(gen, 50);
@@ -73,7 +77,7 @@ static void end_divergence(gen_t *gen, const waiting_t *waiting) {
     }
     fetch(gen, waiting);
     EMIT(&gen->code, WAVE(gen, "S_OR", ""), def(exec(gen)), exec(gen), waiting->reg, SETS_SCC);
-    if (!waiting->is_spilled)
+    if (!waiting->is_spilled && !has_virtual_sgprs(gen))
         (void)arrpop(gen->code.live);
 }
 
@@ -172,8 +176,9 @@ void gen_divergent_branch(gen_t *gen) {
         branch_on_lanes(gen, plain_arm, (uint32_t[]){0, 0}, chance(gen, 50));
 }
 
-static void emit_ssa_loop(gen_t *gen, const waiting_t *waiting, uint32_t header) {
+static void emit_ssa_loop(gen_t *gen, const waiting_t *waiting, arm_t *body, uint32_t argument) {
     builder_t *code = &gen->code;
+    uint32_t header = new_label(code);
     ff_operand_t none = scalar_temporary(gen, mask_dwords(gen));
     ff_operand_t left = scalar_temporary(gen, mask_dwords(gen));
     uint32_t preheader = code->label;
@@ -181,19 +186,20 @@ static void emit_ssa_loop(gen_t *gen, const waiting_t *waiting, uint32_t header)
     continue_at(gen, header);
     EMIT(code, "PHI", def(left), none, target(preheader), waiting->reg, target(header));
     uint32_t latch_operand = FF_COUNT(code->function->operands) - 1;
-    gen_body(gen);
+    body(gen, argument);
     code->function->operands[latch_operand] = target(code->label);
     ff_operand_t condition = lane_condition(gen);
     EMIT(code, "SI_IF_BREAK", def(waiting->reg), condition, left, SETS_SCC);
     EMIT(code, "SI_LOOP", waiting->reg, target(header), CHANGES_EXEC);
 }
 
-static void emit_lowered_loop(gen_t *gen, const waiting_t *waiting, uint32_t header) {
+static void emit_lowered_loop(gen_t *gen, const waiting_t *waiting, arm_t *body, uint32_t argument) {
     builder_t *code = &gen->code;
+    uint32_t header = new_label(code);
     EMIT(code, WAVE(gen, "S_MOV", ""), def(waiting->reg), imm(0));
     park(gen, waiting);
     continue_at(gen, header);
-    gen_body(gen);
+    body(gen, argument);
     ff_operand_t condition = lane_condition(gen);
     fetch(gen, waiting);
     EMIT(code, WAVE(gen, "S_OR", ""), def(waiting->reg), condition, waiting->reg, SETS_SCC);
@@ -202,13 +208,16 @@ static void emit_lowered_loop(gen_t *gen, const waiting_t *waiting, uint32_t hea
     EMIT(code, "S_CBRANCH_EXECNZ", target(header), implicit(FF_EXEC));
 }
 
-void gen_divergent_loop(gen_t *gen) {
-    if (gen->divergence == MAX_DIVERGENCE)
-        return;
+static void loop_on_lanes(gen_t *gen, arm_t *body, uint32_t argument) {
     waiting_t waiting = begin_divergence(gen);
-    (is_ssa(gen) ? emit_ssa_loop : emit_lowered_loop)(gen, &waiting, new_label(&gen->code));
+    (is_ssa(gen) ? emit_ssa_loop : emit_lowered_loop)(gen, &waiting, body, argument);
     continue_at(gen, new_label(&gen->code));
     end_divergence(gen, &waiting);
+}
+
+void gen_divergent_loop(gen_t *gen) {
+    if (gen->divergence < MAX_DIVERGENCE)
+        loop_on_lanes(gen, plain_arm, 0);
 }
 
 void gen_uniform_branch(gen_t *gen) {
@@ -226,12 +235,21 @@ void gen_uniform_branch(gen_t *gen) {
     continue_at(gen, join);
 }
 
-void gen_uniform_loop(gen_t *gen) {
+static void loop_uniformly(gen_t *gen, arm_t *body, uint32_t argument) {
     uint32_t header = new_label(&gen->code);
     continue_at(gen, header);
-    gen_body(gen);
+    body(gen, argument);
     branch_by_chance(gen, header);
     continue_at(gen, new_label(&gen->code));
+}
+
+void gen_uniform_loop(gen_t *gen) {
+    loop_uniformly(gen, plain_arm, 0);
+}
+
+void loop_either_way(gen_t *gen, arm_t *body, uint32_t argument) {
+    (gen->divergence < MAX_DIVERGENCE && chance(gen, 50) ? loop_on_lanes : loop_uniformly)(gen, body,
+                                                                                           argument);
 }
 
 /* Blocks that jump to one another at random, which makes irreducible loops and unreachable blocks. Each has

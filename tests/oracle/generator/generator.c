@@ -19,20 +19,37 @@ static const struct gpu {
 
 static const struct {
     void (*generate)(gen_t *gen);
-    uint32_t weight_with_locals;
-    uint32_t weight_with_spills;
+    uint32_t weights[FF_STAGE_COUNT]; /* in percent */
 } statements[] = {
-    {gen_scope, 30, 0},         {gen_local_access, 20, 5},  {gen_either_life, 2, 0},
-    {gen_stray_marker, 6, 0},   {gen_escape, 8, 0},         {gen_either_local, 3, 0},
-    {gen_spilled_value, 0, 40}, {gen_slot_access, 0, 20},   {gen_call, 2, 6},
-    {gen_debug_value, 3, 3},    {gen_divergent_loop, 5, 5}, {gen_divergent_branch, 9, 9},
-    {gen_uniform_branch, 5, 5}, {gen_uniform_loop, 4, 4},   {gen_tangle, 3, 3},
+    {gen_scope, {30, 0, 0, 0}},
+    {gen_local_access, {20, 1, 5, 5}},
+    {gen_either_life, {2, 0, 0, 0}},
+    {gen_stray_marker, {6, 0, 0, 0}},
+    {gen_escape, {8, 0, 0, 0}},
+    {gen_either_local, {3, 0, 0, 0}},
+    {gen_spilled_value, {0, 0, 40, 40}},
+    {gen_slot_access, {0, 0, 20, 20}},
+    {gen_variable, {0, 16, 0, 0}},
+    {gen_twin, {0, 11, 0, 0}},
+    {gen_shared_constant, {0, 3, 0, 0}},
+    {gen_assignment, {0, 15, 0, 0}},
+    {gen_use, {0, 10, 0, 0}},
+    {gen_merged_value, {0, 7, 0, 0}},
+    {gen_carried_values, {0, 7, 0, 0}},
+    {gen_register_debug_value, {0, 10, 0, 0}},
+    {gen_call, {2, 2, 6, 6}},
+    {gen_debug_value, {3, 0, 3, 3}},
+    {gen_divergent_loop, {5, 3, 5, 5}},
+    {gen_divergent_branch, {9, 6, 9, 9}},
+    {gen_uniform_branch, {5, 4, 5, 5}},
+    {gen_uniform_loop, {4, 2, 4, 4}},
+    {gen_tangle, {3, 3, 3, 3}},
 };
 
 static void gen_statement(gen_t *gen) {
     uint32_t draw = below(gen, 100);
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
-        uint32_t weight = is_ssa(gen) ? statements[i].weight_with_locals : statements[i].weight_with_spills;
+        uint32_t weight = statements[i].weights[gen->properties->stage];
         if (draw < weight) {
             statements[i].generate(gen);
             return;
@@ -53,7 +70,6 @@ void gen_body(gen_t *gen) {
 }
 
 static void choose_target(gen_t *gen) {
-    static const ff_stage_t stages[] = {FF_STAGE_LOCALS, FF_STAGE_SGPR_SPILLS, FF_STAGE_VGPR_SPILLS};
     static const ff_convention_t conventions[] = {FF_CONVENTION_C, FF_CONVENTION_C, FF_CONVENTION_GFX,
                                                   FF_CONVENTION_KERNEL, FF_CONVENTION_SHADER};
     ff_properties_t *properties = gen->properties;
@@ -61,8 +77,10 @@ static void choose_target(gen_t *gen) {
     g_strlcpy(properties->gpu, gpu->name, sizeof properties->gpu);
     gen->has_flat_scratch = gpu->has_flat_scratch;
     gen->has_agprs = gpu->has_agprs;
+    gen->has_halves = g_str_has_prefix(gpu->name, "gfx11") || g_str_has_prefix(gpu->name, "gfx12");
+    gen->aligns_tuples = gpu->has_agprs && !g_str_equal(gpu->name, "gfx908");
     properties->wave_size = gpu->has_wave32 && chance(gen, 75) ? 32 : 64;
-    properties->stage = FF_PICK(&gen->random, stages);
+    properties->stage = below(gen, FF_STAGE_COUNT);
     properties->llvm_version = chance(gen, 50) ? 19 : 22;
     properties->convention = FF_PICK(&gen->random, conventions);
     properties->scratch_resource = gpu->has_flat_scratch ? FF_NOREG : ff_sgprs(0, 4);
@@ -110,5 +128,10 @@ ff_function_t *ff_generate(uint64_t seed) {
     arrfree(gen.slots);
     arrfree(gen.open_slots);
     arrfree(gen.held);
-    return builder_finish(&gen.code);
+    arrfree(gen.variables);
+    arrfree(gen.phis);
+    builder_finish(&gen.code);
+    if (function->properties.stage == FF_STAGE_COPIES)
+        add_liveness_flags(&gen);
+    return function;
 }

@@ -43,6 +43,13 @@ typedef struct {
     slot_kind_t kind;
 } slot_t;
 
+/* A register or a subregister. */
+typedef struct {
+    ff_operand_t reg;
+    uint32_t halves;
+    bool is_scalar;
+} part_t;
+
 typedef struct {
     builder_t code;
     ff_random_t random;
@@ -50,10 +57,13 @@ typedef struct {
     uint32_t budget; /* statements still to make */
     uint32_t depth;
     uint32_t divergence;
+    uint32_t nesting;
     uint32_t disorder; /* the chance, in percent, of what is legal but rare in llc's output */
     bool makes_calls;
     bool has_flat_scratch;
     bool has_agprs;
+    bool has_halves;
+    bool aligns_tuples;
     bool has_wide_spills;
     bool has_escaped; /* the one place for an escaped address is taken */
     uint32_t holder;  /* the local that holds an escaped address, or FF_NONE */
@@ -61,6 +71,8 @@ typedef struct {
     slot_t *slots;
     slot_t *open_slots;
     ff_operand_t *held; /* registers that live from the entry to each return */
+    part_t *variables;  /* those in scope */
+    part_t *phis;       /* a stack: the registers that take the incoming values of eliminated PHIs */
 } gen_t;
 
 static inline bool chance(gen_t *gen, uint32_t percent) {
@@ -73,6 +85,10 @@ static inline uint32_t below(gen_t *gen, uint32_t limit) {
 
 static inline bool is_ssa(const gen_t *gen) {
     return gen->properties->stage == FF_STAGE_LOCALS;
+}
+
+static inline bool has_virtual_sgprs(const gen_t *gen) {
+    return gen->properties->stage <= FF_STAGE_COPIES;
 }
 
 /* generator.c */
@@ -90,6 +106,7 @@ void gen_debug_value(gen_t *gen);
 /* flow.c. Each arm yields a pointer or nothing; branch_either_way() gives the one that each lane got. */
 typedef ff_operand_t arm_t(gen_t *gen, uint32_t argument);
 ff_operand_t branch_either_way(gen_t *gen, arm_t *arm, const uint32_t arguments[2]);
+void loop_either_way(gen_t *gen, arm_t *body, uint32_t argument);
 void gen_divergent_branch(gen_t *gen);
 void gen_divergent_loop(gen_t *gen);
 void gen_uniform_branch(gen_t *gen);
@@ -112,6 +129,19 @@ void gen_stray_marker(gen_t *gen);
 void gen_escape(gen_t *gen);
 void gen_either_local(gen_t *gen);
 void gen_either_life(gen_t *gen);
+
+/* copies.c */
+void gen_variable(gen_t *gen);
+void gen_twin(gen_t *gen);
+void gen_shared_constant(gen_t *gen);
+void gen_assignment(gen_t *gen);
+void gen_use(gen_t *gen);
+void gen_register_debug_value(gen_t *gen);
+void gen_merged_value(gen_t *gen);
+void gen_carried_values(gen_t *gen);
+
+/* flags.c. The function must be finished. */
+void add_liveness_flags(gen_t *gen);
 
 /* spills.c */
 slot_t new_slot(gen_t *gen, slot_kind_t kind, uint32_t dwords);

@@ -6,7 +6,7 @@ enum {
 };
 
 ff_operand_t scalar_temporary(gen_t *gen, uint32_t dwords) {
-    if (is_ssa(gen))
+    if (has_virtual_sgprs(gen))
         return new_vreg(&gen->code, dwords == 1 ? "sreg_32" : "sreg_64");
     /* Once the callee-saved registers have been saved, no further one may change. */
     bool is_high = gen->properties->convention == FF_CONVENTION_GFX;
@@ -32,14 +32,15 @@ ff_operand_t vector_temporary(gen_t *gen, uint32_t dwords) {
 
 const char *dword_suffix(uint32_t dwords) {
     static const char *const suffixes[] = {
-        [1] = "DWORD", [2] = "DWORDX2", [3] = "DWORDX3", [4] = "DWORDX4", [8] = "DWORDX8", [16] = "DWORDX16"};
+        [0] = "SHORT_D16_t16", [1] = "DWORD",   [2] = "DWORDX2",  [3] = "DWORDX3",
+        [4] = "DWORDX4",       [8] = "DWORDX8", [16] = "DWORDX16"};
     return suffixes[dwords];
 }
 
 /* Fills `reg` from global memory, whose address is of no interest. A physical tuple is loaded in pieces,
- * of which some may stay undefined. */
+ * of which some may stay undefined. A 16-bit register has no dwords. */
 static void load(gen_t *gen, ff_operand_t reg, uint32_t dwords, bool is_scalar) {
-    for (uint32_t done = 0, width = 0; done < dwords; done += width) {
+    for (uint32_t done = 0, width = 0; done < MAX(dwords, 1); done += MAX(width, 1)) {
         ff_operand_t piece = reg;
         width = dwords;
         if (reg.kind == FF_OPERAND_PHYSREG) {
@@ -58,7 +59,7 @@ static void load(gen_t *gen, ff_operand_t reg, uint32_t dwords, bool is_scalar) 
         EMIT(&gen->code, opcode, def(piece), flagged(address, FF_OPERAND_UNDEF), imm(0), imm(0));
         if (!is_scalar)
             add_operand(&gen->code, implicit(FF_EXEC));
-        add_access(&gen->code, (ff_access_t){.size = 4 * width,
+        add_access(&gen->code, (ff_access_t){.size = MAX(4 * width, 2),
                                              .base_alignment = 4,
                                              .address_space = ADDRESS_SPACE_GLOBAL,
                                              .flags = FF_ACCESS_LOAD | FF_ACCESS_VOLATILE});

@@ -31,7 +31,7 @@ static ff_value_t source(machine_t *machine, uint32_t position, uint32_t dword, 
 static ff_value_t combine(int operation, ff_value_t a, ff_value_t b) {
     const ff_value_t results[] = {
         [ADD] = a + b, [AND] = a & b, [AND_NOT] = a & ~b, [OR] = a | b, [XOR] = a ^ b};
-    return a && b ? defined(results[operation]) : 0;
+    return is_defined(a) && is_defined(b) ? defined(results[operation]) : 0;
 }
 
 static void do_nothing(G_GNUC_UNUSED machine_t *machine, G_GNUC_UNUSED int variant) {
@@ -41,16 +41,19 @@ static void do_unknown(machine_t *machine, G_GNUC_UNUSED int variant) {
     fault(machine, "the interpreter does not know the opcode");
 }
 
+/* Reads all before it writes: the result may overlap a source in one tuple. */
 static void do_arithmetic(machine_t *machine, int operation) {
     const ff_operand_t *result = operand_at(machine, 0);
-    uint32_t lanes = lanes_of(machine, result);
-    for (uint32_t dword = 0; dword < dwords_of(machine, result); dword++) {
-        EACH_LANE (lane, lanes) {
-            ff_value_t value = source(machine, 1, dword, lane);
+    uint32_t dwords = dwords_of(machine, result);
+    ff_value_t values[FF_MAX_REGISTER_HALVES / 2];
+    EACH_LANE (lane, lanes_of(machine, result)) {
+        for (uint32_t dword = 0; dword < dwords; dword++) {
+            values[dword] = source(machine, 1, dword, lane);
             if (operation != MOVE)
-                value = combine(operation, value, source(machine, 2, dword, lane));
-            row_of(machine, result, dword)[lane] = value;
+                values[dword] = combine(operation, values[dword], source(machine, 2, dword, lane));
         }
+        for (uint32_t dword = 0; dword < dwords; dword++)
+            write_operand(machine, result, dword, lane, values[dword]);
     }
 }
 
@@ -73,33 +76,51 @@ static void do_phi(machine_t *machine, G_GNUC_UNUSED int variant) {
 }
 
 static void do_implicit_def(machine_t *machine, G_GNUC_UNUSED int variant) {
-    forget(machine, operand_at(machine, 0));
+    const ff_operand_t *reg = operand_at(machine, 0);
+    if (machine->function->properties.stage == FF_STAGE_COPIES && reg->kind == FF_OPERAND_VREG)
+        forget_halves(machine, reg, ff_named_halves(machine->function, reg));
+    else
+        forget(machine, reg);
 }
 
 static ff_value_t draw(machine_t *machine) {
     return defined(ff_mix(machine->input, ++machine->draws));
 }
 
-static void do_input(machine_t *machine, G_GNUC_UNUSED int variant) {
-    const ff_operand_t *result = operand_at(machine, 0);
-    uint32_t lanes = lanes_of(machine, result);
-    for (uint32_t dword = 0; dword < dwords_of(machine, result); dword++) {
-        ff_value_t *row = row_of(machine, result, dword);
-        EACH_LANE (lane, lanes)
-            row[lane] = draw(machine);
-    }
-}
-
 /* Records every register that the instruction reads. */
 static void do_observe(machine_t *machine, G_GNUC_UNUSED int variant) {
     FF_EACH_IN (operand, machine->function->operands, machine->instruction->operands) {
-        if (!ff_operand_is_register(operand) || operand->flags & (FF_OPERAND_DEF | FF_OPERAND_UNDEF))
+        if (!ff_operand_is_register(operand) || operand->flags & FF_OPERAND_DEF)
             continue;
-        uint32_t lanes = lanes_of(machine, operand);
-        for (uint32_t dword = 0; dword < dwords_of(machine, operand); dword++) {
-            const ff_value_t *row = row_of(machine, operand, dword);
-            EACH_LANE (lane, lanes)
-                record(machine, row[lane]);
+        for (uint32_t dword = 0; dword < dwords_of(machine, operand); dword++)
+            EACH_LANE (lane, lanes_of(machine, operand))
+                record(machine, read_operand(machine, operand, dword, lane));
+    }
+}
+
+/* An instruction whose meaning is of no interest: it shows what it reads, and defines new values. */
+static void do_opaque(machine_t *machine, int shows_reads) {
+    if (shows_reads)
+        do_observe(machine, 0);
+    FF_EACH_IN (result, machine->function->operands, machine->instruction->operands)
+        for (uint32_t dword = 0; result->flags & FF_OPERAND_DEF && dword < dwords_of(machine, result);
+             dword++)
+            EACH_LANE (lane, lanes_of(machine, result))
+                write_operand(machine, result, dword, lane, draw(machine));
+}
+
+/* Shows the first and the last dword, so that the trace has one length with a location and without. */
+static void do_debug_value(machine_t *machine, G_GNUC_UNUSED int variant) {
+    const ff_operand_t *reg = operand_at(machine, 0);
+    if (machine->function->properties.stage != FF_STAGE_COPIES)
+        return;
+    EACH_LANE (lane, active_lanes(machine)) {
+        for (int is_last = 0; is_last < 2; is_last++) {
+            ff_value_t value = FF_NO_LOCATION;
+            if (reg->kind == FF_OPERAND_VREG)
+                value = source(machine, 0, is_last ? dwords_of(machine, reg) - 1 : 0, lane);
+            record(machine, value);
+            arrlast(machine->run.trace).is_debug = true;
         }
     }
 }
@@ -107,7 +128,7 @@ static void do_observe(machine_t *machine, G_GNUC_UNUSED int variant) {
 /* A value that steers the wave, and so has to be defined. */
 static uint32_t decisive(machine_t *machine, uint32_t position, uint32_t lane) {
     ff_value_t value = source(machine, position, 0, lane);
-    if (!value)
+    if (!is_defined(value))
         fault(machine, "control depends on an undefined value");
     return (uint32_t)value;
 }
@@ -286,13 +307,13 @@ static const semantics_t table[] = {
     {"ADJCALLSTACK", do_nothing, 0, false},
     {"BUFFER_", do_private_access, MUBUF, false},
     {"COPY", do_arithmetic, MOVE, false},
-    {"DBG_", do_nothing, 0, false},
+    {"DBG_", do_debug_value, 0, false},
     {"DS_READ_B32", do_lds, false, false},
     {"DS_WRITE_B32", do_lds, true, false},
     {"ENTER_STRICT_WWM", do_or_saveexec, 0, false},
     {"EXIT_STRICT_WWM", do_arithmetic, MOVE, false},
     {"FLAT_", do_private_access, FLAT, false},
-    {"GLOBAL_LOAD_", do_input, 0, false},
+    {"GLOBAL_LOAD_", do_opaque, false, false},
     {"IMPLICIT_DEF", do_implicit_def, 0, false},
     {"KILL", do_nothing, 0, false},
     {"LIFETIME_END", do_marker, false, false},
@@ -315,22 +336,29 @@ static const semantics_t table[] = {
     {"SI_TCRETURN", do_return, 0, true},
     {"S_AND_B", do_arithmetic, AND, false},
     {"S_ANDN2_B", do_arithmetic, AND_NOT, false},
+    {"S_BITSET1_B32", do_opaque, true, false},
     {"S_BRANCH", do_branch, ALWAYS, true},
     {"S_CBRANCH_EXECNZ", do_branch, IF_ANY_LANE, true},
     {"S_CBRANCH_EXECZ", do_branch, IF_NO_LANES, true},
     {"S_CBRANCH_SCC1", do_branch, IF_SCC, true},
     {"S_CMP_GT_I32", do_scalar_compare, 0, false},
     {"S_ENDPGM", do_return, 0, true},
-    {"S_LOAD_", do_input, 0, false},
+    {"S_LOAD_DWORDX2_IMM_ec", do_opaque, true, false},
+    {"S_LOAD_", do_opaque, false, false},
     {"S_MOV_B", do_arithmetic, MOVE, false},
     {"S_NOP", do_observe, 0, false},
     {"S_OR_B", do_arithmetic, OR, false},
     {"S_OR_SAVEEXEC_B", do_or_saveexec, 0, false},
     {"S_XOR_B", do_arithmetic, XOR, false},
+    {"V_ADD_CO_U32", do_opaque, true, false},
     {"V_ADD_U32", do_arithmetic, ADD, false},
     {"V_CMP_GT_I32", do_vector_compare, 0, false},
-    {"V_MOV_B32", do_arithmetic, MOVE, false},
+    {"V_MAC_F32", do_opaque, true, false},
+    {"V_MOV_B", do_arithmetic, MOVE, false},
     {"V_OR_B32", do_arithmetic, OR, false},
+    {"V_QSAD_PK_U16_U8", do_opaque, true, false},
+    {"V_READFIRSTLANE_B32", do_opaque, true, false},
+    {"V_SWAP_B32", do_opaque, true, false},
 };
 
 const semantics_t *semantics_of(const char *opcode) {

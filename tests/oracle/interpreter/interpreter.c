@@ -30,6 +30,17 @@ static void pass_to_phis(machine_t *machine, const ff_block_t *block) {
         }
 }
 
+static void execute(machine_t *machine, const semantics_t *meaning) {
+    bool honours_flags = machine->function->properties.stage == FF_STAGE_COPIES;
+    if (honours_flags)
+        flags_before(machine);
+    if (machine->run.fault)
+        return;
+    meaning->execute(machine, meaning->variant);
+    if (honours_flags)
+        flags_after(machine);
+}
+
 static void run_block(machine_t *machine, const semantics_t *const *semantics, const ff_block_t *block) {
     bool has_passed = false;
     FF_EACH_IN (instruction, machine->function->instructions, block->instructions) {
@@ -40,7 +51,7 @@ static void run_block(machine_t *machine, const semantics_t *const *semantics, c
             pass_to_phis(machine, block);
             has_passed = true;
         }
-        meaning->execute(machine, meaning->variant);
+        execute(machine, meaning);
         if (machine->run.fault || machine->run.has_returned || machine->next_block != FF_NONE)
             return;
     }
@@ -72,11 +83,16 @@ void ff_run_clear(ff_run_t *run) {
     arrfree(run->trace);
 }
 
-char *ff_run_difference(const ff_run_t *before, const ff_run_t *after) {
+static bool can_replace(ff_value_t old, ff_value_t new) {
+    ff_value_t binding = (old & LOW_HALF ? LOW_HALF : 0) | (old & HIGH_HALF ? HIGH_HALF : 0);
+    return new == FF_NO_LOCATION || ((old ^ new) & binding) == 0;
+}
+
+char *ff_run_difference(const ff_run_t *before, const ff_run_t *after, bool with_debug_values) {
     for (uint32_t i = 0; i < MIN(FF_COUNT(before->trace), FF_COUNT(after->trace)); i++) {
         ff_event_t old = before->trace[i];
         ff_event_t new = after->trace[i];
-        if (old.value && old.value != new.value)
+        if ((with_debug_values || !old.is_debug) && !can_replace(old.value, new.value))
             return g_strdup_printf("instruction %u shows %s, where instruction %u of the original shows %#x",
                                    new.instruction, new.value ? "another value" : "an undefined value",
                                    old.instruction, (uint32_t)old.value);

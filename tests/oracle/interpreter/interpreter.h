@@ -3,14 +3,18 @@
 
 #include "proto/function.h"
 
-/* 32 bits with FF_DEFINED, or 0 for an undefined value. */
+/* 32 bits, and above them a flag for each half that is defined. An undefined half is all zeros. */
 typedef uint64_t ff_value_t;
 
-#define FF_DEFINED ((ff_value_t)1 << 32)
+#define FF_DEFINED ((ff_value_t)3 << 32)
+
+/* What a debug value shows once it has lost its register. It stands for any value. */
+#define FF_NO_LOCATION ((ff_value_t)1 << 34)
 
 typedef struct {
     ff_value_t value;
     uint32_t instruction;
+    bool is_debug;
 } ff_event_t;
 
 typedef struct {
@@ -29,4 +33,4 @@ void ff_run_clear(ff_run_t *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_run_t, ff_run_clear)
 
 /* How `after` differs from `before` where that is defined, or NULL. The caller frees it. */
-char *ff_run_difference(const ff_run_t *before, const ff_run_t *after);
+char *ff_run_difference(const ff_run_t *before, const ff_run_t *after, bool with_debug_values);

@@ -9,6 +9,10 @@ enum {
     ALL_THREADS = (1 << FF_THREADS) - 1,
 };
 
+/* The bits of a value that belong to each half. */
+#define LOW_HALF ((ff_value_t)0x10000ffff)
+#define HIGH_HALF ((ff_value_t)0x2ffff0000)
+
 #define EACH_LANE(lane, mask)                                                                                \
     for (uint32_t lane##_rest = (mask), (lane) = 0;                                                          \
          lane##_rest && ((lane) = (uint32_t)__builtin_ctz(lane##_rest), true);                               \
@@ -72,6 +76,10 @@ static inline ff_value_t defined(uint64_t bits) {
     return FF_DEFINED | (uint32_t)bits;
 }
 
+static inline bool is_defined(ff_value_t value) {
+    return (value & FF_DEFINED) == FF_DEFINED;
+}
+
 static inline const ff_operand_t *operand_at(const machine_t *machine, uint32_t position) {
     g_assert(position < machine->instruction->operands.count);
     return ff_operand_at(machine->function, machine->instruction, position);
@@ -83,7 +91,7 @@ static inline void fault(machine_t *machine, const char *why) {
 }
 
 static inline void record(machine_t *machine, ff_value_t value) {
-    arrput(machine->run.trace, ((ff_event_t){value, machine->run.last_instruction}));
+    arrput(machine->run.trace, ((ff_event_t){value, machine->run.last_instruction, false}));
 }
 
 /* registers.c */
@@ -95,11 +103,18 @@ ff_value_t *row_of(machine_t *machine, const ff_operand_t *reg, uint32_t dword);
 ff_value_t *phi_row_of(machine_t *machine, const ff_operand_t *reg, uint32_t dword); /* the incoming value */
 ff_value_t *physical_row(machine_t *machine, ff_physreg_t reg);
 ff_value_t read_operand(machine_t *machine, const ff_operand_t *operand, uint32_t dword, uint32_t lane);
+void write_operand(machine_t *machine, const ff_operand_t *reg, uint32_t dword, uint32_t lane,
+                   ff_value_t value);
 uint32_t active_lanes(machine_t *machine);
 uint32_t lanes_of(machine_t *machine, const ff_operand_t *reg); /* those that an ordinary access touches */
 void forget(machine_t *machine, const ff_operand_t *reg);
 void clobber_unpreserved(machine_t *machine, const ff_operand_t *mask);
 void record_callee_saved(machine_t *machine);
+
+/* flags.c */
+void forget_halves(machine_t *machine, const ff_operand_t *reg, uint64_t halves); /* of the whole register */
+void flags_before(machine_t *machine);
+void flags_after(machine_t *machine);
 
 /* frame.c */
 void frame_init(machine_t *machine);

@@ -42,10 +42,10 @@ ff_value_t *physical_row(machine_t *machine, ff_physreg_t reg) {
 
 void registers_init(machine_t *machine) {
     registers_t *registers = &machine->registers;
-    FF_EACH (vreg, machine->function->vregs) {
-        const char *name = machine->function->names[vreg->class_name];
-        uint32_t bits = (uint32_t)strtoul(name + strcspn(name, "123456789"), NULL, 10);
-        vreg_rows_t rows = {PHYSICAL_ROWS + registers->vreg_rows, MAX(bits / 32, 1), name[0] == 's'};
+    for (uint32_t vreg = 0; vreg < FF_COUNT(machine->function->vregs); vreg++) {
+        vreg_rows_t rows = {PHYSICAL_ROWS + registers->vreg_rows,
+                            (ff_vreg_halves(machine->function, vreg) + 1) / 2,
+                            ff_vreg_is_scalar(machine->function, vreg)};
         arrput(registers->vregs, rows);
         registers->vreg_rows += rows.dwords;
     }
@@ -75,7 +75,7 @@ bool is_scalar(const machine_t *machine, const ff_operand_t *operand) {
 uint32_t dwords_of(const machine_t *machine, const ff_operand_t *operand) {
     if (operand->kind == FF_OPERAND_PHYSREG)
         return ff_physreg_halves((ff_physreg_t)operand->value) / 2;
-    return operand->subreg ? ff_subreg_halves(operand->subreg) / 2
+    return operand->subreg ? (ff_subreg_halves(operand->subreg) + 1) / 2
                            : machine->registers.vregs[operand->value].dwords;
 }
 
@@ -93,6 +93,27 @@ ff_value_t *phi_row_of(machine_t *machine, const ff_operand_t *reg, uint32_t dwo
     return row_at(machine, vreg_row_index(machine, reg, dword) + machine->registers.vreg_rows);
 }
 
+/* A 16-bit operand is read into the low half of a value, and written from there. */
+static bool is_half(const machine_t *machine, const ff_operand_t *reg) {
+    return reg->kind == FF_OPERAND_VREG && ff_operand_halves(machine->function, reg) == 1;
+}
+
+static ff_value_t swap_halves(ff_value_t value) {
+    return (value & 0xffff) << 16 | (value >> 16 & 0xffff) | (value >> 32 & 1) << 33 |
+           (value >> 33 & 1) << 32;
+}
+
+void write_operand(machine_t *machine, const ff_operand_t *reg, uint32_t dword, uint32_t lane,
+                   ff_value_t value) {
+    ff_value_t *place = &row_of(machine, reg, dword)[lane];
+    if (!is_half(machine, reg))
+        *place = value;
+    else if (ff_subreg_first(reg->subreg) % 2)
+        *place = (*place & LOW_HALF) | swap_halves(value & LOW_HALF);
+    else
+        *place = (*place & HIGH_HALF) | (value & LOW_HALF);
+}
+
 ff_value_t read_operand(machine_t *machine, const ff_operand_t *operand, uint32_t dword, uint32_t lane) {
     if (operand->kind == FF_OPERAND_IMMEDIATE)
         return defined((uint64_t)operand->value >> (dword ? 32 : 0));
@@ -103,12 +124,15 @@ ff_value_t read_operand(machine_t *machine, const ff_operand_t *operand, uint32_
     }
     if (!ff_operand_is_register(operand) || operand->flags & FF_OPERAND_UNDEF)
         return 0;
-    return row_of(machine, operand, dword)[is_scalar(machine, operand) ? 0 : lane];
+    ff_value_t value = row_of(machine, operand, dword)[is_scalar(machine, operand) ? 0 : lane];
+    if (!is_half(machine, operand))
+        return value;
+    return (ff_subreg_first(operand->subreg) % 2 ? swap_halves(value) : value) & LOW_HALF;
 }
 
 uint32_t active_lanes(machine_t *machine) {
     ff_value_t exec = *physical_row(machine, FF_EXEC_LO);
-    if (!exec)
+    if (!is_defined(exec))
         fault(machine, "exec is undefined");
     return exec & ALL_THREADS;
 }
