@@ -70,6 +70,13 @@ Test(joining, an_early_clobber_never_lands_on_its_own_input) {
     cr_expect_eq(copies_left(REDEFINE("early-clobber ")), 1);
 }
 
+Test(joining, an_early_clobber_does_not_undefine_the_lanes_that_it_reads) {
+    g_auto(rewrite_t) rewritten = joined(LAST_BLOCK(0) DEF("%0:vreg_64") COPY("%1:vgpr_32", "%0.sub0")
+        "early-clobber %0.sub1 = V_NOT_B32_e32 %1, implicit $exec\n" USE("%0.sub1") END_PROGRAM);
+    cr_expect_eq(rewritten.result->figures.copies_after, 0);
+    cr_expect_eq(matches(&rewritten, "undef"), 0, "%s", rewritten.text);
+}
+
 Test(joining, a_copy_of_a_constant_becomes_the_constant) {
     g_auto(rewrite_t) rewritten = joined(LAST_BLOCK(0) "%0:vgpr_32 = V_MOV_B32_e32 7, implicit $exec\n"
         COPY("$vgpr0", "%0") COPY("$vgpr1", "%0") "S_ENDPGM 0, implicit $vgpr0, implicit $vgpr1\n");

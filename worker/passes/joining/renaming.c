@@ -29,8 +29,11 @@ static uint16_t definition_flags(ff_round_t *round, const ff_mention_t *mention,
                                  ff_range_t written) {
     uint32_t group = round->registers[own.reg].group;
     uint32_t point = ff_point_of(mention->block, mention->instruction);
-    bool keeps_others = others_live_across(round, group, written, point);
     bool is_partial = written.count < lane_count(round, group);
+    /* On an early-clobber definition, `undef` would end the lanes that the instruction has yet to read. */
+    bool is_early = round->job->function->operands[mention->operand].flags & FF_OPERAND_EARLY_CLOBBER;
+    bool keeps_others = is_early ? is_partial && any_lane_is_live(round, group, point - 1)
+                                 : others_live_across(round, group, written, point);
     /* No IMPLICIT_DEF can follow a terminator, so its definition may have to stand in for one. */
     bool is_terminator =
         ff_opcode_of(round->job, &round->job->function->instructions[mention->instruction])->flow !=
