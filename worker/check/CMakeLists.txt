@@ -4,12 +4,18 @@ add_library(ff_check STATIC
     align.c
     callee_saves.c
     check.c
+    classes.c
+    contents.c
+    copies.c
+    dominators.c
+    equality.c
     equations.c
     graph.c
     lanes.c
     lives.c
     machine.c
     objects.c
+    operands.c
     pointers.c
     roles.c
     slots.c

@@ -1,7 +1,7 @@
 /* Lines up the two sides of each block: anchor with anchor, and the moves between them into steps. */
 #include "worker/check/checker.h"
 
-static bool masks_equal(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new) {
+bool ff_check_masks_equal(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new) {
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
     ff_range_t a = before->masks[old->value];
@@ -50,8 +50,9 @@ static bool match_anchors(ff_checker_t *checker, ff_pair_t pair) {
         if (a->kind == FF_OPERAND_OBJECT && b->kind == a->kind) {
             if (!ff_check_note_home(checker, (uint32_t)a->value, (uint32_t)b->value, pair))
                 return false;
-        } else if (a->kind == FF_OPERAND_CUSTOM_MASK && b->kind == a->kind ? !masks_equal(checker, a, b)
-                                                                           : !ff_operands_equal(a, b)) {
+        } else if (a->kind == FF_OPERAND_CUSTOM_MASK && b->kind == a->kind
+                       ? !ff_check_masks_equal(checker, a, b)
+                       : !ff_operands_equal(a, b)) {
             return report_mismatch(checker, pair);
         }
     }

@@ -21,6 +21,19 @@ static bool read_names(ff_checker_t *checker) {
     return true;
 }
 
+static void read_classes(ff_checker_t *checker) {
+    const ff_function_t *before = checker->before.function;
+    const ff_function_t *after = checker->after.function;
+    char **names = FF_COUNT(before->names) > FF_COUNT(after->names) ? before->names : after->names;
+    checker->classes = g_new0(ff_check_class_t, FF_COUNT(names) + 1);
+    for (uint32_t i = 0; i < FF_COUNT(names); i++)
+        checker->classes[i] = ff_check_class(names[i]);
+    FF_EACH (vreg, before->vregs) {
+        ff_check_class_t class = checker->classes[vreg->class_name];
+        checker->aligns_vector_tuples |= class.files != FF_IN_SGPRS && class.alignment > 2;
+    }
+}
+
 static bool includes(const ff_physreg_t *all, const ff_physreg_t *some) {
     FF_EACH (wanted, some) {
         bool found = false;
@@ -117,6 +130,10 @@ static bool run_stages(ff_checker_t *checker) {
     if (!read_names(checker) || !compare_properties(checker) || !compare_blocks(checker))
         return false;
     checker->graph = ff_check_graph(checker->before.function);
+    if (checker->before.function->properties.stage == FF_STAGE_COPIES) {
+        read_classes(checker);
+        return ff_check_copies(checker);
+    }
     ff_check_assign_roles(checker);
     return ff_check_align(checker) && compare_vregs(checker) && ff_check_objects(checker) &&
            ff_check_lanes(checker) && ff_check_slots(checker) && ff_check_values(checker) &&
@@ -135,6 +152,7 @@ ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
     side_clear(&checker.before);
     side_clear(&checker.after);
     g_free(checker.meanings);
+    g_free(checker.classes);
     ff_check_graph_clear(&checker.graph);
     g_hash_table_destroy(checker.lane_vgprs);
     arrfree(checker.steps);

@@ -16,6 +16,14 @@
  *    live where the other begins or is written directly. Fixed and pinned objects stay as they are.
  * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct.
  *
+ * At stage `copies` the blocks, the edges and the frame stay as they are, and two other rules hold:
+ *
+ * 8. The instructions and their order are the same, but for plain copies, IMPLICIT_DEFs and constant moves
+ *    to virtual registers. On every path each reads, half by half, the values that it read before. A copy to
+ *    a physical register may become a move of the same constant. An undefined value may be anything.
+ * 9. Each operand keeps its width, bank, alignment and exclusions. Operands that were the same still are.
+ *    No definition comes to overlap another, nor an early-clobber one what its instruction reads.
+ *
  * Any other difference is unsound or cannot be told. docs/checker.md has the reasoning and the limits. */
 #pragma once
 

@@ -45,7 +45,9 @@ typedef struct {
 typedef struct {
     ff_side_t before;
     ff_side_t after;
-    ff_meaning_t *meanings; /* of each name */
+    ff_meaning_t *meanings;    /* of each name */
+    ff_check_class_t *classes; /* likewise; only at stage `copies` */
+    bool aligns_vector_tuples;
     ff_check_graph_t graph;
     bool keeps_markers;
     /* The set of lane VGPRs that the rewrite brought in, by ff_check_vgpr_number(). */
@@ -65,6 +67,10 @@ bool ff_check_lanes(ff_checker_t *checker);        /* lanes.c: rule 4 */
 bool ff_check_objects(ff_checker_t *checker);      /* objects.c: rule 6, but for lives */
 bool ff_check_lives(ff_checker_t *checker);        /* lives.c: the rest of rule 6 */
 bool ff_check_accesses(ff_checker_t *checker);     /* accesses.c: rule 7 */
+bool ff_check_copies(ff_checker_t *checker);       /* copies.c: rules 8 and 9 */
+
+/* Both operands are custom masks. */
+bool ff_check_masks_equal(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new);
 
 /* Notes that `pair` refers to `object` before and to `storage` after. */
 bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, ff_pair_t pair);

@@ -9,6 +9,7 @@ static const struct {
     {"SI_SPILL_S32_TO_VGPR", FF_DOES_LANE_WRITE},
     {"SI_RESTORE_S32_FROM_VGPR", FF_DOES_LANE_READ},
     {"IMPLICIT_DEF", FF_DOES_IMPLICIT_DEF},
+    {"COPY", FF_DOES_COPY},
     {"KILL", FF_DOES_KILL},
     {"ENTER_STRICT_WWM", FF_DOES_ENTER_STRICT},
     {"ENTER_STRICT_WQM", FF_DOES_ENTER_STRICT},
@@ -17,6 +18,18 @@ static const struct {
     {"SI_RETURN", FF_DOES_RETURN},
     {"S_SETPC_B64_return", FF_DOES_RETURN},
     {"SI_WHOLE_WAVE_FUNC_RETURN", FF_DOES_RETURN},
+};
+
+static const struct {
+    const char *name;
+    ff_meaning_t meaning;
+} moves[] = {
+    {"S_MOV_B32", {FF_DOES_MOVE, .bytes = 4, .files = FF_IN_SGPRS}},
+    {"S_MOV_B64", {FF_DOES_MOVE, .bytes = 8, .files = FF_IN_SGPRS, .has_short_literal = true}},
+    {"S_MOV_B64_IMM_PSEUDO", {FF_DOES_MOVE, .bytes = 8, .files = FF_IN_SGPRS}},
+    {"V_MOV_B32_e32", {FF_DOES_MOVE, .bytes = 4, .files = FF_IN_VGPRS}},
+    {"V_MOV_B64_PSEUDO", {FF_DOES_MOVE, .bytes = 8, .files = FF_IN_VGPRS}},
+    {"AV_MOV_B32_IMM_PSEUDO", {FF_DOES_MOVE, .bytes = 4, .files = FF_IN_VGPRS | FF_IN_AGPRS}},
 };
 
 /* Reads what follows SI_SPILL_, such as WWM_V32_SAVE. */
@@ -41,6 +54,9 @@ ff_meaning_t ff_check_meaning(const char *opcode) {
     for (size_t i = 0; i < G_N_ELEMENTS(effects); i++)
         if (opcode[0] == effects[i].name[0] && g_str_equal(opcode, effects[i].name))
             return (ff_meaning_t){.effect = effects[i].effect};
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++)
+        if (g_str_equal(opcode, moves[i].name))
+            return moves[i].meaning;
     if (g_str_has_prefix(opcode, "DBG_"))
         return (ff_meaning_t){.effect = FF_DOES_DEBUG};
     if (g_str_has_prefix(opcode, "SI_TCRETURN"))

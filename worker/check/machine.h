@@ -1,7 +1,7 @@
 /* What the checker knows of AMDGPU: opcodes by name, and the calling conventions. */
 #pragma once
 
-#include "proto/function.h"
+#include "worker/check/classes.h"
 
 typedef enum {
     FF_DOES_OTHER,
@@ -13,6 +13,8 @@ typedef enum {
     FF_DOES_LANE_WRITE,
     FF_DOES_LANE_READ,
     FF_DOES_IMPLICIT_DEF,
+    FF_DOES_COPY,
+    FF_DOES_MOVE, /* of a kind that may take the place of a copy of a constant */
     FF_DOES_KILL,
     FF_DOES_ENTER_STRICT,
     FF_DOES_EXIT_STRICT,
@@ -24,7 +26,10 @@ typedef struct {
     /* Of saves and restores: */
     bool is_scalar;
     bool is_whole_wave;
-    uint16_t bytes;
+    uint16_t bytes; /* of moves too */
+    /* Of moves: */
+    uint8_t files; /* FF_IN_*, that it can write */
+    bool has_short_literal;
 } ff_meaning_t;
 
 ff_meaning_t ff_check_meaning(const char *opcode);
