@@ -54,7 +54,7 @@ static bool compare_properties(ff_checker_t *checker) {
     if (!g_str_equal(old->gpu, new->gpu) || (old->wave_size && old->wave_size != new->wave_size))
         return differs(checker, "their GPU or wave size");
     uint32_t may_be_set = FF_FUNCTION_CALLEE_SAVES_DONE | FF_FUNCTION_SPILLS_SGPRS;
-    if (old->convention != new->convention || (old->flags | (new->flags &may_be_set)) != new->flags)
+    if (old->convention != new->convention || (old->flags | (may_be_set & new->flags)) != new->flags)
         return differs(checker, "their calling convention or attributes");
     if (old->scratch_resource != new->scratch_resource || old->stack_pointer != new->stack_pointer ||
         old->frame_pointer != new->frame_pointer)

@@ -83,7 +83,8 @@ ff_check_class_t ff_check_class(const char *name) {
         class.alignment = MAX(class.alignment, other.alignment);
         class.excluded |= other.excluded;
     }
-    return is_known && !*name ? class : (ff_check_class_t) { .halves = FF_MAX_REGISTER_HALVES };
+    ff_check_class_t unknown = {.halves = FF_MAX_REGISTER_HALVES};
+    return is_known && !*name ? class : unknown;
 }
 
 ff_check_class_t ff_check_class_part(ff_check_class_t whole, uint32_t first, uint32_t halves) {

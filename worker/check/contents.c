@@ -114,13 +114,13 @@ static int compare_times(const void *a, const void *b) {
 }
 
 /* Ends the stretches of the open sites whose subtrees are over at `time`. */
-static void close_sites(ff_contents_t *contents, uint32_t *open, uint32_t time) {
-    while (arrlast(open) != FF_NONE) {
-        uint32_t end = 2 * ff_range_end(contents->tree[contents->sites[arrlast(open)].block].subtree);
+static void close_sites(ff_contents_t *contents, uint32_t **open, uint32_t time) {
+    while (arrlast(*open) != FF_NONE) {
+        uint32_t end = 2 * ff_range_end(contents->tree[contents->sites[arrlast(*open)].block].subtree);
         if (end > time)
             return;
-        (void)arrpop(open);
-        arrput(contents->stretches, ((ff_stretch_t){end, arrlast(open)}));
+        (void)arrpop(*open);
+        arrput(contents->stretches, ((ff_stretch_t){end, arrlast(*open)}));
     }
 }
 
@@ -132,11 +132,11 @@ static void lay_out_stretches(ff_contents_t *contents, ff_register_state_t *stat
     state->stretches.first = FF_COUNT(contents->stretches);
     arrput(contents->stretches, ((ff_stretch_t){0, FF_NONE}));
     FF_EACH (definition, definitions) {
-        close_sites(contents, open, definition->time);
+        close_sites(contents, &open, definition->time);
         arrput(contents->stretches, *definition);
         arrput(open, definition->site);
     }
-    close_sites(contents, open, UINT32_MAX);
+    close_sites(contents, &open, UINT32_MAX);
     state->stretches.count = FF_COUNT(contents->stretches) - state->stretches.first;
     arrfree(open);
     arrfree(definitions);

@@ -31,7 +31,7 @@ static void cross_edges(proof_t *proof, goal_t goal, uint32_t block) {
     ff_value_t old = proof->contents->values[goal.before];
     ff_value_t new = proof->contents->values[goal.after];
     bool old_is_here = old.kind == FF_VALUE_PHI && old.block == block;
-    bool new_is_here = new.kind == FF_VALUE_PHI &&new.block == block;
+    bool new_is_here = new.kind == FF_VALUE_PHI &&block == new.block;
     if (block == 0 && !old_is_here)
         require(proof, goal.before, FF_UNDEFINED); /* the edge from the caller */
     FF_EACH_IN (from, proof->graph->predecessors, proof->graph->incoming[block]) {

@@ -128,12 +128,15 @@ static int distance(const ff_operand_t *a, const ff_operand_t *b) {
     return (int)ff_subreg_first(a->subreg) - (int)ff_subreg_first(b->subreg);
 }
 
+static bool is_same_part(const ff_operand_t *a, const ff_operand_t *b) {
+    return a->value == b->value && a->subreg == b->subreg;
+}
+
 /* MIR does not print most ties, so any two operands that are the same may have to be. That goes for two
  * uses too: an instruction may read only so many different SGPRs. */
 static bool may_be_tied(const ff_operand_t *a, const ff_operand_t *b) {
     uint32_t either = a->flags | b->flags;
-    return a->value == b->value && a->subreg == b->subreg &&
-           ((either & FF_OPERAND_DEF) || !(either & FF_OPERAND_UNDEF));
+    return is_same_part(a, b) && ((either & FF_OPERAND_DEF) || !(either & FF_OPERAND_UNDEF));
 }
 
 static bool keeps_relation(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t *old,
@@ -141,7 +144,7 @@ static bool keeps_relation(ff_checker_t *checker, ff_pair_t pair, const ff_opera
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
     if (may_be_tied(&old[i], &old[j]))
-        return (new[i].value == new[j].value &&new[i].subreg == new[j].subreg) ||
+        return is_same_part(&new[i], &new[j]) ||
                ff_check_unsound(checker, FF_BOTH(pair),
                                 "two operands that may be tied are no longer the same");
     if (!clobbers(checker, after, &new[i], &new[j]) && !clobbers(checker, after, &new[j], &new[i]))
@@ -150,7 +153,7 @@ static bool keeps_relation(ff_checker_t *checker, ff_pair_t pair, const ff_opera
         distance(&old[i], &old[j]) == distance(&new[i], &new[j]))
         return true;
     return ff_check_unsound(checker, FF_BOTH(pair), "%s",
-                            new[i].flags &new[j].flags &FF_OPERAND_DEF
+                            old[i].flags & old[j].flags & FF_OPERAND_DEF
                                 ? "two definitions of one instruction overlap"
                                 : "an early-clobber definition overlaps what its instruction reads");
 }
@@ -165,11 +168,12 @@ static bool keeps_operands(ff_checker_t *checker, ff_pair_t pair, const ff_opera
         }
         if (!keeps_class(checker, pair, &old[i], &new[i]))
             return false;
-        for (uint32_t j = 0; j < i; j++)
-            if (old[j].kind == FF_OPERAND_VREG &&
-                (old[i].value == old[j].value || new[i].value == new[j].value) &&
-                !keeps_relation(checker, pair, old, new, i, j))
+        for (uint32_t j = 0; j < i; j++) {
+            bool are_related = old[j].kind == FF_OPERAND_VREG &&
+                               (old[i].value == old[j].value || new[i].value == new[j].value);
+            if (are_related && !keeps_relation(checker, pair, old, new, i, j))
                 return false;
+        }
     }
     return true;
 }

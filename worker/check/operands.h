@@ -39,7 +39,7 @@ typedef enum {
 } ff_form_t;
 
 /* The destination is operand 0, and may be physical. Its width and bank suit the instruction. */
-ff_form_t ff_check_form(const ff_checker_t *checker, const ff_function_t *function, uint32_t instruction);
+ff_form_t ff_check_form(const ff_checker_t *checker, const ff_function_t *function, uint32_t index);
 
 /* Whether the instruction after this one is in its bundle. */
 static inline bool ff_check_bundle_goes_on(const ff_function_t *function, uint32_t instruction) {
