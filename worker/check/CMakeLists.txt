@@ -1,7 +1,9 @@
 # The checker links nothing of the passes, so that it cannot share their mistakes.
 add_library(ff_check STATIC
     accesses.c
+    addresses.c
     align.c
+    bases.c
     callee_saves.c
     check.c
     classes.c
@@ -12,12 +14,15 @@ add_library(ff_check STATIC
     equations.c
     graph.c
     lanes.c
+    layout.c
     lives.c
     machine.c
     objects.c
+    occupancy.c
     operands.c
     pointers.c
     roles.c
+    scratch.c
     slots.c
     timeline.c
     values.c

@@ -100,10 +100,8 @@ static bool pointer_follows(const ff_checker_t *checker, const ff_access_t *old,
         return true;
     if (new->pointer_kind != old->pointer_kind)
         return false;
-    if (new->pointer_kind == FF_POINTER_OBJECT) {
-        const ff_home_t *home = &checker->homes[old->pointer];
-        return new->pointer == home->storage &&new->offset - home->offset == old->offset;
-    }
+    if (new->pointer_kind == FF_POINTER_OBJECT)
+        return checker->homes[old->pointer].storage == new->pointer && old->offset == new->offset;
     return new->offset == old->offset &&
            (new->pointer == old->pointer || (is_shared && new->pointer_kind == FF_POINTER_VALUE));
 }
@@ -115,6 +113,16 @@ static bool check_access(accesses_t *accesses, ff_pair_t pair, const ff_access_t
     uint32_t object = shared_target(accesses, pair.before, old, &is_certain);
     if (!ff_check_access_is_weaker(old, new, 0))
         return ff_check_unsound(checker, FF_BOTH(pair), "a memory operand claims something that it did not");
+    if (is_certain && object != FF_NONE && checker->storages[checker->homes[object].storage].is_overlaid &&
+        new->pointer_kind != FF_POINTER_NONE) {
+        return ff_check_unsound(
+            checker, FF_AFTER(pair.after), FF_AFTER(checker->homes[object].witness.after),
+            "a memory operand keeps its pointer to %s%u, which now overlaps another object",
+            FF_OBJECT_NAME(&checker->before.function->objects[object]));
+    }
+    if (old->pointer_kind == FF_POINTER_VALUE && FF_POINTER_OBJECT == new->pointer_kind)
+        return ff_check_cannot_tell(checker, FF_BOTH(pair),
+                                    "a memory operand's IR pointer became a frame object");
     if (!pointer_follows(checker, old, new, object != FF_NONE))
         return ff_check_unsound(checker, FF_BOTH(pair),
                                 "a memory operand does not point at what is accessed");

@@ -37,6 +37,39 @@ static bool same_shape(const ff_instruction_t *old, const ff_instruction_t *new)
            old->operands.count == new->operands.count;
 }
 
+/* An object may have become any other. */
+static bool operands_match(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new) {
+    if (old->kind == FF_OPERAND_CUSTOM_MASK && old->kind == new->kind)
+        return ff_check_masks_equal(checker, old, new);
+    return old->kind == FF_OPERAND_OBJECT ? old->kind == new->kind : ff_operands_equal(old, new);
+}
+
+/* Whether the operand at `position` is the address or the immediate of an access to an object. */
+static bool is_addressing(ff_scratch_form_t form, const ff_operand_t *old, const ff_operand_t *new,
+                          uint32_t count, uint32_t position) {
+    return (position == form.address || position == form.immediate) && form.immediate < count &&
+           old[form.address].kind == FF_OPERAND_OBJECT && old[form.immediate].kind == FF_OPERAND_IMMEDIATE &&
+           new[form.immediate].kind == FF_OPERAND_IMMEDIATE;
+}
+
+static bool match_operands(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t *old,
+                           const ff_operand_t *new, uint32_t count) {
+    const ff_function_t *before = checker->before.function;
+    ff_scratch_form_t changed = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
+    for (uint32_t i = 0; i < count; i++) {
+        if (operands_match(checker, &old[i], &new[i]))
+            continue;
+        changed = ff_check_scratch_form(before->names[before->instructions[pair.before].opcode]);
+        if (!is_addressing(changed, old, new, count, i))
+            return report_mismatch(checker, pair);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (old[i].kind == FF_OPERAND_OBJECT && i != changed.address &&
+            !ff_check_note_home(checker, (uint32_t)old[i].value, (uint32_t) new[i].value, pair))
+            return false;
+    return changed.mode == FF_SCRATCH_NONE || ff_check_address(checker, pair, changed);
+}
+
 static bool match_anchors(ff_checker_t *checker, ff_pair_t pair) {
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
@@ -44,21 +77,10 @@ static bool match_anchors(ff_checker_t *checker, ff_pair_t pair) {
     const ff_instruction_t *new = &after->instructions[pair.after];
     if (!same_shape(old, new))
         return report_mismatch(checker, pair);
-    for (uint32_t i = 0; i < old->operands.count; i++) {
-        const ff_operand_t *a = ff_operand_at(before, old, i);
-        const ff_operand_t *b = ff_operand_at(after, new, i);
-        if (a->kind == FF_OPERAND_OBJECT && b->kind == a->kind) {
-            if (!ff_check_note_home(checker, (uint32_t)a->value, (uint32_t)b->value, pair))
-                return false;
-        } else if (a->kind == FF_OPERAND_CUSTOM_MASK && b->kind == a->kind
-                       ? !ff_check_masks_equal(checker, a, b)
-                       : !ff_operands_equal(a, b)) {
-            return report_mismatch(checker, pair);
-        }
-    }
     if (new->accesses.count)
         arrput(checker->accesses, pair);
-    return true;
+    return !old->operands.count || match_operands(checker, pair, ff_operand_at(before, old, 0),
+                                                  ff_operand_at(after, new, 0), old->operands.count);
 }
 
 /* Two slot moves may be partners if they differ only in where they go. */

@@ -120,7 +120,8 @@ static bool compare_vregs(ff_checker_t *checker) {
             old->preferred == new->preferred)
             continue;
         ff_operand_t vreg = {.kind = FF_OPERAND_VREG, .value = i};
-        if (!g_hash_table_contains(checker->lane_vgprs, ff_check_key(ff_check_vgpr_number(&vreg))))
+        if (!ff_check_is_base(checker, &vreg) &&
+            !g_hash_table_contains(checker->lane_vgprs, ff_check_key(ff_check_vgpr_number(&vreg))))
             return differs(checker, "the class, flags or hint of a virtual register");
     }
     return true;
@@ -135,9 +136,9 @@ static bool run_stages(ff_checker_t *checker) {
         return ff_check_copies(checker);
     }
     ff_check_assign_roles(checker);
-    return ff_check_align(checker) && compare_vregs(checker) && ff_check_objects(checker) &&
-           ff_check_lanes(checker) && ff_check_slots(checker) && ff_check_values(checker) &&
-           ff_check_lives(checker) && ff_check_accesses(checker);
+    return ff_check_bases(checker) && ff_check_align(checker) && compare_vregs(checker) &&
+           ff_check_objects(checker) && ff_check_lanes(checker) && ff_check_slots(checker) &&
+           ff_check_values(checker) && ff_check_lives(checker) && ff_check_accesses(checker);
 }
 
 static void side_clear(ff_side_t *side) {
@@ -158,5 +159,8 @@ ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
     arrfree(checker.steps);
     arrfree(checker.accesses);
     g_free(checker.homes);
+    g_free(checker.storages);
+    arrfree(checker.extents);
+    g_free(checker.bases);
     return checker.verdict;
 }

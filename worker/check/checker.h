@@ -3,11 +3,13 @@
 
 #include "worker/check/check.h"
 #include "worker/check/graph.h"
+#include "worker/check/layout.h"
 #include "worker/check/machine.h"
+#include "worker/check/scratch.h"
 
 typedef enum {
     FF_ROLE_ANCHOR,    /* must be on both sides, in the same order */
-    FF_ROLE_IGNORED,   /* debug instructions, and markers once all have been removed */
+    FF_ROLE_IGNORED,   /* debug instructions, what sets a base, and markers once all are removed */
     FF_ROLE_SLOT_MOVE, /* a save or restore of a private slot */
     FF_ROLE_LANE_MOVE, /* a write, read, definition or KILL of a new lane VGPR */
 } ff_role_t;
@@ -36,11 +38,27 @@ typedef struct {
 
 /* Where the rewrite keeps an object that is not a private slot. */
 typedef struct {
-    uint32_t storage; /* an object of `after`; FF_NONE if nothing names the object */
-    int64_t offset;
+    int64_t position;  /* of its first byte; 0 if nothing names the object */
+    uint32_t storage;  /* an object of `after` that begins there; FF_NONE until one is known */
     ff_pair_t witness; /* the reference that showed it */
-    bool is_shared;    /* another object lies in the same storage */
+    bool is_shared;    /* its storage has other tenants, or is overlaid */
 } ff_home_t;
+
+/* What has become of an object of `after`. */
+typedef struct {
+    uint32_t tenants; /* objects of `before` whose home it is */
+    bool is_kept;     /* it is one that could not move */
+    bool is_overlaid; /* it is newly placed, and overlaps another object */
+} ff_storage_t;
+
+/* A new virtual register, which holds a constant or an object's address plus a constant. */
+typedef struct {
+    bool is_defined;
+    bool has_value; /* false for a carry, and once it is dead */
+    uint32_t definition;
+    uint32_t object; /* of `after`, or FF_NONE */
+    int32_t constant;
+} ff_base_t;
 
 typedef struct {
     ff_side_t before;
@@ -52,9 +70,12 @@ typedef struct {
     bool keeps_markers;
     /* The set of lane VGPRs that the rewrite brought in, by ff_check_vgpr_number(). */
     GHashTable *lane_vgprs;
-    ff_step_t *steps;    /* in layout order */
-    ff_pair_t *accesses; /* the anchors that have memory operands */
-    ff_home_t *homes;    /* of each object of `before` */
+    ff_step_t *steps;       /* in layout order */
+    ff_pair_t *accesses;    /* the anchors that have memory operands */
+    ff_home_t *homes;       /* of each object of `before` */
+    ff_storage_t *storages; /* of each object of `after` */
+    ff_extent_t *extents;   /* of the objects of `after`, sorted */
+    ff_base_t *bases;       /* of each virtual register of `after`; NULL if there can be none */
     bool shares_objects;
     ff_verdict_t verdict;
 } ff_checker_t;
@@ -68,12 +89,25 @@ bool ff_check_objects(ff_checker_t *checker);      /* objects.c: rule 6, but for
 bool ff_check_lives(ff_checker_t *checker);        /* lives.c: the rest of rule 6 */
 bool ff_check_accesses(ff_checker_t *checker);     /* accesses.c: rule 7 */
 bool ff_check_copies(ff_checker_t *checker);       /* copies.c: rules 8 and 9 */
+bool ff_check_layout(ff_checker_t *checker);       /* layout.c: rule 10; finds what is overlaid */
+bool ff_check_bases(ff_checker_t *checker);        /* bases.c: rule 11 */
+
+/* addresses.c: rule 12. The anchors differ only in the two operands of `form`, and the address was an object.
+ */
+bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_scratch_form_t form);
+
+static inline bool ff_check_is_base(const ff_checker_t *checker, const ff_operand_t *operand) {
+    return operand->kind == FF_OPERAND_VREG && checker->bases && checker->bases[operand->value].is_defined;
+}
 
 /* Both operands are custom masks. */
 bool ff_check_masks_equal(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new);
 
 /* Notes that `pair` refers to `object` before and to `storage` after. */
 bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, ff_pair_t pair);
+
+/* The same, where the reference shows only where the object begins. */
+bool ff_check_note_position(ff_checker_t *checker, uint32_t object, int64_t position, ff_pair_t pair);
 
 /* Whether `after` says no more than `before`, pointers aside. */
 bool ff_check_access_is_weaker(const ff_access_t *before, const ff_access_t *after, uint32_t known_alignment);

@@ -1,4 +1,5 @@
-/* Objects that share storage are never in use together. Lives are those of `before`, and flow forward. */
+/* Objects that overlap are never in use together. Lives are those of `before`, and flow forward. */
+#include "worker/check/occupancy.h"
 #include "worker/check/pointers.h"
 
 typedef enum {
@@ -27,13 +28,15 @@ typedef struct {
 typedef struct {
     ff_checker_t *checker;
     tenant_t *tenants;
-    uint32_t *tenant_of; /* each object */
+    ff_extent_t *extents; /* of each tenant, sorted */
+    uint32_t *tenant_of;  /* each object */
     event_t *events;
     ff_range_t *block_events;
     size_t words;
     uint64_t *on_exit; /* a set of tenants for each block */
     uint64_t *live;
-    uint32_t *live_count; /* in each storage */
+    ff_occupancy_t occupancy;
+    uint64_t *occupied; /* the members of `occupancy` */
 } lives_t;
 
 static void add_event(lives_t *lives, event_kind_t kind, uint32_t object, uint32_t instruction) {
@@ -66,14 +69,26 @@ static void add_events(lives_t *lives, uint32_t index) {
             add_event(lives, WRITE, access->pointer, index);
 }
 
-static void collect(lives_t *lives) {
-    const ff_function_t *function = lives->checker->before.function;
-    for (uint32_t object = 0; object < FF_COUNT(function->objects); object++) {
-        const ff_home_t *home = &lives->checker->homes[object];
-        lives->tenant_of[object] = home->is_shared ? FF_COUNT(lives->tenants) : FF_NONE;
-        if (home->is_shared)
-            arrput(lives->tenants, ((tenant_t){.object = object, .began = home->witness.before}));
+static void find_tenants(lives_t *lives) {
+    const ff_home_t *homes = lives->checker->homes;
+    const ff_object_t *objects = lives->checker->before.function->objects;
+    for (uint32_t object = 0; object < FF_COUNT(objects); object++) {
+        int64_t start = homes[object].position;
+        lives->tenant_of[object] = FF_NONE;
+        if (homes[object].is_shared)
+            arrput(lives->extents,
+                   ((ff_extent_t){start, start + MAX(objects[object].size, 1), .object = object}));
     }
+    FF_SORT(lives->extents, ff_check_compare_extents);
+    FF_EACH (extent, lives->extents) {
+        lives->tenant_of[extent->object] = FF_COUNT(lives->tenants);
+        arrput(lives->tenants,
+               ((tenant_t){.object = extent->object, .began = homes[extent->object].witness.before}));
+    }
+}
+
+static void find_events(lives_t *lives) {
+    const ff_function_t *function = lives->checker->before.function;
     FF_EACH (block, lives->checker->graph.order) {
         ff_range_t range = function->blocks[*block].instructions;
         uint32_t first = FF_COUNT(lives->events);
@@ -140,17 +155,15 @@ static void flow(lives_t *lives) {
     }
 }
 
-static const ff_home_t *home_of(const lives_t *lives, uint32_t tenant) {
-    return &lives->checker->homes[lives->tenants[tenant].object];
-}
-
-static bool overlap(const lives_t *lives, uint32_t a, uint32_t b) {
-    const ff_object_t *objects = lives->checker->before.function->objects;
-    const ff_home_t *first = home_of(lives, a);
-    const ff_home_t *second = home_of(lives, b);
-    return first->storage == second->storage &&
-           first->offset < second->offset + MAX(objects[lives->tenants[b].object].size, 1) &&
-           second->offset < first->offset + MAX(objects[lives->tenants[a].object].size, 1);
+/* Makes the live tenants the members of the occupancy, in time that grows with the difference. */
+static void occupy_live(lives_t *lives) {
+    for (size_t word = 0; word < lives->words; word++) {
+        for (uint64_t bits = lives->live[word] ^ lives->occupied[word]; bits; bits &= bits - 1) {
+            uint32_t tenant = (uint32_t)word * 64 + __builtin_ctzll(bits);
+            ff_occupancy_set(&lives->occupancy, tenant, ff_check_bit(lives->live, tenant));
+        }
+        lives->occupied[word] = lives->live[word];
+    }
 }
 
 static bool report(lives_t *lives, const event_t *event, uint32_t other, const char *state) {
@@ -164,60 +177,46 @@ static bool report(lives_t *lives, const event_t *event, uint32_t other, const c
 
 /* An object with no start is in use throughout, so it conflicts with any other that is ever used. */
 static bool check_unmarked(lives_t *lives) {
-    uint32_t storages = FF_COUNT(lives->checker->after.function->objects);
-    g_autofree uint32_t *unmarked = g_new0(uint32_t, storages + 1);
     for (uint32_t tenant = 0; tenant < FF_COUNT(lives->tenants); tenant++)
-        unmarked[home_of(lives, tenant)->storage] += !lives->tenants[tenant].starts;
+        ff_check_set_bit(lives->live, tenant, !lives->tenants[tenant].starts);
+    occupy_live(lives);
     FF_EACH (event, lives->events) {
-        if (event->kind == START || event->kind == END ||
-            unmarked[home_of(lives, event->tenant)->storage] <= !lives->tenants[event->tenant].starts)
+        if (event->kind == START || event->kind == END)
             continue;
-        for (uint32_t other = 0; other < FF_COUNT(lives->tenants); other++)
-            if (other != event->tenant && !lives->tenants[other].starts &&
-                overlap(lives, event->tenant, other))
-                return report(lives, event, other, "has no lifetime start");
+        uint32_t other = ff_occupancy_rival(&lives->occupancy, event->tenant);
+        if (other != FF_NONE)
+            return report(lives, event, other, "has no lifetime start");
     }
     return true;
 }
 
-static void count_live(lives_t *lives, int sign) {
-    for (size_t word = 0; word < lives->words; word++)
-        for (uint64_t bits = lives->live[word]; bits; bits &= bits - 1)
-            lives->live_count[home_of(lives, (uint32_t)word * 64 + __builtin_ctzll(bits))->storage] += sign;
-}
-
 static bool check_event(lives_t *lives, const event_t *event) {
-    uint32_t *count = &lives->live_count[home_of(lives, event->tenant)->storage];
-    bool was_live = ff_check_bit(lives->live, event->tenant);
     bool begins = begins_life(lives, event);
-    if ((begins || event->kind == NAMED_WRITE || event->kind == WRITE) && *count > was_live) {
-        for (uint32_t other = 0; other < FF_COUNT(lives->tenants); other++)
-            if (other != event->tenant && ff_check_bit(lives->live, other) &&
-                overlap(lives, event->tenant, other))
-                return report(lives, event, other, "is live");
+    if (begins || event->kind == NAMED_WRITE || event->kind == WRITE) {
+        uint32_t other = ff_occupancy_rival(&lives->occupancy, event->tenant);
+        if (other != FF_NONE)
+            return report(lives, event, other, "is live");
     }
-    if (begins && !was_live)
+    if (begins && !ff_check_bit(lives->live, event->tenant))
         lives->tenants[event->tenant].began = event->instruction;
     apply(lives, event);
-    *count += ff_check_bit(lives->live, event->tenant) - was_live;
+    bool is_live = ff_check_bit(lives->live, event->tenant);
+    ff_check_set_bit(lives->occupied, event->tenant, is_live);
+    ff_occupancy_set(&lives->occupancy, event->tenant, is_live);
     return true;
 }
 
 static bool check_marked(lives_t *lives) {
-    lives->words = ff_check_words(FF_COUNT(lives->tenants));
-    lives->on_exit = g_new0(uint64_t, FF_COUNT(lives->checker->before.function->blocks) * lives->words + 1);
-    lives->live = g_new0(uint64_t, lives->words);
     find_objects_named_outside_markers(lives);
     flow(lives);
     FF_EACH (block, lives->checker->graph.order) {
         if (!lives->block_events[*block].count)
             continue;
         enter_block(lives, *block);
-        count_live(lives, 1);
+        occupy_live(lives);
         FF_EACH_IN (event, lives->events, lives->block_events[*block])
             if (!check_event(lives, event))
                 return false;
-        count_live(lives, -1);
     }
     return true;
 }
@@ -230,16 +229,23 @@ bool ff_check_lives(ff_checker_t *checker) {
         .checker = checker,
         .tenant_of = g_new(uint32_t, FF_COUNT(before->objects)),
         .block_events = g_new0(ff_range_t, FF_COUNT(before->blocks)),
-        .live_count = g_new0(uint32_t, FF_COUNT(checker->after.function->objects)),
     };
-    collect(&lives);
+    find_tenants(&lives);
+    find_events(&lives);
+    lives.words = ff_check_words(FF_COUNT(lives.tenants));
+    lives.on_exit = g_new0(uint64_t, FF_COUNT(before->blocks) * lives.words + 1);
+    lives.live = g_new0(uint64_t, lives.words);
+    lives.occupied = g_new0(uint64_t, lives.words);
+    lives.occupancy = ff_occupancy_new(lives.extents);
     bool holds = check_unmarked(&lives) && check_marked(&lives);
     arrfree(lives.tenants);
+    arrfree(lives.extents);
     arrfree(lives.events);
     g_free(lives.tenant_of);
     g_free(lives.block_events);
     g_free(lives.on_exit);
     g_free(lives.live);
-    g_free(lives.live_count);
+    g_free(lives.occupied);
+    ff_occupancy_clear(&lives.occupancy);
     return holds;
 }

@@ -10,14 +10,34 @@ static bool is_immovable(const ff_object_t *object) {
            ((object->flags & IMMOVABLE) || object->type == FF_OBJECT_VARIABLE_SIZED);
 }
 
+static bool is_unmoved(const ff_object_t *old, const ff_object_t *new) {
+    bool same_place = old->flags == new->flags && old->offset == new->offset;
+    if (old->type == FF_OBJECT_VARIABLE_SIZED)
+        same_place = !((old->flags ^ new->flags) & ~FF_OBJECT_LOCAL_OFFSET);
+    return same_place && old->type == new->type && old->size == new->size;
+}
+
+static bool has_two_homes(ff_checker_t *checker, uint32_t object, ff_pair_t pair, const char *what) {
+    return ff_check_unsound(checker, FF_AFTER(checker->homes[object].witness.after), FF_AFTER(pair.after),
+                            "references to %s%u now reach two different %s",
+                            FF_OBJECT_NAME(&checker->before.function->objects[object]), what);
+}
+
+bool ff_check_note_position(ff_checker_t *checker, uint32_t object, int64_t position, ff_pair_t pair) {
+    ff_home_t *home = &checker->homes[object];
+    if (!home->position)
+        *home = (ff_home_t){.position = position, .storage = FF_NONE, .witness = pair};
+    return home->position == position || has_two_homes(checker, object, pair, "places");
+}
+
 bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, ff_pair_t pair) {
     ff_home_t *home = &checker->homes[object];
-    if (home->storage == FF_NONE)
-        *home = (ff_home_t){.storage = storage, .witness = pair};
-    return home->storage == storage ||
-           ff_check_unsound(checker, FF_AFTER(home->witness.after), FF_AFTER(pair.after),
-                            "references to %s%u now reach two different objects",
-                            FF_OBJECT_NAME(&checker->before.function->objects[object]));
+    if (home->storage != FF_NONE)
+        return home->storage == storage || has_two_homes(checker, object, pair, "objects");
+    if (!ff_check_note_position(checker, object, ff_check_position(checker->after.function, storage), pair))
+        return false;
+    home->storage = storage;
+    return true;
 }
 
 /* An object that only memory operands name still has to be somewhere. */
@@ -31,64 +51,109 @@ static void note_homes_from_accesses(ff_checker_t *checker) {
             const ff_access_t *a = &before->accesses[old.first + i];
             const ff_access_t *b = &after->accesses[new.first + i];
             if (a->pointer_kind == FF_POINTER_OBJECT && b->pointer_kind == FF_POINTER_OBJECT &&
-                checker->homes[a->pointer].storage == FF_NONE)
+                !checker->homes[a->pointer].position)
                 ff_check_note_home(checker, a->pointer, b->pointer, *pair);
         }
     }
 }
 
-static uint32_t next_immovable(const ff_function_t *function, uint32_t from) {
-    while (from < FF_COUNT(function->objects) && !is_immovable(&function->objects[from]))
-        from++;
-    return from;
+static bool immovables_differ(ff_checker_t *checker) {
+    return ff_check_cannot_tell(
+        checker, FF_NOWHERE, FF_NOWHERE,
+        "an object that is fixed, pinned or of variable size was added, moved or removed");
 }
 
-/* These matter even if no instruction names them, so they are matched in the order of their lists. */
+/* These matter even if no instruction names them. Those are matched in the order of their lists. */
 static bool note_immovable_homes(ff_checker_t *checker) {
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
-    uint32_t old = next_immovable(before, 0);
-    uint32_t new = next_immovable(after, 0);
-    while (old < FF_COUNT(before->objects) && new < FF_COUNT(after->objects)) {
-        if (!ff_check_note_home(checker, old, new, (ff_pair_t){FF_NONE, FF_NONE}))
+    ff_storage_t *storages = checker->storages;
+    for (uint32_t old = 0; old < FF_COUNT(before->objects); old++)
+        if (is_immovable(&before->objects[old]) && checker->homes[old].storage != FF_NONE)
+            storages[checker->homes[old].storage].is_kept = true;
+    uint32_t next = 0;
+    for (uint32_t old = 0; old < FF_COUNT(before->objects); old++) {
+        if (!is_immovable(&before->objects[old]) || checker->homes[old].storage != FF_NONE)
+            continue;
+        while (next < FF_COUNT(after->objects) &&
+               (storages[next].is_kept || !is_unmoved(&before->objects[old], &after->objects[next])))
+            next++;
+        if (next == FF_COUNT(after->objects))
+            return immovables_differ(checker);
+        storages[next].is_kept = true;
+        if (!ff_check_note_home(checker, old, next, (ff_pair_t){FF_NONE, FF_NONE}))
             return false;
-        old = next_immovable(before, old + 1);
-        new = next_immovable(after, new + 1);
     }
-    return (old == FF_COUNT(before->objects) && new == FF_COUNT(after->objects)) ||
-           ff_check_cannot_tell(checker, FF_NOWHERE, FF_NOWHERE,
-                                "an object that is fixed, pinned or of variable size was added or removed");
+    for (uint32_t i = 0; i < FF_COUNT(after->objects); i++)
+        if (is_immovable(&after->objects[i]) && !storages[i].is_kept &&
+            !ff_check_is_placed(&after->objects[i]))
+            return immovables_differ(checker);
+    return true;
 }
 
-static const char *fault_of_home(const ff_object_t *object, const ff_object_t *storage, int64_t offset) {
+/* Base registers show only a position. Any object there that is large and aligned enough will do. */
+static bool find_storage(ff_checker_t *checker, const ff_object_t *object, ff_home_t *home) {
+    const ff_extent_t *extents = checker->extents;
+    ff_extent_t wanted = {home->position, home->position + object->size, object->alignment, 0};
+    for (uint32_t i = ff_check_find_extent(extents, wanted);
+         i < FF_COUNT(extents) && extents[i].start == wanted.start; i++) {
+        home->storage = extents[i].object;
+        if (extents[i].alignment >= object->alignment)
+            break;
+    }
+    return home->storage != FF_NONE ||
+           ff_check_unsound(checker, FF_BOTH(home->witness),
+                            "an access puts %s%u where no object of its size begins", FF_OBJECT_NAME(object));
+}
+
+static const char *fault_of_home(const ff_object_t *object, const ff_object_t *storage, bool is_kept) {
     if (storage->flags & FF_OBJECT_REMOVED)
         return "is not in the frame";
     if (storage->stack_id != object->stack_id)
         return "has another stack ID";
-    if (storage->type != object->type || storage->flags != object->flags)
+    if (storage->type != object->type)
         return "is another kind of object";
-    if (storage->size < offset + object->size)
+    if (storage->size < object->size)
         return "is too small";
-    if (storage->alignment < object->alignment || (object->alignment && offset % object->alignment))
+    if (storage->alignment < object->alignment)
         return "is less aligned";
-    if (is_immovable(object) && (storage->offset != object->offset || storage->size != object->size))
-        return "has another offset or size";
-    return NULL;
+    if (is_immovable(object))
+        return is_unmoved(object, storage) ? NULL : "has another offset, size or flags";
+    if (is_kept)
+        return "may not move, and is in use throughout";
+    return ff_check_is_placed(storage) || storage->flags == object->flags ? NULL
+                                                                          : "is another kind of object";
 }
 
-static bool note_sharing(ff_checker_t *checker, uint32_t first, uint32_t second) {
-    const ff_object_t *objects = checker->before.function->objects;
-    ff_home_t *a = &checker->homes[first];
-    ff_home_t *b = &checker->homes[second];
-    a->is_shared = b->is_shared = checker->shares_objects = true;
-    if (is_immovable(&objects[first]))
-        return ff_check_unsound(checker, FF_AFTER(a->witness.after), FF_AFTER(b->witness.after),
-                                "%s%u may not move, but shares memory with %s%u",
-                                FF_OBJECT_NAME(&objects[first]), FF_OBJECT_NAME(&objects[second]));
-    if (checker->keeps_markers)
-        return ff_check_cannot_tell(checker, FF_AFTER(a->witness.after), FF_AFTER(b->witness.after),
-                                    "%s%u and %s%u share memory, but lifetime markers remain",
-                                    FF_OBJECT_NAME(&objects[first]), FF_OBJECT_NAME(&objects[second]));
+static bool check_home(ff_checker_t *checker, uint32_t index) {
+    const ff_object_t *object = &checker->before.function->objects[index];
+    ff_home_t *home = &checker->homes[index];
+    if (home->storage == FF_NONE && !find_storage(checker, object, home))
+        return false;
+    const ff_object_t *target = &checker->after.function->objects[home->storage];
+    ff_storage_t *storage = &checker->storages[home->storage];
+    const char *fault = fault_of_home(object, target, storage->is_kept);
+    if (!fault && storage->is_kept && storage->tenants)
+        fault = "another object has become too";
+    storage->tenants++;
+    return !fault || ff_check_unsound(checker, FF_BOTH(home->witness), "%s%u became %s%u, which %s",
+                                      FF_OBJECT_NAME(object), FF_OBJECT_NAME(target), fault);
+}
+
+static bool note_sharing(ff_checker_t *checker) {
+    const ff_function_t *before = checker->before.function;
+    for (uint32_t i = 0; i < FF_COUNT(before->objects); i++) {
+        ff_home_t *home = &checker->homes[i];
+        if (home->storage == FF_NONE)
+            continue;
+        home->is_shared =
+            checker->storages[home->storage].tenants > 1 || checker->storages[home->storage].is_overlaid;
+        checker->shares_objects |= home->is_shared;
+        if (home->is_shared && checker->keeps_markers)
+            return ff_check_cannot_tell(checker, FF_BOTH(home->witness),
+                                        "%s%u shares memory, but lifetime markers remain",
+                                        FF_OBJECT_NAME(&before->objects[i]));
+    }
     return true;
 }
 
@@ -97,23 +162,13 @@ bool ff_check_objects(ff_checker_t *checker) {
     const ff_function_t *after = checker->after.function;
     if (!FF_COUNT(before->objects) && !FF_COUNT(after->objects))
         return true;
+    checker->storages = g_new0(ff_storage_t, FF_COUNT(after->objects) + 1);
+    checker->extents = ff_check_extents(after);
     note_homes_from_accesses(checker);
     if (!note_immovable_homes(checker))
         return false;
-    g_autofree uint32_t *tenants = g_new(uint32_t, FF_COUNT(after->objects) + 1);
-    memset(tenants, 0xff, FF_COUNT(after->objects) * sizeof *tenants);
-    for (uint32_t i = 0; i < FF_COUNT(before->objects); i++) {
-        const ff_home_t *home = &checker->homes[i];
-        if (home->storage == FF_NONE)
-            continue;
-        const ff_object_t *storage = &after->objects[home->storage];
-        const char *fault = fault_of_home(&before->objects[i], storage, home->offset);
-        if (fault)
-            return ff_check_unsound(checker, FF_BOTH(home->witness), "%s%u became %s%u, which %s",
-                                    FF_OBJECT_NAME(&before->objects[i]), FF_OBJECT_NAME(storage), fault);
-        if (tenants[home->storage] != FF_NONE && !note_sharing(checker, tenants[home->storage], i))
+    for (uint32_t i = 0; i < FF_COUNT(before->objects); i++)
+        if (checker->homes[i].position && !check_home(checker, i))
             return false;
-        tenants[home->storage] = i;
-    }
-    return true;
+    return ff_check_layout(checker) && note_sharing(checker);
 }
