@@ -15,11 +15,11 @@ ff_digest_t ff_digest(const void *data, size_t size) {
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe) {
     const struct {
         ff_digest_t body;
-        uint32_t recipe[3];
+        uint32_t recipe[4];
     } job = {
         *body,
-        {GUINT32_TO_LE(recipe.algorithm_version), GUINT32_TO_LE(recipe.passes),
-         GUINT32_TO_LE(recipe.options)},
+        {GUINT32_TO_LE(recipe.algorithm_version), GUINT32_TO_LE(recipe.passes), GUINT32_TO_LE(recipe.options),
+         GUINT32_TO_LE(recipe.effort)},
     };
     return ff_digest(&job, sizeof job);
 }

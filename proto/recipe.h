@@ -6,7 +6,10 @@
 
 enum {
     /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 5,
+    FF_ALGORITHM_VERSION = 6,
+
+    FF_DEFAULT_EFFORT = 10,
+    FF_MAX_EFFORT = 10000,
 };
 
 /* The numbers are part of the key. The order of running is the pipeline's. */
@@ -15,6 +18,7 @@ typedef enum {
     FF_PASS_SLOT_COLORING,
     FF_PASS_SGPR_SPILL_LOWERING,
     FF_PASS_SUBRANGE_JOINING,
+    FF_PASS_LOCAL_STACK_ALLOCATION,
     FF_PASS_COUNT,
 } ff_pass_t;
 
@@ -32,9 +36,10 @@ typedef struct {
     uint32_t algorithm_version;
     uint32_t passes;  /* a bit for each ff_pass_t */
     uint32_t options; /* FF_OPTION_* */
+    uint32_t effort;  /* how long the packer searches; 0 for not at all */
 } ff_recipe_t;
 
-/* Every pass, with no option. */
+/* Every pass, with no option, at the default effort. */
 ff_recipe_t ff_recipe_default(void);
 
 /* `wanted` without the passes that are unsound at `stage`, and without the options that the remaining

@@ -6,6 +6,7 @@ target_link_libraries(ff_worker_loop PUBLIC ff_proto PRIVATE ff_broker)
 add_library(ff_passes STATIC
     amdgpu/calls.c
     amdgpu/classes.c
+    amdgpu/gpu.c
     amdgpu/opcodes.c
     analysis/blocks.c
     analysis/cfg.c
@@ -14,13 +15,13 @@ add_library(ff_passes STATIC
     analysis/job.c
     analysis/lives.c
     analysis/local_lives.c
+    analysis/peak.c
     analysis/rank.c
     analysis/reach.c
     analysis/slot_lives.c
     analysis/spills.c
     analysis/touched.c
     analysis/webs.c
-    passes/alias_info.c
     passes/coloring.c
     passes/joining/constants.c
     passes/joining/groups.c
@@ -29,13 +30,21 @@ add_library(ff_passes STATIC
     passes/joining/ranges.c
     passes/joining/renaming.c
     passes/joining/values.c
+    passes/locals/alias_info.c
+    passes/locals/allocation.c
+    passes/locals/bases.c
+    passes/locals/markers.c
+    passes/locals/stack_coloring.c
+    passes/packer.c
     passes/removal.c
     passes/sgpr_spills/callee_saves.c
     passes/sgpr_spills/lane_accesses.c
     passes/sgpr_spills/lane_assignment.c
     passes/sgpr_spills/lane_vgprs.c
     passes/sgpr_spills/lowering.c
-    passes/slot_coloring.c
-    passes/stack_coloring.c
+    passes/slots/packing.c
+    passes/slots/sharing.c
+    passes/slots/slot_coloring.c
+    passes/slots/write_backs.c
     pipeline.c)
 target_link_libraries(ff_passes PUBLIC ff_proto PRIVATE ff_check)

@@ -14,6 +14,7 @@ typedef struct {
     char *output;
     char *threads;
     char *passes;
+    char *effort;
     char *stage;
     char *gpu;
     char *store;
@@ -31,6 +32,7 @@ static void clear_flags(flags_t *flags) {
     g_free(flags->output);
     g_free(flags->threads);
     g_free(flags->passes);
+    g_free(flags->effort);
     g_free(flags->stage);
     g_free(flags->gpu);
     g_free(flags->store);
@@ -52,7 +54,8 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
         {"verbose", 'v', 0, none, &flags->verbose, "Say what was left alone, and why", NULL},
         {"store", 0, 0, value, &flags->store, "Results are kept in DIR (FRAMEFOLD_STORE)", "DIR"},
         {"broker", 0, 0, value, &flags->broker, "Ask this broker instead (FRAMEFOLD_BROKER)", "ENDPOINT"},
-        {"passes", 0, 0, value, &flags->passes, "Only these of stack-coloring, slot-coloring", "A,B"},
+        {"passes", 0, 0, value, &flags->passes, "Run only these passes", "A,B"},
+        {"effort", 0, 0, value, &flags->effort, "How long to search for a smaller frame; 10 by default", "N"},
         {"stage", 0, 0, value, &flags->stage, "locals, copies, sgpr-spills or vgpr-spills", "NAME"},
         {"mcpu", 0, 0, value, &flags->gpu, "The GPU, for functions that name none", "GPU"},
         {"no-sharing", 0, 0, none, &flags->no_sharing, "Let no two objects or slots share", NULL},
@@ -79,6 +82,7 @@ static bool make_plan(const flags_t *flags, ff_plan_t *plan, GError **error) {
                            (flags->lives_from_markers ? FF_OPTION_LIVES_FROM_MARKERS : 0) |
                            (flags->protect_strays ? FF_OPTION_PROTECT_STRAYS : 0);
     return ff_option_passes(flags->passes, &plan->recipe.passes, error) &&
+           (!flags->effort || ff_option_effort(flags->effort, &plan->recipe.effort, error)) &&
            (!flags->stage || ff_option_stage(flags->stage, &plan->reading.stage, error)) &&
            (!flags->gpu || ff_option_gpu(flags->gpu, error));
 }

@@ -102,6 +102,15 @@ bool ff_option_passes(const char *text, uint32_t *passes, GError **error) {
     return true;
 }
 
+bool ff_option_effort(const char *text, uint32_t *effort, GError **error) {
+    guint64 number = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, FF_MAX_EFFORT, &number, NULL))
+        return FF_FAIL(error, FF_ERROR_USAGE, "--effort takes a number from 0 to %d, not '%s'", FF_MAX_EFFORT,
+                       text);
+    *effort = (uint32_t)number;
+    return true;
+}
+
 bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error) {
     if (ff_stage_parse(text, stage))
         return true;

@@ -17,6 +17,7 @@ bool ff_option_threads(const char *text, uint32_t *threads, GError **error);
 /* The value of --passes, as a bit for each pass. NULL gives them all. */
 bool ff_option_passes(const char *text, uint32_t *passes, GError **error);
 
+bool ff_option_effort(const char *text, uint32_t *effort, GError **error);
 bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error);
 bool ff_option_gpu(const char *text, GError **error);
 

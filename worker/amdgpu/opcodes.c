@@ -126,8 +126,21 @@ static ff_bank_t describe_move(const char *name) {
     return after_prefix(name, "V_MOV_") && g_strv_contains(vector, name) ? FF_BANK_VECTOR : FF_BANK_NONE;
 }
 
+static ff_scratch_form_t describe_scratch(const char *name) {
+    if (after_prefix(name, "BUFFER_") && g_str_has_suffix(name, "_OFFEN"))
+        return (ff_scratch_form_t){FF_BANK_VECTOR, .address = 1, .immediate = 4, .is_mubuf = true};
+    if (!after_prefix(name, "SCRATCH_"))
+        return (ff_scratch_form_t){FF_BANK_NONE};
+    if (strstr(name, "_SVS"))
+        return (ff_scratch_form_t){FF_BANK_SCALAR, .address = 2, .immediate = 3, .adds_vgpr = true};
+    return (ff_scratch_form_t){strstr(name, "_SADDR") ? FF_BANK_SCALAR : FF_BANK_VECTOR, .address = 1,
+                               .immediate = 2};
+}
+
 ff_opcode_t ff_opcode_describe(const char *name) {
     ff_opcode_t opcode = describe_effect(name);
+    if (opcode.kind == FF_OP_LOAD || opcode.kind == FF_OP_STORE)
+        opcode.scratch = describe_scratch(name);
     opcode.flow = describe_flow(name);
     opcode.moves_within = describe_move(name);
     opcode.is_phi = g_str_equal(name, "PHI");

@@ -42,12 +42,22 @@ typedef enum {
     FF_BANK_VECTOR,
 } ff_bank_t;
 
+/* How a load or store that can address the frame does so. */
+typedef struct {
+    ff_bank_t bank;    /* of the register that may stand for an object; FF_BANK_NONE for other opcodes */
+    uint8_t address;   /* the position of that operand */
+    uint8_t immediate; /* likewise; in MUBUF the wave's offset comes just before it */
+    bool is_mubuf;
+    bool adds_vgpr; /* to a scalar address */
+} ff_scratch_form_t;
+
 typedef struct {
     ff_op_kind_t kind;
     ff_flow_t flow;
     ff_spill_kind_t spill_kind;
     uint32_t spill_bytes;
     uint32_t stored_operand;
+    ff_scratch_form_t scratch;
     ff_bank_t moves_within; /* of a plain move of 32 or 64 bits: definition, source, and for VGPRs exec */
     bool is_phi;
     bool keeps_half; /* a load of 16 bits, which takes the other 16 from an operand */

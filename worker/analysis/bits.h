@@ -45,6 +45,13 @@ static inline void ff_bits_clear(ff_bits_t bits) {
     memset(bits.words, 0, bits.word_count * sizeof *bits.words);
 }
 
+/* Adds all numbers below `size`, which is what the set was made for. */
+static inline void ff_bits_fill(ff_bits_t bits, uint32_t size) {
+    memset(bits.words, 0xff, size / 64 * sizeof *bits.words);
+    if (size % 64)
+        bits.words[size / 64] = UINT64_MAX >> (64 - size % 64);
+}
+
 static inline void ff_bits_copy(ff_bits_t to, ff_bits_t from) {
     memcpy(to.words, from.words, to.word_count * sizeof *to.words);
 }

@@ -1,61 +1,58 @@
 #include "worker/analysis/figures.h"
 
-#include "worker/analysis/lives.h"
-
-enum {
-    CLIQUE_SEEDS = 64,
-};
+#include "worker/analysis/peak.h"
 
 static bool is_in_memory(const ff_object_t *object) {
     return object->stack_id == FF_STACK_DEFAULT && !(object->flags & FF_OBJECT_REMOVED);
 }
 
-static uint64_t aligned(uint64_t offset, uint32_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
+int64_t ff_end_of_fixed(const ff_function_t *function) {
+    int64_t end = 0;
+    FF_EACH (object, function->objects)
+        if (is_in_memory(object) && (object->flags & FF_OBJECT_FIXED))
+            end = MAX(end, object->offset + object->size);
+    return end;
 }
 
-static uint64_t placed_bytes(const ff_function_t *function) {
-    int64_t fixed = 0;
+static int64_t placed_bytes(const ff_function_t *function) {
     int64_t local_block = 0;
     uint32_t block_alignment = 1;
     FF_EACH (object, function->objects) {
-        if (!is_in_memory(object))
-            continue;
-        if (object->flags & FF_OBJECT_FIXED) {
-            fixed = MAX(fixed, object->offset + object->size);
-        } else if (object->flags & FF_OBJECT_LOCAL_OFFSET) {
+        if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET)) {
             local_block = MAX(local_block, object->offset + object->size);
             block_alignment = MAX(block_alignment, object->alignment);
         }
     }
-    return aligned((uint64_t)fixed, block_alignment) + (uint64_t)local_block;
+    return ff_align_up(ff_end_of_fixed(function), block_alignment) + local_block;
 }
 
 uint64_t ff_frame_bytes(const ff_function_t *function) {
-    uint64_t bytes = placed_bytes(function);
+    int64_t bytes = placed_bytes(function);
     FF_EACH (object, function->objects)
         if (is_in_memory(object) && ff_object_is_loose(object) && object->size > 0)
-            bytes = aligned(bytes, object->alignment) + (uint64_t)object->size;
-    return bytes;
+            bytes = ff_align_up(bytes, object->alignment) + object->size;
+    return (uint64_t)bytes;
 }
 
-/* Members that all conflict with one another lie side by side in every layout. */
-static uint64_t heavy_clique_bytes(const ff_job_t *job, const ff_lives_t *lives) {
-    const uint32_t *by_size = ff_members_by_size(job, lives);
-    ff_bits_t compatible = ff_bits_new(job->arena, lives->count);
-    uint64_t heaviest = 0;
-    for (uint32_t seed = 0; seed < MIN(lives->count, CLIQUE_SEEDS); seed++) {
-        ff_bits_copy(compatible, ff_row(lives->conflicts, by_size[seed]));
-        uint64_t bytes = (uint64_t)lives->members[by_size[seed]].size;
-        for (uint32_t i = 0; i < lives->count; i++) {
-            if (ff_bits_has(compatible, by_size[i])) {
-                bytes += (uint64_t)lives->members[by_size[i]].size;
-                ff_bits_intersect(compatible, ff_row(lives->conflicts, by_size[i]));
-            }
-        }
-        heaviest = MAX(heaviest, bytes);
-    }
-    return heaviest;
+/* Where saves write parts of a slot, its separate lives can seem to conflict more than it does as a whole. */
+static ff_lives_t frame_lives(const ff_job_t *job, const ff_spills_t *spills, uint64_t *peak) {
+    bool of_locals = job->function->properties.stage == FF_STAGE_LOCALS;
+    ff_lives_t whole = of_locals ? ff_local_lives(job) : ff_slot_lives(job, spills, FF_STACK_DEFAULT);
+    *peak = ff_find_peak(job->arena, &whole).bytes;
+    if (of_locals || whole.count == 0)
+        return whole;
+    ff_lives_t split = ff_split_slot_lives(job, spills, FF_STACK_DEFAULT);
+    uint64_t split_peak = ff_find_peak(job->arena, &split).bytes;
+    if (split_peak > *peak)
+        return whole;
+    *peak = split_peak;
+    return split;
+}
+
+ff_lives_t ff_frame_lives(const ff_job_t *job) {
+    ff_spills_t spills = ff_find_spills(job);
+    uint64_t peak = 0;
+    return frame_lives(job, &spills, &peak);
 }
 
 uint64_t ff_frame_bound(const ff_job_t *job) {
@@ -63,17 +60,15 @@ uint64_t ff_frame_bound(const ff_job_t *job) {
     if (!function->objects)
         return 0;
     ff_spills_t spills = ff_find_spills(job);
-    ff_lives_t lives = function->properties.stage == FF_STAGE_LOCALS
-                           ? ff_local_lives(job)
-                           : ff_slot_lives(job, &spills, FF_STACK_DEFAULT);
-    uint64_t bytes = placed_bytes(function) + heavy_clique_bytes(job, &lives);
+    uint64_t bytes = 0;
+    ff_lives_t lives = frame_lives(job, &spills, &bytes);
     for (uint32_t index = 0; index < FF_COUNT(function->objects); index++) {
         const ff_object_t *object = &function->objects[index];
         if (is_in_memory(object) && ff_object_is_loose(object) && lives.member_of[index] == FF_NONE &&
             !ff_slot_is_unused(job, &spills, index))
             bytes += (uint64_t)object->size;
     }
-    return bytes;
+    return bytes + (uint64_t)placed_bytes(function);
 }
 
 static int by_value(const void *a, const void *b) {

@@ -1,13 +1,19 @@
 /* The figures that a result reports. */
 #pragma once
 
-#include "worker/analysis/job.h"
+#include "worker/analysis/lives.h"
+
+/* One past the highest byte of any fixed object in memory. */
+int64_t ff_end_of_fixed(const ff_function_t *function);
 
 /* Bytes per lane of the objects in memory, laid out as llc will: fixed ones, the local block, then the rest
  * in their order, each aligned. */
 uint64_t ff_frame_bytes(const ff_function_t *function);
 
-/* Bytes below which no layout can go, given the lives that can be seen at the function's stage. */
+/* The lives that can be seen at the function's stage: of locals, or of the spill slots in memory. */
+ff_lives_t ff_frame_lives(const ff_job_t *job);
+
+/* Bytes below which no layout can go, given those lives. */
 uint64_t ff_frame_bound(const ff_job_t *job);
 
 /* VGPR lanes that hold SGPRs, and those that the SGPR slots will take. */

@@ -9,6 +9,8 @@
 typedef struct {
     ff_function_t *function;
     uint32_t options; /* FF_OPTION_* */
+    uint32_t effort;
+    bool locals_are_placed;
     ff_result_t *result;
     ff_arena_t *arena;
     ff_cfg_t cfg;
@@ -24,6 +26,10 @@ static inline const ff_opcode_t *ff_opcode_of(const ff_job_t *job, const ff_inst
 
 static inline ff_op_kind_t ff_kind_of(const ff_job_t *job, const ff_instruction_t *instruction) {
     return job->opcodes[instruction->opcode].kind;
+}
+
+static inline int64_t ff_align_up(int64_t offset, uint32_t alignment) {
+    return (offset + alignment - 1) & -(int64_t)alignment;
 }
 
 static inline ff_operand_t ff_physreg_operand(ff_physreg_t reg, uint16_t flags) {

@@ -17,7 +17,8 @@ typedef struct {
     ff_member_t *members;      /* in the order of the frame */
     uint32_t *member_of;       /* for each object, its first; FF_NONE if it has none */
     uint32_t *member_of_spill; /* for each save and restore; slots only */
-    const char **left_alone;   /* for each object of the kind asked for that is no member: why */
+    /* For each object of the kind asked for that is no member, or one that conflicts with all: why. */
+    const char **left_alone;
     ff_bit_matrix_t conflicts; /* between members; symmetric, and none conflicts with itself */
 } ff_lives_t;
 

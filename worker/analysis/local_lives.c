@@ -106,11 +106,15 @@ static void survey_usage(analysis_t *analysis) {
     }
 }
 
-static const char *obstacle(const ff_job_t *job, const ff_object_t *object, const usage_t *usage) {
+static const char *obstacle(const ff_object_t *object) {
     if (object->type == FF_OBJECT_VARIABLE_SIZED)
         return "its size is not known";
     if (object->stack_id != FF_STACK_DEFAULT)
         return "it is on another stack";
+    return object->size == 0 ? "it is empty" : NULL;
+}
+
+static const char *why_always_live(const ff_job_t *job, const usage_t *usage) {
     if (usage->starts == 0)
         return "it has no lifetime markers";
     if (usage->accessed_outside && (job->options & FF_OPTION_PROTECT_STRAYS))
@@ -120,12 +124,19 @@ static const char *obstacle(const ff_job_t *job, const ff_object_t *object, cons
 
 static void admit_members(analysis_t *analysis) {
     const ff_job_t *job = analysis->job;
+    ff_lives_t *lives = &analysis->lives;
     for (uint32_t index = 0; index < FF_COUNT(job->function->objects); index++) {
         const ff_object_t *object = &job->function->objects[index];
         if (object->type != FF_OBJECT_SPILL_SLOT && ff_object_is_loose(object))
-            ff_lives_admit(job, &analysis->lives, index, obstacle(job, object, &analysis->usage[index]));
+            ff_lives_admit(job, lives, index, obstacle(object));
     }
-    ff_lives_close_membership(job, &analysis->lives);
+    ff_lives_close_membership(job, lives);
+    for (uint32_t member = 0; member < lives->count; member++) {
+        uint32_t object = lives->members[member].object;
+        lives->left_alone[object] = why_always_live(job, &analysis->usage[object]);
+        if (lives->left_alone[object])
+            ff_bits_fill(ff_row(lives->conflicts, member), lives->count);
+    }
 }
 
 /* Otherwise the life begins wherever the object is named. That is sound only if no address can be carried

@@ -52,14 +52,17 @@ static void note_other_references(const ff_job_t *job, const ff_instruction_t *i
     }
 }
 
-static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, uint32_t loop_depth,
-                       bool in_strict_mode) {
-    if (usage->weight > 0 && usage->kind != kind)
+uint64_t ff_spill_weight(const ff_job_t *job, const ff_spill_t *spill) {
+    return UINT64_C(1) << LOOP_WEIGHT_BITS * MIN(job->cfg.loop_depth[spill->block], DEEPEST_WEIGHED_LOOP);
+}
+
+static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, bool in_strict_mode) {
+    if (usage->is_spilled && usage->kind != kind)
         usage->obstacle = "it is spilled both per lane and for the whole wave";
     if (in_strict_mode && kind == FF_SPILL_ACTIVE_LANES)
         usage->obstacle = "it is spilled while waiting lanes are switched on";
     usage->kind = kind;
-    usage->weight += UINT64_C(1) << LOOP_WEIGHT_BITS * MIN(loop_depth, DEEPEST_WEIGHED_LOOP);
+    usage->is_spilled = true;
 }
 
 /* llc closes a strict region in the block that opens it. */
@@ -78,8 +81,7 @@ static void scan_block(const ff_job_t *job, uint32_t block, ff_spills_t *found) 
         bool plain = decode(job, instruction, &spill);
         note_other_references(job, instruction, plain ? spill.slot : FF_NONE, found->usage);
         if (plain) {
-            note_spill(&found->usage[spill.slot], opcode->spill_kind, job->cfg.loop_depth[block],
-                       in_strict_mode);
+            note_spill(&found->usage[spill.slot], opcode->spill_kind, in_strict_mode);
             if (may_have_left && spill.saves)
                 found->usage[spill.slot].obstacle = "inline assembly may jump past one of its saves";
             found->spills[found->all.count++] = spill;
@@ -108,7 +110,7 @@ ff_spills_t ff_find_spills(const ff_job_t *job) {
 bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object) {
     const ff_object_t *slot = &job->function->objects[object];
     return slot->type == FF_OBJECT_SPILL_SLOT && ff_object_is_loose(slot) &&
-           !(slot->flags & FF_OBJECT_PINNED) && spills->usage[object].weight == 0 &&
+           !(slot->flags & FF_OBJECT_PINNED) && !spills->usage[object].is_spilled &&
            !spills->usage[object].obstacle;
 }
 

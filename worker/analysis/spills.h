@@ -14,8 +14,8 @@ typedef struct {
 
 /* How one frame object is used. */
 typedef struct {
+    bool is_spilled;
     ff_spill_kind_t kind; /* of its saves and restores */
-    uint64_t weight;      /* their number, weighted by loop depth; 0 if there are none */
     const char *obstacle; /* why they do not tell all that happens to it, or NULL */
 } ff_slot_usage_t;
 
@@ -27,6 +27,9 @@ typedef struct {
 } ff_spills_t;
 
 ff_spills_t ff_find_spills(const ff_job_t *job);
+
+/* How often it is taken to run, from its loop depth. */
+uint64_t ff_spill_weight(const ff_job_t *job, const ff_spill_t *spill);
 
 /* Whether `object` is a spill slot that nothing needs: no more than debug instructions name it. */
 bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object);

@@ -1,11 +1,15 @@
 #include "worker/passes/coloring.h"
 
-ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order) {
-    ff_coloring_t coloring = {
+ff_coloring_t ff_coloring_new(const ff_job_t *job, const ff_lives_t *lives) {
+    return (ff_coloring_t){
         .color_of = FF_NEW(job->arena, uint32_t, lives->count),
         .size = FF_NEW(job->arena, int64_t, lives->count),
         .alignment = FF_NEW(job->arena, uint32_t, lives->count),
     };
+}
+
+ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order) {
+    ff_coloring_t coloring = ff_coloring_new(job, lives);
     ff_bit_matrix_t barred = ff_bit_matrix_new(job->arena, lives->count, lives->count);
     for (uint32_t i = 0; i < lives->count; i++) {
         uint32_t member = order[i];
@@ -22,6 +26,14 @@ ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, co
     for (uint32_t color = 0; color < coloring.count; color++)
         coloring.bytes += (uint64_t)coloring.size[color];
     return coloring;
+}
+
+const uint32_t *ff_first_of_colors(const ff_job_t *job, const ff_lives_t *lives,
+                                   const ff_coloring_t *coloring, const uint32_t *order) {
+    uint32_t *first = FF_NEW(job->arena, uint32_t, coloring->count);
+    for (uint32_t i = lives->count; i-- > 0;)
+        first[coloring->color_of[order[i]]] = order[i];
+    return first;
 }
 
 static void rename_objects(ff_function_t *function, const uint32_t *new_index) {

@@ -3,6 +3,7 @@
 
 #include "worker/analysis/job.h"
 
+void ff_allocate_locals(ff_job_t *job);
 void ff_color_stack(ff_job_t *job);
 void ff_join_subranges(ff_job_t *job);
 void ff_color_slots(ff_job_t *job);

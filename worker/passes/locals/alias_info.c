@@ -1,6 +1,5 @@
-#include "worker/passes/alias_info.h"
-
 #include "worker/analysis/reach.h"
+#include "worker/passes/locals/locals.h"
 
 enum {
     CLAIMS = FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS | FF_ACCESS_INVARIANT,
@@ -32,7 +31,9 @@ void ff_weaken_alias_info(ff_job_t *job, ff_bits_t shared) {
             if (!may_reach(access, shared, ff_bits_has(reaching, index)))
                 continue;
             access->flags &= (uint16_t)~CLAIMS;
-            if (access->pointer_kind == FF_POINTER_VALUE)
+            if (access->pointer_kind == FF_POINTER_VALUE ||
+                (access->pointer_kind == FF_POINTER_OBJECT &&
+                 (function->objects[access->pointer].flags & FF_OBJECT_FIXED)))
                 drop_pointer(access);
         }
     }

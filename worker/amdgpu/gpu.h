@@ -1,0 +1,17 @@
+/* What differs between GPUs, as far as frames go. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t generation;      /* 9 for gfx90a, 10 for gfx1030; 0 if we do not know the GPU */
+    bool has_agprs;           /* llc may then keep a spill slot in registers, and ignore offsets into it */
+    uint32_t scratch_granule; /* a wave's scratch is a multiple of this many bytes */
+    /* The largest immediate offsets. We make no negative ones, which is where the hardware's faults lie. */
+    int64_t mubuf_reach;
+    int64_t flat_scratch_reach; /* 0 if there is no flat scratch */
+} ff_gpu_t;
+
+/* `name` is as for llc's -mcpu: gfx1030, gfx10-3-generic, fiji. */
+ff_gpu_t ff_gpu_describe(const char *name);

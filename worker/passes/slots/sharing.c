@@ -1,0 +1,30 @@
+/* Choices that hold for whole slots and for their separate lives alike. */
+#include "worker/analysis/rank.h"
+#include "worker/passes/slots/slots.h"
+
+const uint64_t *ff_spill_weights(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives) {
+    uint64_t *weights = FF_NEW(job->arena, uint64_t, lives->count);
+    for (uint32_t i = 0; i < spills->all.count; i++)
+        if (lives->member_of_spill[i] != FF_NONE)
+            weights[lives->member_of_spill[i]] += ff_spill_weight(job, &spills->spills[i]);
+    return weights;
+}
+
+/* Largest first wastes least on most functions; hottest first is better on a few. */
+ff_coloring_t ff_best_coloring(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weights) {
+    ff_coloring_t by_size = ff_color_in_order(job, lives, ff_members_by_size(job, lives));
+    ff_coloring_t by_weight = ff_color_in_order(job, lives, ff_rank(job->arena, weights, lives->count));
+    return by_weight.bytes < by_size.bytes ? by_weight : by_size;
+}
+
+const uint32_t *ff_places_of_colors(const ff_job_t *job, const ff_lives_t *lives,
+                                    const ff_coloring_t *coloring, const uint64_t *weights) {
+    uint64_t *color_weights = FF_NEW(job->arena, uint64_t, coloring->count);
+    for (uint32_t member = 0; member < lives->count; member++)
+        color_weights[coloring->color_of[member]] += weights[member];
+    const uint32_t *hottest_first = ff_rank(job->arena, color_weights, coloring->count);
+    uint32_t *place_of = FF_NEW(job->arena, uint32_t, coloring->count);
+    for (uint32_t place = 0; place < coloring->count; place++)
+        place_of[hottest_first[place]] = place;
+    return place_of;
+}
