@@ -151,7 +151,7 @@ bool ff_pack_slots(ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *s
     if (offsets_hold(job, spills, webs))
         cut_into_slots(job, &layout, ff_pack(job, webs, weights, 0).spots);
     else if (all_begin_their_slots(webs))
-        layout.slots = ff_best_coloring(job, webs, weights);
+        layout.slots = ff_best_coloring(job, spills, webs, weights);
     else
         return false;
     if (padded_bytes(&layout.slots) >= padded_bytes(whole) ||

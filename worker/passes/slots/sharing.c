@@ -10,11 +10,31 @@ const uint64_t *ff_spill_weights(const ff_job_t *job, const ff_spills_t *spills,
     return weights;
 }
 
-/* Largest first wastes least on most functions; hottest first is better on a few. */
-ff_coloring_t ff_best_coloring(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weights) {
-    ff_coloring_t by_size = ff_color_in_order(job, lives, ff_members_by_size(job, lives));
-    ff_coloring_t by_weight = ff_color_in_order(job, lives, ff_rank(job->arena, weights, lives->count));
-    return by_weight.bytes < by_size.bytes ? by_weight : by_size;
+/* The largest first, and those of one size as they appear in the code. */
+static const uint32_t *in_scan_order(const ff_job_t *job, const ff_spills_t *spills,
+                                     const ff_lives_t *lives) {
+    uint64_t *scores = FF_NEW(job->arena, uint64_t, lives->count);
+    for (uint32_t i = spills->all.count; i-- > 0;) {
+        uint32_t member = lives->member_of_spill[i];
+        if (member != FF_NONE)
+            scores[member] = (uint64_t)lives->members[member].size << 32 | (UINT32_MAX - i);
+    }
+    return ff_rank(job->arena, scores, lives->count);
+}
+
+/* Largest first wastes least on most functions, and hottest first on a few. A scan is best in straight code.
+ */
+ff_coloring_t ff_best_coloring(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives,
+                               const uint64_t *weights) {
+    const uint32_t *others[] = {ff_rank(job->arena, weights, lives->count),
+                                in_scan_order(job, spills, lives)};
+    ff_coloring_t best = ff_color_in_order(job, lives, ff_members_by_size(job, lives));
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        ff_coloring_t coloring = ff_color_in_order(job, lives, others[i]);
+        if (coloring.bytes < best.bytes)
+            best = coloring;
+    }
+    return best;
 }
 
 const uint32_t *ff_places_of_colors(const ff_job_t *job, const ff_lives_t *lives,

@@ -7,7 +7,8 @@
 const uint64_t *ff_spill_weights(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives);
 
 /* sharing.c: the smaller of two greedy colourings. */
-ff_coloring_t ff_best_coloring(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weights);
+ff_coloring_t ff_best_coloring(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives,
+                               const uint64_t *weights);
 
 /* sharing.c: for each colour, its place among the slots. llc lays them out in order, so the hottest lead. */
 const uint32_t *ff_places_of_colors(const ff_job_t *job, const ff_lives_t *lives,
