@@ -1,6 +1,5 @@
 /* Base registers: new virtual registers that the entry block sets to an object's address plus a constant. */
 #include "worker/check/checker.h"
-#include "worker/check/scratch.h"
 
 typedef struct {
     const char *name;

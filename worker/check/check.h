@@ -3,7 +3,8 @@
  * It takes no hints and shares no code with the passes. A rewrite is sound if all of this holds:
  *
  * 1. Blocks and edges are the same. So are the instructions and their order, but for debug instructions,
- *    lifetime markers and *moves*: saves and restores of spill slots, and accesses to new lane VGPRs.
+ *    lifetime markers, what sets a base register, and *moves*: saves and restores of spill slots, and
+ *    accesses to new lane VGPRs.
  * 2. On every path, each restore and lane read yields the value that it yielded before. Where only one side
  *    writes a register, it gets the value that it had, or is not read. An undefined value may be anything.
  * 3. Bytes that a whole-wave spill touches are shared with no per-lane spill, and no slot shares with a
@@ -23,6 +24,15 @@
  *    a physical register may become a move of the same constant. An undefined value may be anything.
  * 9. Each operand keeps its width, bank, alignment and exclusions. Operands that were the same still are.
  *    No definition comes to overlap another, nor an early-clobber one what its instruction reads.
+ *
+ * Objects may be given offsets, and accesses may reach them through base registers:
+ *
+ * 10. A newly placed object is aligned, and lies above what was in its space already: the fixed objects or
+ *     the local block. A fixed one needs no more alignment than the incoming stack pointer has.
+ * 11. A base register is new, and is set once in the entry block, to an object's address plus a constant.
+ *     That disturbs no other register, and happens before any branch and, for a VGPR, any change of exec.
+ * 12. A changed address reaches the same byte of the same object, with an immediate that the GPU takes. Its
+ *     base is not negative. Where spills may go to AGPRs, none relies on its offset.
  *
  * Any other difference is unsound or cannot be told. docs/checker.md has the reasoning and the limits. */
 #pragma once

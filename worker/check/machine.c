@@ -111,9 +111,3 @@ ff_call_effect_t ff_check_call_effect(const ff_function_t *function, const ff_op
         preserved = number >= 32 && g_str_has_suffix(name, "gfx90ainsts");
     return preserved ? FF_CALL_PRESERVES : FF_CALL_CLOBBERS;
 }
-
-bool ff_check_ignores_spill_offset(const char *gpu) {
-    return !*gpu || g_str_equal(gpu, "gfx908") || g_str_equal(gpu, "gfx90a") ||
-           g_str_has_prefix(gpu, "gfx94") || g_str_has_prefix(gpu, "gfx95") ||
-           g_str_has_prefix(gpu, "gfx9-4");
-}

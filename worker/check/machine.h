@@ -54,9 +54,6 @@ static inline bool ff_check_is_mask(const ff_operand_t *operand) {
 ff_call_effect_t ff_check_call_effect(const ff_function_t *function, const ff_operand_t *mask,
                                       ff_physreg_t reg);
 
-/* Whether the GPU may spill to AGPRs, which ignores the offset operand. An unknown one may. */
-bool ff_check_ignores_spill_offset(const char *gpu);
-
 /* Version 0 is unknown, and taken for the newest. */
 static inline bool ff_check_has_llvm19_forms(uint32_t llvm_version) {
     return llvm_version != 0 && llvm_version <= 19;

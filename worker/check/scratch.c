@@ -4,6 +4,7 @@ enum {
     NEGATIVE_WITH_SGPR = 1 << 0,
     NEGATIVE_UNALIGNED_WITH_VGPR = 1 << 1,
     CARRY_FROM_LOW_BITS = 1 << 2,
+    SPILLS_TO_AGPRS = 1 << 3,
 };
 
 typedef struct {
@@ -21,16 +22,29 @@ static const struct {
     {"gfx6", {6, 12, 0, 0}},
     {"gfx7", {7, 12, 0, 0}},
     {"gfx8", {8, 12, 0, 0}},
-    {"gfx9", {9, 12, 13, NEGATIVE_WITH_SGPR}},
+    {"gfx908", {9, 12, 13, NEGATIVE_WITH_SGPR | SPILLS_TO_AGPRS}},
+    {"gfx90a", {9, 12, 13, NEGATIVE_WITH_SGPR | SPILLS_TO_AGPRS}},
+    {"gfx90", {9, 12, 13, NEGATIVE_WITH_SGPR}},
+    {"gfx9-generic", {9, 12, 13, NEGATIVE_WITH_SGPR}},
+    {"gfx9", {9, 12, 13, NEGATIVE_WITH_SGPR | SPILLS_TO_AGPRS}},
     {"gfx101", {10, 12, 12, NEGATIVE_UNALIGNED_WITH_VGPR}},
     {"gfx10-1", {10, 12, 12, NEGATIVE_UNALIGNED_WITH_VGPR}},
     {"gfx10", {10, 12, 12, 0}},
     {"gfx11", {11, 12, 13, CARRY_FROM_LOW_BITS}},
     {"gfx12", {12, 23, 24, 0}},
-    {"", {0, 12, 12, NEGATIVE_WITH_SGPR | NEGATIVE_UNALIGNED_WITH_VGPR | CARRY_FROM_LOW_BITS}},
+    {"",
+     {0, 12, 12, NEGATIVE_WITH_SGPR | NEGATIVE_UNALIGNED_WITH_VGPR | CARRY_FROM_LOW_BITS | SPILLS_TO_AGPRS}},
 };
 
+/* Code names of gfx6 to gfx8, which differ in nothing that matters here. */
+static const char *const code_names[] = {"bonaire",  "carrizo",   "fiji",      "hainan",  "hawaii",
+                                         "iceland",  "kabini",    "kaveri",    "mullins", "oland",
+                                         "pitcairn", "polaris10", "polaris11", "stoney",  "tahiti",
+                                         "tonga",    "tongapro",  "verde",     NULL};
+
 static target_t target_of(const char *gpu) {
+    if (!g_str_has_prefix(gpu, "gfx") && g_strv_contains(code_names, gpu))
+        return targets[0].target;
     size_t i = 0;
     while (!g_str_has_prefix(gpu, targets[i].prefix))
         i++;
@@ -39,6 +53,10 @@ static target_t target_of(const char *gpu) {
 
 uint32_t ff_check_generation(const char *gpu) {
     return target_of(gpu).generation;
+}
+
+bool ff_check_ignores_spill_offset(const char *gpu) {
+    return target_of(gpu).faults & SPILLS_TO_AGPRS;
 }
 
 ff_scratch_form_t ff_check_scratch_form(const char *opcode) {

@@ -18,9 +18,19 @@ typedef struct {
     bool has_full_restore;
 } usage_t;
 
+/* What a slot of `after` holds. */
+typedef struct {
+    bool is_used;
+    bool has_offsets;
+    bool has_many_sources;
+    uint32_t source; /* a slot of `before` */
+    uint32_t move;   /* the last one of `after` */
+} tenancy_t;
+
 typedef struct {
     ff_checker_t *checker;
-    uint8_t *modes; /* the lanes that are enabled at each instruction of `before`; NULL if never all */
+    tenancy_t *tenancies; /* NULL if the GPU has no AGPRs */
+    uint8_t *modes;       /* the lanes that are enabled at each instruction of `before`; NULL if never all */
     GHashTable *before;
     GHashTable *after;
 } slots_t;
@@ -148,9 +158,6 @@ static bool check_form(ff_checker_t *checker, ff_pair_t pair, ff_slot_move_t old
     if (alignment_of(after, new) < alignment_of(before, old))
         return ff_check_unsound(checker, FF_BOTH(pair), "a spill to %s%u is less aligned than it was",
                                 FF_OBJECT_NAME(slot));
-    if (new.offset != old.offset && ff_check_ignores_spill_offset(before->properties.gpu))
-        return ff_check_unsound(checker, FF_BOTH(pair),
-                                "a spill's offset changed, but spilling to AGPRs on this GPU may ignore it");
     ff_range_t was = before->instructions[pair.before].accesses;
     ff_range_t is = after->instructions[pair.after].accesses;
     bool follows = is.count == was.count || is.count == 0;
@@ -162,12 +169,32 @@ static bool check_form(ff_checker_t *checker, ff_pair_t pair, ff_slot_move_t old
                             FF_OBJECT_NAME(slot));
 }
 
+/* A slot that goes to AGPRs is accessed from its start, so no offset can keep two values apart. */
+static bool check_agprs(slots_t *slots, ff_pair_t pair, ff_slot_move_t old, ff_slot_move_t new) {
+    ff_checker_t *checker = slots->checker;
+    if (new.offset != old.offset)
+        return ff_check_unsound(checker, FF_BOTH(pair),
+                                "a spill's offset changed, but spilling to AGPRs on this GPU may ignore it");
+    tenancy_t *tenancy = &slots->tenancies[new.object];
+    tenancy->has_offsets |= new.offset != 0;
+    tenancy->has_many_sources |= tenancy->is_used && tenancy->source != old.object;
+    if (tenancy->has_offsets && tenancy->has_many_sources)
+        return ff_check_unsound(
+            checker, FF_AFTER(pair.after), FF_AFTER(tenancy->move),
+            "slots share %s%u at offsets, but spilling to AGPRs on this GPU may ignore them",
+            FF_OBJECT_NAME(&checker->after.function->objects[new.object]));
+    tenancy->is_used = true;
+    tenancy->source = old.object;
+    tenancy->move = pair.after;
+    return true;
+}
+
 static bool check_pair(slots_t *slots, const ff_step_t *step) {
     ff_checker_t *checker = slots->checker;
     ff_pair_t pair = {step->before.first, step->after.first};
     ff_slot_move_t old = ff_check_slot_move(checker, &checker->before, pair.before);
     ff_slot_move_t new = ff_check_slot_move(checker, &checker->after, pair.after);
-    return check_form(checker, pair, old, new) &&
+    return check_form(checker, pair, old, new) && (!slots->tenancies || check_agprs(slots, pair, old, new)) &&
            (old.meaning.is_scalar || checker->graph.rank[step->block] == FF_NONE ||
             check_waiting_lanes(slots, pair, old, new));
 }
@@ -214,7 +241,10 @@ bool ff_check_slots(ff_checker_t *checker) {
     g_autofree uint8_t *modes = find_modes(checker);
     g_autoptr(GHashTable) before = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) after = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    slots_t slots = {checker, modes, before, after};
+    g_autofree tenancy_t *tenancies = NULL;
+    if (ff_check_ignores_spill_offset(checker->before.function->properties.gpu))
+        tenancies = g_new0(tenancy_t, FF_COUNT(checker->after.function->objects) + 1);
+    slots_t slots = {checker, tenancies, modes, before, after};
     FF_EACH (step, checker->steps)
         if (step->is_pair && !check_pair(&slots, step))
             return false;
