@@ -53,6 +53,38 @@ test_llvms_colourings_are_proved() {
     done
 }
 
+# Adds 4 to the immediate of the last store through a base register.
+misplace() {
+    local line
+    line=$(grep -nE '(OFFEN|SADDR) [^,]*, %[0-9]+, ' "$1" | tail -1 | cut -d: -f1)
+    awk -F ', ' -v OFS=', ' -v line="$line" 'NR == line { $(/OFFEN/ ? 5 : 3) += 4 } 1' "$1"
+}
+
+test_llvms_local_blocks_and_base_registers_are_proved() {
+    for version in 19 22; do
+        for gpu in gfx803 gfx900 gfx1100; do
+            dump "$version" "$gpu" "$ROOT/tests/cases/far-locals.ll" localstackalloc
+            has after.mir 'local-offset: '
+            expect 0 check before.mir after.mir --mcpu "$gpu"
+            misplace after.mir >wrong.mir
+            expect 1 check before.mir wrong.mir --mcpu "$gpu" --json
+            records 'map(.verdict)' '["unsound"]'
+        done
+    done
+}
+
+test_our_offsets_and_base_registers_are_proved_between_files() {
+    for gpu in gfx803 gfx900 gfx1100; do
+        llc-22 -mcpu="$gpu" -stop-before=stack-coloring "$ROOT/tests/cases/far-locals.ll" -o before.mir
+        expect 0 run before.mir --mcpu "$gpu" -o out
+        has out/before.mir 'isAliased: true'
+        expect 0 check before.mir out/before.mir --mcpu "$gpu"
+        misplace out/before.mir >wrong.mir
+        expect 1 check before.mir wrong.mir --mcpu "$gpu" --json
+        records 'map(.verdict)' '["unsound"]'
+    done
+}
+
 test_llvm_22_lets_a_whole_wave_spill_overwrite_waiting_lanes() {
     dump 22 gfx1100 "$ROOT/tests/cases/wwm-shares-lane-slot.ll" stack-slot-coloring,1
     expect 1 check before.mir after.mir --json
