@@ -84,6 +84,11 @@ Test(offsets, overlaps_need_the_markers_gone) {
                     "%stack.0") STORE("%stack.1"));
 }
 
+Test(offsets, do_not_overlap_in_a_function_that_returns_twice) {
+    SOUND("exposesReturnsTwice: true\n" FIXED_AT("64", "80"));
+    CANNOT_TELL("returns twice", "exposesReturnsTwice: true\n" FIXED_AT("0", "16"));
+}
+
 Test(offsets, a_place_is_aligned_mutable_and_not_negative) {
 #define ALONE(place) FRAME(PLACED("0", "16", "8", place)) STORE(REF("0"))
     SOUND(ALONE("offset: 8, isAliased: true"));
@@ -120,7 +125,7 @@ Test(offsets, accesses_to_overlapping_objects_lose_their_pointers) {
 #define ACCESS(offset, details)                                                                              \
     FRAME(FIXED("0", "64", "0") FIXED("1", "16", offset))                                                    \
     LIFE("0", STORE(REF("0")))                                                                               \
-        LIFE("1", STORE_AS(REF("1"), "0", " :: (store (s32)" details ", addrspace 5)"))
+    LIFE("1", STORE_AS(REF("1"), "0", " :: (store (s32)" details ", addrspace 5)"))
     SOUND(ACCESS("8", "{ into %stack.1, !tbaa !1|}"));
     SOUND(ACCESS("64", " into " REF("1") ", !tbaa !1"));
     UNSOUND("keeps its pointer", ACCESS("8", " into " REF("1")));
@@ -157,10 +162,11 @@ Test(bases, reach_the_same_byte) {
 }
 
 Test(bases, do_not_reach_from_one_space_into_another) {
-#define ACROSS(second)                                                                                       \
-    BLOCK(IN_BLOCK("0", "16", "0") second) NEW("%1:sreg_32_xexec_hi = S_MOV_B32 %stack.0\n") SCALAR("16")
-    SOUND(ACROSS(IN_BLOCK("1", "16", "16")));
-    UNSOUND("no object of its size begins", ACROSS(OBJECT("1", "size: 16, alignment: 4")));
+#define ACROSS(place)                                                                                        \
+    BLOCK(IN_BLOCK("0", "16", "0") OBJECT("1", "size: 16, alignment: 4" place))                              \
+    NEW("%1:sreg_32_xexec_hi = S_MOV_B32 %stack.0\n") SCALAR("16")
+    SOUND(ACROSS("{|, local-offset: 16}"));
+    UNSOUND("no object of its size begins", ACROSS(""));
 }
 
 Test(bases, never_replace_a_stored_address) {

@@ -13,17 +13,17 @@ static bool suits(const ff_function_t *function, const ff_operand_t *base, ff_sc
                                 ff_check_class(function->names[function->vregs[base->value].class_name]));
 }
 
-static bool read_base(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t *address,
-                      ff_scratch_mode_t mode, ff_base_t *base) {
+static bool find_position(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t *address,
+                          ff_scratch_mode_t mode, int64_t *position) {
     const ff_function_t *after = checker->after.function;
     if (address->kind == FF_OPERAND_OBJECT) {
-        *base = (ff_base_t){.object = (uint32_t)address->value};
+        *position = ff_check_position(after, (uint32_t)address->value);
         return true;
     }
     if (!ff_check_is_base(checker, address) || address->flags || address->subreg || address->tied)
         return ff_check_cannot_tell(checker, FF_BOTH(pair),
                                     "an address became something other than a plain use of a base register");
-    *base = checker->bases[address->value];
+    const ff_base_t *base = &checker->bases[address->value];
     ff_place_t use = FF_AFTER(pair.after);
     ff_place_t definition = FF_AFTER(base->definition);
     if (!base->has_value || base->object == FF_NONE || pair.after < base->definition)
@@ -34,6 +34,7 @@ static bool read_base(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t 
     if (ff_check_offset_in_space(&after->objects[base->object]) + base->constant < 0)
         return ff_check_unsound(checker, use, definition,
                                 "a base register points below the start of its memory");
+    *position = ff_check_position(after, base->object) + base->constant;
     return true;
 }
 
@@ -46,8 +47,8 @@ bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_scratch_form_t f
     if (form.mode == FF_SCRATCH_BUFFER &&
         (old[SOFFSET_OPERAND].kind != FF_OPERAND_IMMEDIATE || old[SOFFSET_OPERAND].value))
         return ff_check_cannot_tell(checker, FF_BOTH(pair), "an address changed whose soffset is not 0");
-    ff_base_t base = {0};
-    if (!read_base(checker, pair, &new[form.address], form.mode, &base))
+    int64_t base = 0;
+    if (!find_position(checker, pair, &new[form.address], form.mode, &base))
         return false;
     const char *gpu = before->properties.gpu;
     int64_t was = old[form.immediate].value;
@@ -63,6 +64,5 @@ bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_scratch_form_t f
     if (fault)
         return ff_check_unsound(checker, FF_BOTH(pair), "on %s, the immediate %" PRId64 " %s", gpu, is,
                                 fault);
-    return ff_check_note_position(checker, (uint32_t)old[form.address].value,
-                                  ff_check_position(after, base.object) + base.constant + is - was, pair);
+    return ff_check_note_position(checker, (uint32_t)old[form.address].value, base + is - was, pair);
 }

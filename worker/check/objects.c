@@ -140,7 +140,15 @@ static bool check_home(ff_checker_t *checker, uint32_t index) {
                                       FF_OBJECT_NAME(object), FF_OBJECT_NAME(target), fault);
 }
 
+/* Why no sharing can be proved, or NULL. */
+static const char *obstacle_to_sharing(const ff_checker_t *checker) {
+    if (checker->before.function->properties.flags & FF_FUNCTION_RETURNS_TWICE)
+        return "a call returns twice, on a path that the CFG does not show";
+    return checker->keeps_markers ? "lifetime markers remain" : NULL;
+}
+
 static bool note_sharing(ff_checker_t *checker) {
+    const char *obstacle = obstacle_to_sharing(checker);
     const ff_function_t *before = checker->before.function;
     for (uint32_t i = 0; i < FF_COUNT(before->objects); i++) {
         ff_home_t *home = &checker->homes[i];
@@ -149,10 +157,9 @@ static bool note_sharing(ff_checker_t *checker) {
         home->is_shared =
             checker->storages[home->storage].tenants > 1 || checker->storages[home->storage].is_overlaid;
         checker->shares_objects |= home->is_shared;
-        if (home->is_shared && checker->keeps_markers)
-            return ff_check_cannot_tell(checker, FF_BOTH(home->witness),
-                                        "%s%u shares memory, but lifetime markers remain",
-                                        FF_OBJECT_NAME(&before->objects[i]));
+        if (home->is_shared && obstacle)
+            return ff_check_cannot_tell(checker, FF_BOTH(home->witness), "%s%u shares memory, but %s",
+                                        FF_OBJECT_NAME(&before->objects[i]), obstacle);
     }
     return true;
 }
