@@ -178,11 +178,12 @@ static bool check_agprs(slots_t *slots, ff_pair_t pair, ff_slot_move_t old, ff_s
     tenancy_t *tenancy = &slots->tenancies[new.object];
     tenancy->has_offsets |= new.offset != 0;
     tenancy->has_many_sources |= tenancy->is_used && tenancy->source != old.object;
-    if (tenancy->has_offsets && tenancy->has_many_sources)
+    if (tenancy->has_offsets && tenancy->has_many_sources) {
         return ff_check_unsound(
             checker, FF_AFTER(pair.after), FF_AFTER(tenancy->move),
             "slots share %s%u at offsets, but spilling to AGPRs on this GPU may ignore them",
             FF_OBJECT_NAME(&checker->after.function->objects[new.object]));
+    }
     tenancy->is_used = true;
     tenancy->source = old.object;
     tenancy->move = pair.after;
