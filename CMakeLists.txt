@@ -25,6 +25,7 @@ add_subdirectory(store)
 add_subdirectory(broker)
 add_subdirectory(worker)
 add_subdirectory(tools/mir)
+add_subdirectory(tools/explain)
 add_subdirectory(tools/cli)
 add_subdirectory(tools/bench)
 

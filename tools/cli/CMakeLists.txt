@@ -4,6 +4,7 @@ add_executable(framefold
     batch.c
     command_broker.c
     command_check.c
+    command_explain.c
     command_run.c
     command_worker.c
     comparison.c
@@ -21,5 +22,5 @@ add_executable(framefold
     task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_mir ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_explain ff_mir ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -22,6 +22,7 @@ add_library(ff_mir STATIC
     stage.c
     text.c
     tree.c
+    variables.c
     write.c
     write_body.c
     write_header.c)

@@ -115,8 +115,7 @@ static void note_convention(ff_span_t word, ff_convention_t *convention) {
         *convention = FF_CONVENTION_OTHER;
 }
 
-/* IR writes a byte as \XX, and a backslash also as two. */
-static GString *unescape(ff_span_t name) {
+GString *ff_ir_unescape(ff_span_t name) {
     GString *plain = g_string_new(NULL);
     for (const char *c = name.begin; c < name.end; c++) {
         if (*c == '\\' && name.end - c > 2 && g_ascii_isxdigit(c[1]) && g_ascii_isxdigit(c[2])) {
@@ -145,7 +144,7 @@ static void scan_function(ff_module_t *module, ff_span_t *rest) {
     ff_span_t token;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "@"))
         note_convention(token, &function.facts.convention);
-    g_autoptr(GString) name = unescape(unquote(ff_ir_take_token(rest)));
+    g_autoptr(GString) name = ff_ir_unescape(unquote(ff_ir_take_token(rest)));
     skip_parameters(rest);
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "{")) {
         if (*token.begin == '#')

@@ -38,3 +38,6 @@ ff_span_t ff_ir_take_token(ff_span_t *rest);
 
 /* Takes `!N =`, and returns the N. */
 ff_span_t ff_ir_take_node_number(ff_span_t *rest);
+
+/* IR writes a byte as \XX, and a backslash also as two. The caller frees the result. */
+GString *ff_ir_unescape(ff_span_t name);

@@ -1,0 +1,12 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(IBERTY iberty REQUIRED)
+
+add_library(ff_explain STATIC
+    explanation.c
+    json.c
+    names.c
+    places.c
+    spans.c
+    svg.c
+    text.c)
+target_link_libraries(ff_explain PUBLIC ff_proto PRIVATE ff_passes PkgConfig::JANSSON ${IBERTY})
