@@ -206,11 +206,12 @@ static void add_axes(const picture_t *picture) {
 static void add_marks(const picture_t *picture) {
     const ff_explanation_t *explanation = picture->explanation;
     g_autofree int64_t *change = g_new0(int64_t, picture->columns + 1);
-    FF_EACH (index, explanation->peak) {
-        const ff_piece_t *piece = &explanation->pieces[*index];
+    FF_EACH (piece, explanation->pieces) {
+        if (!piece->at_peak || piece->always_live)
+            continue;
         FF_EACH (span, piece->spans) {
-            change[picture->column_of[span->first]] += piece->always_live ? 0 : piece->size;
-            change[picture->column_of[ff_range_end(*span)]] -= piece->always_live ? 0 : piece->size;
+            change[picture->column_of[span->first]] += piece->size;
+            change[picture->column_of[ff_range_end(*span)]] -= piece->size;
         }
     }
     uint32_t fullest = 0;
@@ -313,8 +314,10 @@ char *ff_explanation_svg(const ff_explanation_t *explanation) {
     add_heading(&picture);
     add_axes(&picture);
     add_pieces(&picture);
-    add_marks(&picture);
-    add_peak_list(&picture);
+    if (explanation->pieces) {
+        add_marks(&picture);
+        add_peak_list(&picture);
+    }
     add_key(&picture);
     g_string_append(picture.out, "</svg>\n");
     return g_string_free(picture.out, FALSE);
