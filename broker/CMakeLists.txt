@@ -1,10 +1,12 @@
 pkg_check_modules(BROKER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libczmq libzmq)
 
 add_library(ff_broker STATIC
+    admission.c
     broker.c
     client.c
     dispatcher.c
     endpoint.c
+    keys.c
     link.c
     log.c
     peer.c

@@ -31,7 +31,7 @@ static void receive_some(ff_socket_t *socket, ff_dispatcher_t *dispatcher) {
         g_auto(ff_frames_t) frames = {0};
         if (!ff_socket_receive(socket, &route, &frames))
             return;
-        ff_dispatcher_receive(dispatcher, route, &frames);
+        ff_dispatcher_receive(dispatcher, route, &ff_admission_open, &frames);
     }
 }
 

@@ -6,6 +6,7 @@
  * A client is one *run*: what it had computed itself never counts as cached. */
 #pragma once
 
+#include "broker/keys.h"
 #include "proto/key.h"
 #include "proto/result.h"
 
@@ -39,9 +40,9 @@ void ff_answer_clear(ff_answer_t *answer);
  * call ff_client_ask() or ff_client_destroy(). */
 typedef void (*ff_batch_fn)(ff_request_t *requests, size_t count, void *context);
 
-/* Connects in the background. Fails only if the endpoint is malformed, with FF_ERROR_USAGE, or if the process
- * can open no more sockets. */
-ff_client_t *ff_client_new(const char *endpoint, GError **error);
+/* Connects in the background. `keys` may be NULL. Fails only if the endpoint or a key file is unusable, with
+ * FF_ERROR_USAGE, or if the process can open no more sockets. */
+ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, GError **error);
 
 /* Requests that are still open fail, and their callbacks run before this returns. */
 void ff_client_destroy(ff_client_t *client);

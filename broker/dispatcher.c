@@ -27,7 +27,11 @@ static void drop(ff_dispatcher_t *dispatcher, ff_peer_t *peer, bool good_order, 
     g_free(peer);
 }
 
-static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t *hello, GError **error) {
+static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_message_t *hello, GError **error) {
+    bool is_worker = hello->command == FF_COMMAND_WORKER_HELLO;
+    if (!(is_worker ? admission->as_worker : admission->as_client))
+        return FF_FAIL(error, FF_ERROR_INPUT, "has the key %s, which is not listed for %s", admission->name,
+                       is_worker ? "workers" : "clients");
     if (hello->header.algorithm_version != FF_ALGORITHM_VERSION)
         return FF_FAIL(error, FF_ERROR_INPUT, "has algorithm version %u, and the broker version %d",
                        hello->header.algorithm_version, FF_ALGORITHM_VERSION);
@@ -35,7 +39,8 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t
     peer->outlet = &dispatcher->outlet;
     peer->route = g_bytes_ref(route);
     peer->number = ++dispatcher->last_peer;
-    peer->is_worker = hello->command == FF_COMMAND_WORKER_HELLO;
+    peer->admission = admission;
+    peer->is_worker = is_worker;
     peer->credit = peer->is_worker ? hello->header.credit : CLIENT_CREDIT;
     g_hash_table_insert(dispatcher->peers, peer->route, peer);
     ff_scheduler_join(dispatcher->scheduler, peer);
@@ -50,10 +55,10 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t
 }
 
 /* A stranger that does not greet us was dropped, or knew the broker before a restart. */
-static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_message_t *message,
+static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_message_t *message,
                           GError **error) {
     if (message->command == FF_COMMAND_CLIENT_HELLO || message->command == FF_COMMAND_WORKER_HELLO)
-        return admit(dispatcher, route, message, error);
+        return admit(dispatcher, route, admission, message, error);
     ff_message_t reset = ff_message(FF_COMMAND_RESET);
     if (message->command != FF_COMMAND_GOODBYE)
         ff_outlet_send(&dispatcher->outlet, route, &reset);
@@ -90,14 +95,17 @@ static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, 
         ff_log(dispatcher->options.log, "refused a peer that %s", why);
 }
 
-void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_frames_t *frames) {
+void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_frames_t *frames) {
     g_auto(ff_arena_t) arena = {0};
     g_autoptr(GError) error = NULL;
     ff_peer_t *peer = g_hash_table_lookup(dispatcher->peers, route);
+    /* A connection chooses its route, and may choose that of one that has just closed. */
+    if (peer && peer->admission != admission)
+        drop(dispatcher, g_steal_pointer(&peer), false, "is gone, and another key uses its route");
     ff_message_t message;
     bool accepted = ff_wire_decode(frames, &arena, &message, &error) &&
                     (peer ? hear_peer(dispatcher, peer, &message, &error)
-                          : hear_stranger(dispatcher, route, &message, &error));
+                          : hear_stranger(dispatcher, route, admission, &message, &error));
     if (!accepted)
         refuse(dispatcher, route, peer, error->message);
     ff_scheduler_advance(dispatcher->scheduler);

@@ -2,6 +2,7 @@
  * broker is lost. Its owner runs it on one thread, and hears from it there. */
 #pragma once
 
+#include "broker/keys.h"
 #include "broker/wire.h"
 
 typedef struct ff_link ff_link_t;
@@ -19,8 +20,8 @@ typedef struct {
     void (*end)(void *owner, ff_link_end_t how, const char *reason);
 } ff_link_handlers_t;
 
-/* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. */
-ff_link_t *ff_link_new(const char *endpoint, ff_command_t hello, uint32_t credit, ff_link_handlers_t handlers,
+/* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. */
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit, ff_link_handlers_t handlers,
                        void *owner, GError **error);
 
 /* Says goodbye, so that the broker need not wait for missed heartbeats. The link may still be woken. */

@@ -1,6 +1,7 @@
 /* A client or worker, as the broker knows it. */
 #pragma once
 
+#include "broker/admission.h"
 #include "broker/wire.h"
 
 /* Where the broker's messages go: to a socket, or to a test. `send` is false if the peer is unreachable. */
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     const ff_outlet_t *outlet;
     GBytes *route;
+    const ff_admission_t *admission;
     uint64_t number; /* for the log */
     bool is_worker;
     uint32_t credit; /* bounds `open` */

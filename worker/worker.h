@@ -3,6 +3,7 @@
  * for as long as it takes. */
 #pragma once
 
+#include "broker/keys.h"
 #include "broker/log.h"
 #include "proto/recipe.h"
 #include "proto/result.h"
@@ -21,6 +22,7 @@ typedef struct {
     ff_job_fn run_job;    /* normally ff_run_job() */
     uint32_t threads;     /* 0 for one per processor; they start when there is work for them */
     ff_log_fn log;        /* may be NULL */
+    ff_key_files_t keys;
 } ff_worker_options_t;
 
 /* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint is malformed or the threads are too

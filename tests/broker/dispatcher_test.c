@@ -72,7 +72,7 @@ TestSuite(dispatcher, .init = set_up, .fini = tear_down, .timeout = 60);
 
 static void say_frames(int peer, const ff_frames_t *frames) {
     g_autoptr(GBytes) route = g_bytes_new(&peer, sizeof peer);
-    ff_dispatcher_receive(dispatcher, route, frames);
+    ff_dispatcher_receive(dispatcher, route, &ff_admission_open, frames);
 }
 
 static void say(int peer, ff_message_t message) {

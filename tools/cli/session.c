@@ -4,7 +4,7 @@
 #include "worker/pipeline.h"
 
 bool ff_session_connect(ff_session_t *session, const char *endpoint, GError **error) {
-    session->client = ff_client_new(endpoint, error);
+    session->client = ff_client_new(endpoint, NULL, error);
     return session->client != NULL;
 }
 
