@@ -13,7 +13,7 @@ refused() {
 test_help_and_version() {
     expect 0 --version
     has stdout '^framefold [0-9]+\.[0-9]+\.[0-9]+ '
-    for command in run lookup broker worker; do
+    for command in run lookup explain broker worker; do
         expect 0 --help
         has stdout "^  $command  "
         LC_ALL=C expect 0 "$command" --help
@@ -24,7 +24,7 @@ test_help_and_version() {
 }
 
 test_the_manual_has_every_option() {
-    for command in run lookup broker worker; do
+    for command in run lookup explain broker worker; do
         "$FRAMEFOLD" help "$command"
     done | grep -Eo -- '--[a-z-]+' | sort -u >options
     has options '^--protect-strays$'

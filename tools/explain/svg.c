@@ -150,11 +150,11 @@ static void add_piece(const picture_t *picture, const ff_piece_t *piece, GString
     double height = MAX(bottom - y_of(picture, piece->offset + piece->size), 0.7);
     g_string_append_printf(out, "<path fill='%s'%s d='", shade_of(picture, piece),
                            height < 4 ? " stroke='none'" : "");
-    const bar_t *widest = bars;
     FF_EACH (bar, bars) {
         g_string_append_printf(out, "M%.1f %.1fH%.1fv%.1fH%.1fz", bar->left, bottom, bar->right, -height,
                                bar->left);
-        widest = bar->right - bar->left > widest->right - widest->left ? bar : widest;
+        if (height >= LABEL_HEIGHT)
+            add_label(labels, piece, *bar, bottom - height / 2);
     }
     g_autofree char *title = ff_piece_title(piece);
     g_autofree char *tip =
@@ -163,19 +163,24 @@ static void add_piece(const picture_t *picture, const ff_piece_t *piece, GString
     g_string_append(out, "'><title>");
     add_escaped(out, tip, G_MAXLONG);
     g_string_append(out, "</title></path>\n");
-    if (height >= LABEL_HEIGHT)
-        add_label(labels, piece, *widest, bottom - height / 2);
     arrfree(bars);
 }
 
-static void add_pieces(const picture_t *picture) {
-    g_autoptr(GString) labels = g_string_new(NULL);
+static void add_pieces(const picture_t *picture, GString *labels) {
     g_string_append(picture->out,
                     "<g stroke='" INK "' stroke-opacity='.45' stroke-width='.5' fill-opacity='.9'>\n");
     FF_EACH (piece, picture->explanation->pieces)
         add_piece(picture, piece, labels);
-    g_string_append_printf(picture->out, "</g>\n<g text-anchor='middle' pointer-events='none'>\n%s</g>\n",
-                           labels->str);
+    g_string_append(picture->out, "</g>\n");
+}
+
+/* They come last and have a halo, so that no line strikes them through. */
+static void add_labels(GString *out, const GString *labels) {
+    g_string_append_printf(
+        out,
+        "<g text-anchor='middle' pointer-events='none' paint-order='stroke' stroke='white' "
+        "stroke-opacity='.7' stroke-width='3' stroke-linejoin='round'>\n%s</g>\n",
+        labels->str);
 }
 
 static void add_axes(const picture_t *picture) {
@@ -313,11 +318,13 @@ char *ff_explanation_svg(const ff_explanation_t *explanation) {
         WIDTH, height, WIDTH, height);
     add_heading(&picture);
     add_axes(&picture);
-    add_pieces(&picture);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    add_pieces(&picture, labels);
     if (explanation->pieces) {
         add_marks(&picture);
         add_peak_list(&picture);
     }
+    add_labels(picture.out, labels);
     add_key(&picture);
     g_string_append(picture.out, "</svg>\n");
     return g_string_free(picture.out, FALSE);

@@ -83,7 +83,7 @@ GStrv ff_explanation_lines(const ff_explanation_t *explanation) {
     if (explanation->pieces) {
         add_bound(lines, explanation);
         add_cost(lines, explanation);
-        add_line(lines, "  peak      %u of %u are live together, marked *", FF_COUNT(explanation->peak),
+        add_line(lines, "  peak      %u of %u live, marked *", FF_COUNT(explanation->peak),
                  FF_COUNT(explanation->pieces));
     }
     if (figures->lanes_before || figures->lanes_after)
