@@ -23,6 +23,7 @@ add_library(ff_proto STATIC
     error.c
     function.c
     key.c
+    miss.c
     recipe.c
     register.c
     result.c

@@ -20,6 +20,12 @@ enum {
     OTHER_FORMAT = -2,
 };
 
+static const char *const table_names[FF_TABLE_COUNT] = {
+    [FF_TABLE_META] = "meta",
+    [FF_TABLE_RESULTS] = "results",
+    [FF_TABLE_HISTORY] = "history",
+};
+
 G_LOCK_DEFINE_STATIC(open_databases);
 static GSList *open_databases;
 
@@ -41,17 +47,36 @@ static off_t missing_bytes(MDB_env *env, off_t *size) {
     return MAX((off_t)((info.me_last_pgno + 1) * pages.ms_psize) - file.st_size, 0);
 }
 
-int ff_database_finish(const ff_database_t *database, MDB_txn *txn, int status) {
-    if (status != 0) {
-        mdb_txn_abort(txn);
-        return status;
-    }
-    status = mdb_txn_commit(txn);
+static int begin(ff_txn_t *txn, ff_database_t *database, unsigned flags) {
+    *txn = (ff_txn_t){.tables = database->tables};
+    return mdb_txn_begin(database->env, NULL, flags, &txn->mdb);
+}
+
+int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
+    return begin(txn, database, MDB_RDONLY);
+}
+
+int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
+    return begin(txn, database, 0);
+}
+
+void ff_txn_end(ff_txn_t *txn) {
+    g_clear_pointer(&txn->mdb, mdb_txn_abort);
+}
+
+int ff_txn_put_number(const ff_txn_t *txn, ff_table_t table, MDB_val key, uint64_t number) {
+    number = GUINT64_TO_BE(number);
+    return mdb_put(txn->mdb, txn->tables[table], &key, &(MDB_val){sizeof number, &number}, 0);
+}
+
+int ff_txn_commit(ff_txn_t *txn) {
+    MDB_env *env = mdb_txn_env(txn->mdb);
+    int status = mdb_txn_commit(g_steal_pointer(&txn->mdb));
     /* LMDB does not write last pages that it freed again at once. That must not look like truncation. */
     off_t size = 0;
-    off_t missing = missing_bytes(database->env, &size);
+    off_t missing = missing_bytes(env, &size);
     if (missing > 0)
-        fallocate(data_file(database->env), 0, size, missing);
+        fallocate(data_file(env), 0, size, missing);
     return status;
 }
 
@@ -75,50 +100,32 @@ static int open_environment(ff_database_t *database) {
     return mdb_reader_check(database->env, NULL);
 }
 
-/* MDB_NOTFOUND means that the environment is empty. */
-static int find_tables(ff_database_t *database, MDB_txn *txn) {
+static int check_format(MDB_txn *txn) {
     MDB_dbi table = 0;
     MDB_stat root = {0};
     if (mdb_dbi_open(txn, NULL, 0, &table) == 0 && mdb_stat(txn, table, &root) == 0 && root.ms_entries == 0)
-        return MDB_NOTFOUND;
-
-    MDB_val key = {strlen(FORMAT_KEY), FORMAT_KEY};
+        return 0;
     MDB_val format;
-    if (mdb_dbi_open(txn, "meta", 0, &table) != 0 || mdb_get(txn, table, &key, &format) != 0)
+    if (mdb_dbi_open(txn, table_names[FF_TABLE_META], 0, &table) != 0 ||
+        mdb_get(txn, table, &FF_NAME(FORMAT_KEY), &format) != 0)
         return MDB_INVALID;
-    if (format.mv_size != strlen(FORMAT) || memcmp(format.mv_data, FORMAT, format.mv_size) != 0)
-        return OTHER_FORMAT;
-    return mdb_dbi_open(txn, "results", 0, &database->results) == 0 ? 0 : MDB_INVALID;
+    bool is_ours = format.mv_size == strlen(FORMAT) && memcmp(format.mv_data, FORMAT, format.mv_size) == 0;
+    return is_ours ? 0 : OTHER_FORMAT;
 }
 
-static int create_tables(ff_database_t *database, MDB_txn *txn) {
-    MDB_dbi meta = 0;
-    MDB_val key = {strlen(FORMAT_KEY), FORMAT_KEY};
-    MDB_val format = {strlen(FORMAT), FORMAT};
-    int status = mdb_dbi_open(txn, "meta", MDB_CREATE, &meta);
+static int open_tables(ff_database_t *database, bool create) {
+    g_auto(ff_txn_t) txn = {0};
+    int status = begin(&txn, database, create ? 0 : MDB_RDONLY);
     if (status == 0)
-        status = mdb_put(txn, meta, &key, &format, 0);
-    return status == 0 ? mdb_dbi_open(txn, "results", MDB_CREATE, &database->results) : status;
-}
-
-/* Only a new store waits for the write lock. */
-static int open_tables(ff_database_t *database) {
-    MDB_txn *txn = NULL;
-    int status = mdb_txn_begin(database->env, NULL, MDB_RDONLY, &txn);
+        status = check_format(txn.mdb);
+    for (ff_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
+        status = mdb_dbi_open(txn.mdb, table_names[table], create ? MDB_CREATE : 0, &database->tables[table]);
+    if (status == 0 && create)
+        status = mdb_put(txn.mdb, txn.tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &FF_NAME(FORMAT), 0);
     if (status != 0)
         return status;
-    status = find_tables(database, txn);
-    mdb_txn_commit(txn); /* keeps the handles open */
-    if (status != MDB_NOTFOUND)
-        return status;
-
-    status = mdb_txn_begin(database->env, NULL, 0, &txn);
-    if (status != 0)
-        return status;
-    status = find_tables(database, txn); /* another process may have been quicker */
-    if (status == MDB_NOTFOUND)
-        status = create_tables(database, txn);
-    return ff_database_finish(database, txn, status);
+    /* Only a commit keeps the handles open. */
+    return create ? ff_txn_commit(&txn) : mdb_txn_commit(g_steal_pointer(&txn.mdb));
 }
 
 static const char *describe(int status) {
@@ -154,7 +161,9 @@ static int find_or_open(const char *directory, ff_database_t **found) {
     *database = (ff_database_t){.directory = g_strdup(directory), .users = 1};
     int status = open_environment(database);
     if (status == 0)
-        status = open_tables(database);
+        status = open_tables(database, false);
+    if (status == MDB_NOTFOUND) /* only a store that lacks a table waits for the write lock */
+        status = open_tables(database, true);
     if (status != 0) {
         close_database(database);
         return status;
@@ -188,4 +197,9 @@ void ff_database_release(ff_database_t *database) {
         close_database(database);
     }
     G_UNLOCK(open_databases);
+}
+
+bool ff_database_check(const ff_database_t *database, const char *action, int status, GError **error) {
+    return status == 0 || FF_FAIL(error, FF_ERROR_STORE, "cannot %s the store in %s: %s", action,
+                                  database->directory, describe(status));
 }

@@ -12,26 +12,31 @@ static XXH64_canonical_t checksum(const ff_digest_t *key, const void *payload, s
     return sum;
 }
 
-GBytes *ff_record_read(MDB_txn *txn, MDB_dbi table, const ff_digest_t *key) {
-    MDB_val name = {sizeof *key, (void *)key};
-    MDB_val record;
-    XXH64_canonical_t sum;
-    if (mdb_get(txn, table, &name, &record) != 0 || record.mv_size < sizeof sum ||
-        record.mv_size - sizeof sum > FF_MAX_BODY_BYTES)
-        return NULL;
-    const char *payload = (const char *)record.mv_data + sizeof sum;
-    size_t size = record.mv_size - sizeof sum;
-    sum = checksum(key, payload, size);
-    return memcmp(record.mv_data, &sum, sizeof sum) == 0 ? g_bytes_new(payload, size) : NULL;
+bool ff_record_open(MDB_val key, MDB_val record, MDB_val *payload) {
+    if (key.mv_size != sizeof(ff_digest_t) || record.mv_size < FF_CHECKSUM_BYTES ||
+        record.mv_size - FF_CHECKSUM_BYTES > FF_MAX_BODY_BYTES)
+        return false;
+    *payload = (MDB_val){record.mv_size - FF_CHECKSUM_BYTES, (char *)record.mv_data + FF_CHECKSUM_BYTES};
+    XXH64_canonical_t sum = checksum(key.mv_data, payload->mv_data, payload->mv_size);
+    return memcmp(record.mv_data, &sum, sizeof sum) == 0;
 }
 
-int ff_record_write(MDB_txn *txn, MDB_dbi table, const ff_digest_t *key, GBytes *payload) {
+int ff_record_find(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, MDB_val *payload) {
+    MDB_val name = {sizeof *key, (void *)key};
+    MDB_val record;
+    int status = mdb_get(txn->mdb, txn->tables[table], &name, &record);
+    if (status != 0)
+        return status;
+    return ff_record_open(name, record, payload) ? 0 : MDB_CORRUPTED;
+}
+
+int ff_record_write(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, GBytes *payload) {
     size_t size = 0;
     const void *data = g_bytes_get_data(payload, &size);
     XXH64_canonical_t sum = checksum(key, data, size);
     MDB_val name = {sizeof *key, (void *)key};
     MDB_val record = {sizeof sum + size, NULL};
-    int status = mdb_put(txn, table, &name, &record, MDB_RESERVE);
+    int status = mdb_put(txn->mdb, txn->tables[table], &name, &record, MDB_RESERVE);
     if (status != 0)
         return status;
     memcpy(record.mv_data, &sum, sizeof sum);

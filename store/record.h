@@ -1,13 +1,19 @@
 /* A record is a checksum and a payload; LMDB itself would hand back a changed byte as good data. Private to
- * store/. */
+ * store/. Functions that return an int return LMDB's status. */
 #pragma once
 
 #include "proto/key.h"
+#include "store/database.h"
 
-#include <lmdb.h>
+enum {
+    FF_CHECKSUM_BYTES = 8,
+};
 
-/* A copy of the payload. NULL if there is no such record, or it is damaged. */
-GBytes *ff_record_read(MDB_txn *txn, MDB_dbi table, const ff_digest_t *key);
+/* False if the entry of a table is not a whole record. `payload` points into `record`. */
+bool ff_record_open(MDB_val key, MDB_val record, MDB_val *payload);
 
-/* Returns LMDB's status. */
-int ff_record_write(MDB_txn *txn, MDB_dbi table, const ff_digest_t *key, GBytes *payload);
+/* MDB_NOTFOUND if there is no such record, and MDB_CORRUPTED if it is damaged. `payload` lasts as long as the
+ * transaction writes nothing. */
+int ff_record_find(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, MDB_val *payload);
+
+int ff_record_write(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, GBytes *payload);

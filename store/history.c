@@ -1,0 +1,52 @@
+#include "store/history.h"
+
+#include "store/internal.h"
+#include "store/record.h"
+
+/* A fact leaves the writer only when it is committed, so the writer is asked before the table. */
+static bool is_known(ff_store_t *store, const ff_fact_t *fact) {
+    g_auto(ff_txn_t) txn = {0};
+    return ff_writer_has_fact(store->writer, fact) ||
+           (ff_txn_read(&txn, store->database) == 0 && ff_fact_is_stored(&txn, fact));
+}
+
+static void learn(ff_store_t *store, ff_fact_t fact) {
+    if (!is_known(store, &fact))
+        ff_writer_add_fact(store->writer, &fact);
+}
+
+void ff_store_remember(ff_store_t *store, const ff_sighting_t *sighting) {
+    learn(store, ff_fact_of_key(&sighting->key));
+    if (sighting->body)
+        learn(store, ff_fact(FF_FACT_BODY, sighting->body));
+    if (sighting->identity)
+        learn(store, ff_fact(FF_FACT_IDENTITY, sighting->identity));
+}
+
+ff_miss_t ff_store_explain_miss(ff_store_t *store, const ff_sighting_t *sighting) {
+    ff_fact_t key = ff_fact_of_key(&sighting->key);
+    ff_fact_t body = ff_fact(FF_FACT_BODY, sighting->body);
+    ff_fact_t identity = ff_fact(FF_FACT_IDENTITY, sighting->identity);
+    bool key_is_pending = ff_writer_has_fact(store->writer, &key);
+    bool body_is_pending = ff_writer_has_fact(store->writer, &body);
+    bool identity_is_pending = ff_writer_has_fact(store->writer, &identity);
+
+    g_auto(ff_txn_t) txn = {0};
+    if (ff_txn_read(&txn, store->database) != 0)
+        return FF_MISS_NEW_FUNCTION;
+    MDB_val payload;
+    int status = ff_record_find(&txn, FF_TABLE_RESULTS, &sighting->key, &payload);
+    if (status == 0) /* another process has just stored it, and history now tells of that */
+        return FF_MISS_NEW_FUNCTION;
+    if (status != MDB_NOTFOUND)
+        return FF_MISS_DAMAGED;
+    if (key_is_pending || ff_fact_is_stored(&txn, &key))
+        return FF_MISS_EVICTED;
+    if (body_is_pending || ff_fact_is_stored(&txn, &body))
+        return FF_MISS_OTHER_OPTIONS;
+    if (ff_fact_is_stored_for_any_version(&txn, &body))
+        return FF_MISS_OTHER_VERSION;
+    if (identity_is_pending || ff_fact_is_stored(&txn, &identity))
+        return FF_MISS_CHANGED_BODY;
+    return FF_MISS_NEW_FUNCTION;
+}

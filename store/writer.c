@@ -1,0 +1,167 @@
+#include "store/writer.h"
+
+#include "store/record.h"
+
+enum {
+    BATCH_MICROSECONDS = 500 * 1000,
+    BATCH_BYTES = 8 << 20,
+    BACKLOG_BYTES = 64 << 20, /* past this, adding waits */
+    ENTRY_BYTES = 128,        /* about what an entry of a batch takes in memory */
+};
+
+typedef struct {
+    GHashTable *records; /* ff_digest_t * to GBytes * */
+    GHashTable *facts;   /* a set of ff_fact_t * */
+    size_t bytes;        /* 0 if it is empty */
+} batch_t;
+
+struct ff_writer {
+    ff_database_t *database;
+    GMutex mutex; /* guards all below */
+    GCond changed;
+    GThread *thread; /* starts with the first change */
+    batch_t pending;
+    batch_t writing; /* in the thread's hands, so nobody changes it */
+    unsigned flushers;
+    bool closing;
+    int failure;
+};
+
+static batch_t new_batch(void) {
+    return (batch_t){
+        .records =
+            g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .facts = g_hash_table_new_full(ff_fact_hash, ff_fact_equal, g_free, NULL),
+    };
+}
+
+static void free_batch(batch_t *batch) {
+    g_hash_table_unref(batch->records);
+    g_hash_table_unref(batch->facts);
+}
+
+static int write_batch(ff_database_t *database, const batch_t *batch) {
+    g_auto(ff_txn_t) txn = {0};
+    int status = ff_txn_write(&txn, database);
+    GHashTableIter iterator;
+    void *key = NULL;
+    void *payload = NULL;
+    g_hash_table_iter_init(&iterator, batch->records);
+    while (status == 0 && g_hash_table_iter_next(&iterator, &key, &payload))
+        status = ff_record_write(&txn, FF_TABLE_RESULTS, key, payload);
+    g_hash_table_iter_init(&iterator, batch->facts);
+    while (status == 0 && g_hash_table_iter_next(&iterator, &key, NULL))
+        status = ff_fact_write(&txn, key, g_get_real_time());
+    return status == 0 ? ff_txn_commit(&txn) : status;
+}
+
+/* False when the store closes with nothing left to write. */
+static bool await_batch(ff_writer_t *writer) {
+    while (writer->pending.bytes == 0 && !writer->closing)
+        g_cond_wait(&writer->changed, &writer->mutex);
+    int64_t deadline = g_get_monotonic_time() + BATCH_MICROSECONDS;
+    bool early = true;
+    while (early && writer->pending.bytes < BATCH_BYTES && writer->flushers == 0 && !writer->closing)
+        early = g_cond_wait_until(&writer->changed, &writer->mutex, deadline);
+    return writer->pending.bytes > 0;
+}
+
+static void *write_batches(void *data) {
+    ff_writer_t *writer = data;
+    g_mutex_lock(&writer->mutex);
+    while (await_batch(writer)) {
+        batch_t empty = writer->writing;
+        writer->writing = writer->pending;
+        writer->pending = empty;
+        g_mutex_unlock(&writer->mutex);
+        int status = write_batch(writer->database, &writer->writing);
+        g_mutex_lock(&writer->mutex);
+        if (status != 0)
+            writer->failure = status;
+        free_batch(&writer->writing);
+        writer->writing = new_batch();
+        g_cond_broadcast(&writer->changed);
+    }
+    g_mutex_unlock(&writer->mutex);
+    return NULL;
+}
+
+ff_writer_t *ff_writer_new(ff_database_t *database) {
+    ff_writer_t *writer = g_new(ff_writer_t, 1);
+    *writer = (ff_writer_t){.database = database, .pending = new_batch(), .writing = new_batch()};
+    g_mutex_init(&writer->mutex);
+    g_cond_init(&writer->changed);
+    return writer;
+}
+
+void ff_writer_destroy(ff_writer_t *writer) {
+    g_mutex_lock(&writer->mutex);
+    writer->closing = true;
+    g_cond_broadcast(&writer->changed);
+    g_mutex_unlock(&writer->mutex);
+    if (writer->thread)
+        g_thread_join(writer->thread);
+    free_batch(&writer->pending);
+    free_batch(&writer->writing);
+    g_cond_clear(&writer->changed);
+    g_mutex_clear(&writer->mutex);
+    g_free(writer);
+}
+
+/* Call it with the mutex held, before adding an entry to the pending batch. */
+static void make_room(ff_writer_t *writer, size_t payload_bytes) {
+    if (!writer->thread)
+        writer->thread = g_thread_new("ff-store", write_batches, writer);
+    while (writer->pending.bytes > BACKLOG_BYTES)
+        g_cond_wait(&writer->changed, &writer->mutex);
+    bool was_empty = writer->pending.bytes == 0;
+    writer->pending.bytes += ENTRY_BYTES + payload_bytes;
+    if (was_empty || writer->pending.bytes >= BATCH_BYTES)
+        g_cond_broadcast(&writer->changed);
+}
+
+void ff_writer_add_record(ff_writer_t *writer, const ff_digest_t *key, GBytes *payload) {
+    g_mutex_lock(&writer->mutex);
+    make_room(writer, g_bytes_get_size(payload));
+    g_hash_table_replace(writer->pending.records, g_memdup2(key, sizeof *key), g_bytes_ref(payload));
+    g_mutex_unlock(&writer->mutex);
+}
+
+void ff_writer_add_fact(ff_writer_t *writer, const ff_fact_t *fact) {
+    g_mutex_lock(&writer->mutex);
+    make_room(writer, 0);
+    g_hash_table_add(writer->pending.facts, g_memdup2(fact, sizeof *fact));
+    g_mutex_unlock(&writer->mutex);
+}
+
+GBytes *ff_writer_get_record(ff_writer_t *writer, const ff_digest_t *key) {
+    g_mutex_lock(&writer->mutex);
+    GBytes *payload = g_hash_table_lookup(writer->pending.records, key);
+    if (!payload)
+        payload = g_hash_table_lookup(writer->writing.records, key);
+    if (payload)
+        g_bytes_ref(payload);
+    g_mutex_unlock(&writer->mutex);
+    return payload;
+}
+
+bool ff_writer_has_fact(ff_writer_t *writer, const ff_fact_t *fact) {
+    g_mutex_lock(&writer->mutex);
+    bool found = g_hash_table_contains(writer->pending.facts, fact) ||
+                 g_hash_table_contains(writer->writing.facts, fact);
+    g_mutex_unlock(&writer->mutex);
+    return found;
+}
+
+int ff_writer_flush(ff_writer_t *writer) {
+    g_mutex_lock(&writer->mutex);
+    writer->flushers++;
+    g_cond_broadcast(&writer->changed);
+    while (writer->pending.bytes > 0 || writer->writing.bytes > 0)
+        g_cond_wait(&writer->changed, &writer->mutex);
+    writer->flushers--;
+    int failure = writer->failure;
+    writer->failure = 0;
+    g_mutex_unlock(&writer->mutex);
+    return failure;
+}
