@@ -1,10 +1,13 @@
 /* Lives from left to right, offsets from bottom to top, and beside them what is live at the peak.
  *
  * The horizontal axis has a column for each stretch of instructions in which no life begins or ends. On a
- * scale of instructions, most lives of a large function would be thinner than a pixel. */
+ * scale of instructions, most lives of a large function would be thinner than a pixel. Likewise half of the
+ * height is shared equally among the bands between edges of objects, so that a small one shows beside a huge
+ * one. */
 #include "tools/explain/names.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
     WIDTH = 1280,
@@ -36,7 +39,8 @@ typedef struct {
     GString *out;
     uint32_t *column_of; /* each instruction, and the end of the last */
     uint32_t columns;
-    int64_t top; /* the offset at the upper edge */
+    int64_t top;    /* the offset at the upper edge */
+    int64_t *edges; /* the offsets at which anything begins or ends, in order; at least 0 and `top` */
     int height;
 } picture_t;
 
@@ -79,8 +83,36 @@ static double x_of(const picture_t *picture, uint32_t instruction) {
     return x_of_column(picture, picture->column_of[instruction]);
 }
 
+static int by_value(const void *first, const void *second) {
+    return FF_COMPARE(*(const int64_t *)first, *(const int64_t *)second);
+}
+
+/* `offset` is one of the edges, or outside the frame. */
 static double y_of(const picture_t *picture, int64_t offset) {
-    return PLOT_TOP + picture->height * (1 - (double)CLAMP(offset, 0, picture->top) / (double)picture->top);
+    offset = CLAMP(offset, 0, picture->top);
+    uint32_t count = FF_COUNT(picture->edges);
+    const int64_t *edge = bsearch(&offset, picture->edges, count, sizeof offset, by_value);
+    double by_bands = (double)(edge - picture->edges) / (count - 1);
+    double by_bytes = (double)offset / (double)picture->top;
+    return PLOT_TOP + picture->height * (1 - (by_bands + by_bytes) / 2);
+}
+
+static void find_edges(picture_t *picture) {
+    int64_t *all = NULL;
+    arrput(all, picture->top);
+    arrput(all, (int64_t)picture->explanation->result->figures.frame_bound);
+    FF_EACH (piece, picture->explanation->pieces) {
+        if (!piece->is_placed)
+            continue;
+        arrput(all, piece->offset);
+        arrput(all, piece->offset + piece->size);
+    }
+    FF_SORT(all, by_value);
+    arrput(picture->edges, 0);
+    FF_EACH (edge, all)
+        if (*edge > arrlast(picture->edges) && *edge <= picture->top)
+            arrput(picture->edges, *edge);
+    arrfree(all);
 }
 
 static void find_columns(picture_t *picture) {
@@ -124,8 +156,17 @@ static bar_t *bars_of(const picture_t *picture, const ff_piece_t *piece) {
     return bars;
 }
 
-static void add_label(GString *labels, const ff_piece_t *piece, bar_t bar, double middle) {
-    long letters = (long)(bar.right - bar.left - 4) / LETTER_WIDTH;
+/* The longest that fits. In a tall and narrow bar it runs upward. */
+static void add_label(GString *labels, const ff_piece_t *piece, bar_t bar, double bottom, double height) {
+    double width = bar.right - bar.left;
+    if (MIN(width, height) < LABEL_HEIGHT)
+        return;
+    bool upward = height > width && width < 10 * LETTER_WIDTH;
+    long letters = (long)((upward ? height : width) - 4) / LETTER_WIDTH;
+    double x = bar.left + width / 2;
+    double y = bottom - height / 2;
+    g_autofree char *turn =
+        upward ? g_strdup_printf("transform='rotate(-90 %.1f %.1f)'", x, y) : g_strdup("");
     const char *label = ff_piece_label(piece);
     g_autofree char *sized = g_strdup_printf("%s, %" PRId64 " B", label, piece->size);
     g_autofree char *whole =
@@ -135,7 +176,7 @@ static void add_label(GString *labels, const ff_piece_t *piece, bar_t bar, doubl
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
         bool may_cut = piece->name && choices[i] == label && letters >= 5;
         if ((long)strlen(choices[i]) <= letters || may_cut) {
-            add_text(labels, (bar.left + bar.right) / 2, middle + 4, "", choices[i], letters);
+            add_text(labels, x, y + 4, turn, choices[i], letters);
             return;
         }
     }
@@ -153,8 +194,7 @@ static void add_piece(const picture_t *picture, const ff_piece_t *piece, GString
     FF_EACH (bar, bars) {
         g_string_append_printf(out, "M%.1f %.1fH%.1fv%.1fH%.1fz", bar->left, bottom, bar->right, -height,
                                bar->left);
-        if (height >= LABEL_HEIGHT)
-            add_label(labels, piece, *bar, bottom - height / 2);
+        add_label(labels, piece, *bar, bottom, height);
     }
     g_autofree char *title = ff_piece_title(piece);
     g_autofree char *tip =
@@ -185,13 +225,14 @@ static void add_labels(GString *out, const GString *labels) {
 
 static void add_axes(const picture_t *picture) {
     GString *out = picture->out;
-    int64_t step = 4;
-    while (picture->top / step > picture->height / 40)
-        step *= 2;
-    for (int64_t offset = 0; offset <= picture->top; offset += step) {
-        double y = y_of(picture, offset);
+    double last_y = G_MAXDOUBLE;
+    FF_EACH (edge, picture->edges) {
+        double y = y_of(picture, *edge);
+        if (y > last_y - LINE_HEIGHT)
+            continue;
+        last_y = y;
         add_line(out, PLOT_LEFT - 4, y, PLOT_LEFT + PLOT_WIDTH, y, "stroke='#e4e7eb'");
-        print_text(out, PLOT_LEFT - 8, y + 4, "text-anchor='end' fill='" FAINT_INK "'", "%" PRId64, offset);
+        print_text(out, PLOT_LEFT - 8, y + 4, "text-anchor='end' fill='" FAINT_INK "'", "%" PRId64, *edge);
     }
     double bottom = y_of(picture, 0);
     double last_x = -WIDTH;
@@ -204,7 +245,7 @@ static void add_axes(const picture_t *picture) {
     }
     print_text(out, MARGIN, PLOT_TOP - 12, "fill='" FAINT_INK "'", "offset");
     print_text(out, PLOT_LEFT + PLOT_WIDTH, bottom + 32, "text-anchor='end' fill='" FAINT_INK "'",
-               "instructions, stretched where lives begin and end");
+               "instructions; both axes are stretched where objects begin and end");
 }
 
 /* A line through the column in which most of the peak is live, and another at the bound. */
@@ -306,9 +347,10 @@ char *ff_explanation_svg(const ff_explanation_t *explanation) {
         .out = g_string_new(NULL),
         .column_of = column_of,
         .top = (int64_t)MAX(explanation->result->figures.frame_after, 1),
-        .height = (int)CLAMP(FF_COUNT(explanation->pieces) * 24, LEAST_PLOT_HEIGHT, MOST_PLOT_HEIGHT),
+        .height = (int)CLAMP(FF_COUNT(explanation->pieces) * 40, LEAST_PLOT_HEIGHT, MOST_PLOT_HEIGHT),
     };
     find_columns(&picture);
+    find_edges(&picture);
     int height = PLOT_TOP + picture.height + FOOT_HEIGHT;
     g_string_printf(
         picture.out,
@@ -327,5 +369,6 @@ char *ff_explanation_svg(const ff_explanation_t *explanation) {
     add_labels(picture.out, labels);
     add_key(&picture);
     g_string_append(picture.out, "</svg>\n");
+    arrfree(picture.edges);
     return g_string_free(picture.out, FALSE);
 }
