@@ -16,7 +16,8 @@ add_library(ff_oracle STATIC
     interpreter/registers.c
     mutate.c
     trial.c
-    wrong_joins.c)
+    wrong_joins.c
+    wrong_offsets.c)
 target_link_libraries(ff_oracle PUBLIC ff_proto PRIVATE ff_passes ff_check)
 
 add_executable(campaign campaign.c)

@@ -45,6 +45,17 @@ static inline bool remove_picked(const mutant_t *mutant, choice_t choice) {
     return true;
 }
 
+/* mutate.c */
+void drop_claim(ff_access_t *access);
+
+/* wrong_offsets.c */
+bool shift_object(const mutant_t *mutant);
+bool overlap_objects(const mutant_t *mutant);
+bool change_immediate(const mutant_t *mutant);
+bool overflow_immediate(const mutant_t *mutant);
+bool change_base(const mutant_t *mutant);
+bool shift_spills(const mutant_t *mutant);
+
 /* wrong_joins.c */
 bool force_join(const mutant_t *mutant);
 bool join_at_wrong_subregister(const mutant_t *mutant);

@@ -32,6 +32,12 @@ static uint32_t pick_local(const mutant_t *mutant, uint32_t except) {
     return choice.picked;
 }
 
+void drop_claim(ff_access_t *access) {
+    access->pointer_kind = FF_POINTER_NONE;
+    access->pointer = 0;
+    access->flags &= ~TAGS;
+}
+
 /* Merges with care for size, alignment and memory operands, so that only the sharing can be at fault. */
 static bool merge(const mutant_t *mutant, uint32_t from, uint32_t into) {
     if (from == FF_NONE || into == FF_NONE)
@@ -47,11 +53,8 @@ static bool merge(const mutant_t *mutant, uint32_t from, uint32_t into) {
     FF_EACH (access, function->accesses) {
         if (access->pointer_kind == FF_POINTER_OBJECT && access->pointer == from)
             access->pointer = into;
-        if (objects[into].type == FF_OBJECT_LOCAL) {
-            access->pointer_kind = FF_POINTER_NONE;
-            access->pointer = 0;
-            access->flags &= ~TAGS;
-        }
+        if (objects[into].type == FF_OBJECT_LOCAL)
+            drop_claim(access);
     }
     return true;
 }
@@ -211,6 +214,12 @@ static const struct {
     [FF_MUTATION_OPERAND_STALE] = {"memory operand left stale", leave_operands_stale, false},
     [FF_MUTATION_CALLEE_SAVE_LOST] = {"callee-saved register not restored", lose_callee_save, false},
     [FF_MUTATION_DEFINITION_IN_LOOP] = {"lane VGPR defined in a loop", move_definition_into_loop, false},
+    [FF_MUTATION_OBJECT_SHIFTED] = {"local at the wrong offset", shift_object, false},
+    [FF_MUTATION_OBJECTS_OVERLAP] = {"live locals overlap", overlap_objects, false},
+    [FF_MUTATION_IMMEDIATE] = {"wrong immediate", change_immediate, false},
+    [FF_MUTATION_IMMEDIATE_OVERFLOWS] = {"immediate out of range", overflow_immediate, false},
+    [FF_MUTATION_BASE] = {"wrong base", change_base, false},
+    [FF_MUTATION_SPILL_SHIFTED] = {"spill at the wrong offset", shift_spills, false},
     [FF_MUTATION_JOIN_FORCED] = {"refused join forced", force_join, false},
     [FF_MUTATION_JOIN_SHIFTED] = {"joined at the wrong subregister", join_at_wrong_subregister, true},
     [FF_MUTATION_COPY_DROPPED] = {"copy dropped", drop_copy, true},

@@ -25,8 +25,12 @@ const char *ff_tally_name(ff_tally_kind_t kind) {
     static const char *const names[FF_TALLY_COUNT] = {
         [FF_TALLY_FUNCTIONS] = "functions",
         [FF_TALLY_CHANGED] = "changed by the passes",
-        [FF_TALLY_SHARED_LOCALS] = "share memory between locals",
+        [FF_TALLY_SHARED_LOCALS] = "have locals merged into one",
         [FF_TALLY_SHARED_SLOTS] = "share a spill slot",
+        [FF_TALLY_OVERLAPPING_LOCALS] = "have locals at overlapping offsets",
+        [FF_TALLY_SCALAR_BASE] = "got a scalar base register",
+        [FF_TALLY_VECTOR_BASE] = "got a vector base register",
+        [FF_TALLY_SPILL_OFFSET] = "have a spill at an offset in its slot",
         [FF_TALLY_LOWERED] = "had SGPR spills lowered",
         [FF_TALLY_SEVERAL_LANE_VGPRS] = "got several virtual lane VGPRs",
         [FF_TALLY_SAVED_SGPRS] = "got saves of callee-saved SGPRs",
@@ -143,6 +147,30 @@ static void tally_joins(const trial_t *trial, const ff_function_t *rewrite) {
     tally->functions[FF_TALLY_LOCATION_LOST] += has_lost_location;
 }
 
+static bool has_overlap(const ff_function_t *function) {
+    FF_EACH (a, function->objects)
+        for (const ff_object_t *b = function->objects; b < a; b++)
+            if (a->flags & b->flags & FF_OBJECT_FIXED && a->offset < b->offset + b->size &&
+                b->offset < a->offset + a->size)
+                return true;
+    return false;
+}
+
+static bool has_new(const ff_function_t *rewrite, const char *opcode) {
+    FF_EACH (instruction, rewrite->instructions)
+        if (instruction->origin == FF_NONE && has_opcode(rewrite, instruction, opcode))
+            return true;
+    return false;
+}
+
+static bool has_spill_offset(const ff_function_t *function) {
+    FF_EACH (instruction, function->instructions)
+        if (has_opcode(function, instruction, "SI_SPILL_V") &&
+            ff_operand_at(function, instruction, 3)->value != 0)
+            return true;
+    return false;
+}
+
 static void tally_rewrite(const trial_t *trial, const ff_function_t *rewrite) {
     const ff_function_t *original = trial->original;
     uint64_t *counts = trial->tally->functions;
@@ -154,6 +182,13 @@ static void tally_rewrite(const trial_t *trial, const ff_function_t *rewrite) {
     }
     counts[FF_TALLY_SHARED_LOCALS] += shares(original, rewrite, FF_OBJECT_LOCAL);
     counts[FF_TALLY_SHARED_SLOTS] += shares(original, rewrite, FF_OBJECT_SPILL_SLOT);
+    if (original->properties.stage == FF_STAGE_LOCALS) {
+        counts[FF_TALLY_OVERLAPPING_LOCALS] += has_overlap(rewrite);
+        counts[FF_TALLY_SCALAR_BASE] += has_new(rewrite, "S_ADD_I32");
+        counts[FF_TALLY_VECTOR_BASE] += has_new(rewrite, "V_ADD_");
+        return;
+    }
+    counts[FF_TALLY_SPILL_OFFSET] += has_spill_offset(rewrite);
     counts[FF_TALLY_LOWERED] += lane_vgprs > 0;
     counts[FF_TALLY_SEVERAL_LANE_VGPRS] += lane_vgprs > 1;
     counts[FF_TALLY_SAVED_SGPRS] += FF_COUNT(rewrite->spill_vgprs) > FF_COUNT(original->spill_vgprs);
@@ -209,6 +244,8 @@ static ff_recipe_t choose_recipe(ff_random_t *random) {
         recipe.options |= ff_chance(random, 15) ? options[i] : 0;
     if (ff_chance(random, 25))
         recipe.passes &= ~(1U << ff_below(random, FF_PASS_COUNT));
+    if (ff_chance(random, 25)) /* stack colouring acts only where that pass has not */
+        recipe.passes &= ~(1U << FF_PASS_LOCAL_STACK_ALLOCATION);
     return recipe;
 }
 

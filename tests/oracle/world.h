@@ -40,6 +40,20 @@ static inline bool ff_vgpr_is_callee_saved(uint32_t vgpr) {
     return vgpr >= 40 && vgpr / 8 % 2 == 1;
 }
 
+/* The largest offset that a MUBUF or a flat-scratch instruction can hold. */
+static inline int64_t ff_largest_immediate(const char *gpu, bool is_mubuf) {
+    if (g_str_has_prefix(gpu, "gfx12"))
+        return (1 << 23) - 1;
+    return !is_mubuf && g_str_has_prefix(gpu, "gfx10") ? 2047 : 4095;
+}
+
+/* Where a MUBUF or flat-scratch access has its immediate. FF_NONE for any other opcode. */
+static inline uint32_t ff_immediate_position(const char *opcode) {
+    if (g_str_has_prefix(opcode, "SCRATCH_"))
+        return g_str_has_suffix(opcode, "_SVS") ? 3 : 2;
+    return g_str_has_prefix(opcode, "BUFFER_") ? 4 : FF_NONE;
+}
+
 /* A class is known by its name: "sreg_64_xexec" is scalar and has four halves. */
 static inline bool ff_vreg_is_scalar(const ff_function_t *function, int64_t vreg) {
     return function->names[function->vregs[vreg].class_name][0] == 's';

@@ -15,6 +15,7 @@ static const struct gpu {
     {"gfx803", false, false, false}, {"gfx900", false, false, false}, {"gfx908", false, false, true},
     {"gfx90a", false, false, true},  {"gfx942", false, true, true},   {"gfx1010", true, false, false},
     {"gfx1030", true, false, false}, {"gfx1100", true, true, false},  {"gfx1200", true, true, false},
+    {"gfx1030", true, true, false},
 };
 
 static const struct {
@@ -97,6 +98,7 @@ static void choose_character(gen_t *gen) {
     properties->vgpr_limit = chance(gen, 25) ? 48 + 8 * below(gen, 27) : 0;
     gen->makes_calls = chance(gen, 60);
     gen->has_wide_spills = chance(gen, 25);
+    gen->has_large_locals = is_ssa(gen) && chance(gen, 50);
     properties->flags = FF_FUNCTION_TRACKS_LIVENESS;
     if (properties->convention == FF_CONVENTION_KERNEL || properties->convention == FF_CONVENTION_SHADER)
         properties->flags |= FF_FUNCTION_ENTRY;

@@ -70,6 +70,10 @@ static ff_access_t describe_access(gen_t *gen, pointer_t pointer, uint32_t offse
     return access;
 }
 
+static bool can_add_two_bases(const gen_t *gen) {
+    return is_ssa(gen) && gen->has_flat_scratch && !g_str_has_prefix(gen->properties->gpu, "gfx10");
+}
+
 /* A load if `data` is a definition. */
 static void emit_access(gen_t *gen, pointer_t pointer, ff_operand_t data, uint32_t offset, uint32_t dwords) {
     builder_t *code = &gen->code;
@@ -79,6 +83,12 @@ static void emit_access(gen_t *gen, pointer_t pointer, ff_operand_t data, uint32
     if (pointer.is_flat) {
         g_snprintf(opcode, sizeof opcode, "FLAT_%s_%s", action, dword_suffix(dwords));
         EMIT(code, opcode, loads ? data : pointer.base, loads ? pointer.base : data, imm(offset), imm(0));
+    } else if (can_add_two_bases(gen) && pointer.base.kind == FF_OPERAND_OBJECT && chance(gen, 25)) {
+        ff_operand_t index = vector_temporary(gen, 1);
+        uint32_t indexed = 4 * below(gen, offset / 4 + 1);
+        EMIT(code, "V_MOV_B32_e32", def(index), imm(indexed), implicit(FF_EXEC));
+        g_snprintf(opcode, sizeof opcode, "SCRATCH_%s_%s_SVS", action, dword_suffix(dwords));
+        EMIT(code, opcode, data, index, pointer.base, imm(offset - indexed), imm(0));
     } else if (gen->has_flat_scratch) {
         g_snprintf(opcode, sizeof opcode, "SCRATCH_%s_%s%s", action, dword_suffix(dwords),
                    pointer.base.kind == FF_OPERAND_OBJECT ? "_SADDR" : "");
@@ -94,9 +104,18 @@ static void emit_access(gen_t *gen, pointer_t pointer, ff_operand_t data, uint32
     add_access(code, access);
 }
 
-/* Most accesses are at the start, so that loads find what stores left. */
+/* Most accesses are at the start, or as far from it as an immediate goes, so that loads find what stores
+ * left. */
+static uint32_t choose_dword(gen_t *gen, pointer_t pointer) {
+    int64_t largest = ff_largest_immediate(gen->properties->gpu, !gen->has_flat_scratch);
+    uint32_t reachable = MIN(pointer.dwords, (uint32_t)largest / 4 + 1);
+    if (gen->has_large_locals && chance(gen, 40))
+        return reachable - 1;
+    return chance(gen, 75) ? 0 : below(gen, reachable);
+}
+
 static void access_through(gen_t *gen, pointer_t pointer, bool loads) {
-    uint32_t first = chance(gen, 75) ? 0 : below(gen, pointer.dwords);
+    uint32_t first = choose_dword(gen, pointer);
     uint32_t dwords = 1 + below(gen, MIN(4, pointer.dwords - first));
     ff_operand_t data = vector_temporary(gen, dwords);
     if (!loads)
@@ -151,7 +170,9 @@ void declare_locals(gen_t *gen) {
     for (uint32_t count = is_ssa(gen) ? 2 + below(gen, FF_MAX_LOCALS - 3) : below(gen, 3); count > 0;
          count--) {
         ff_object_t object = {.size = 4 + 4L * below(gen, 12)};
-        object.alignment = 4U << below(gen, 4);
+        if (gen->has_large_locals && chance(gen, 60))
+            object.size += 2048L * (1 + below(gen, 2)) - 24;
+        object.alignment = chance(gen, 10) ? 32 : 4U << below(gen, 3);
         if (has_offsets) {
             object.flags = FF_OBJECT_LOCAL_OFFSET;
             object.offset = (end + object.alignment - 1) / object.alignment * object.alignment;

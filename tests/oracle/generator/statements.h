@@ -65,8 +65,9 @@ typedef struct {
     bool has_halves;
     bool aligns_tuples;
     bool has_wide_spills;
-    bool has_escaped; /* the one place for an escaped address is taken */
-    uint32_t holder;  /* the local that holds an escaped address, or FF_NONE */
+    bool has_large_locals; /* so that some accesses are beyond the reach of an immediate */
+    bool has_escaped;      /* the one place for an escaped address is taken */
+    uint32_t holder;       /* the local that holds an escaped address, or FF_NONE */
     local_t *locals;
     slot_t *slots;
     slot_t *open_slots;

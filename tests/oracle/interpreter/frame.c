@@ -3,8 +3,9 @@
 #include "tests/oracle/random.h"
 
 enum {
-    FIXED_BASE = 64,
-    FIXED_END = 128,
+    KERNEL_BASE = 64,   /* stands for 0, which has every alignment */
+    FUNCTION_BASE = 48, /* a stack pointer is aligned to 16 and no more */
+    LOWEST_FIXED_END = 128,
 };
 
 /* An address past `end`, with a gap, that has the alignment asked for and no more. */
@@ -17,7 +18,13 @@ static bool is_memory(const ff_object_t *object) {
     return object->stack_id == FF_STACK_DEFAULT && !(object->flags & FF_OBJECT_REMOVED);
 }
 
-static void lay_out(frame_t *frame, const ff_object_t *objects) {
+static void lay_out(frame_t *frame, const ff_function_t *function) {
+    const ff_object_t *objects = function->objects;
+    uint32_t base = function->properties.flags & FF_FUNCTION_ENTRY ? KERNEL_BASE : FUNCTION_BASE;
+    uint32_t fixed_end = LOWEST_FIXED_END;
+    FF_EACH (object, objects)
+        if (is_memory(object) && object->flags & FF_OBJECT_FIXED)
+            fixed_end = MAX(fixed_end, base + (uint32_t)(object->offset + object->size));
     uint32_t block_alignment = 4;
     uint32_t block_size = 0;
     FF_EACH (object, objects)
@@ -25,7 +32,7 @@ static void lay_out(frame_t *frame, const ff_object_t *objects) {
             block_alignment = MAX(block_alignment, object->alignment);
             block_size = MAX(block_size, (uint32_t)(object->offset + object->size));
         }
-    uint32_t block = place_after(FIXED_END, block_alignment);
+    uint32_t block = place_after(fixed_end, block_alignment);
     uint32_t end = block + block_size;
     FF_EACH (object, objects) {
         placed_object_t *placed = &frame->objects[object - objects];
@@ -35,8 +42,7 @@ static void lay_out(frame_t *frame, const ff_object_t *objects) {
             placed->address = place_after(end, object->alignment);
             end = placed->address + (uint32_t)object->size;
         } else {
-            placed->address =
-                (object->flags & FF_OBJECT_FIXED ? FIXED_BASE : block) + (uint32_t)object->offset;
+            placed->address = (object->flags & FF_OBJECT_FIXED ? base : block) + (uint32_t)object->offset;
         }
     }
     frame->dwords = end / 4;
@@ -45,10 +51,12 @@ static void lay_out(frame_t *frame, const ff_object_t *objects) {
 static void cover(machine_t *machine, uint32_t index) {
     frame_t *frame = &machine->frame;
     const ff_object_t *object = &machine->function->objects[index];
+    const ff_object_t *originals = machine->original->objects;
+    bool is_argument = index < FF_COUNT(originals) && originals[index].flags & FF_OBJECT_FIXED;
     uint32_t first = frame->objects[index].address / 4;
     for (uint32_t dword = first; dword < first + object->size / 4; dword++) {
         frame->owners[dword] = index;
-        for (uint32_t lane = 0; object->flags & FF_OBJECT_FIXED && lane < FF_THREADS; lane++)
+        for (uint32_t lane = 0; is_argument && lane < FF_THREADS; lane++)
             frame->cells[dword * FF_THREADS + lane].value = defined(ff_mix(machine->input + dword, lane));
     }
 }
@@ -57,7 +65,7 @@ void frame_init(machine_t *machine) {
     const ff_function_t *function = machine->function;
     frame_t *frame = &machine->frame;
     frame->objects = g_new0(placed_object_t, FF_COUNT(function->objects));
-    lay_out(frame, function->objects);
+    lay_out(frame, function);
     frame->cells = g_new0(cell_t, (size_t)frame->dwords * FF_THREADS);
     frame->owners = g_new(uint32_t, frame->dwords);
     memset(frame->owners, 0xff, frame->dwords * sizeof *frame->owners);
@@ -100,10 +108,13 @@ claim_t current_claim(const machine_t *machine) {
     if (instruction->accesses.count == 0)
         return claim;
     const ff_access_t *access = &machine->function->accesses[instruction->accesses.first];
-    if (access->pointer_kind == FF_POINTER_VALUE)
+    if (access->pointer_kind == FF_POINTER_VALUE) {
         claim.by_pointer = access->pointer;
-    else if (access->pointer_kind == FF_POINTER_OBJECT)
+    } else if (access->pointer_kind == FF_POINTER_OBJECT) {
         claim.by_pointer = (uint64_t)1 << access->pointer % FF_MAX_GENERATED_OBJECTS;
+        claim.first = (int16_t)access->offset;
+        claim.end = (int16_t)(access->offset + access->size);
+    }
     if (access->flags & (FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS)) {
         /* Each local has a type and a scope of its own. */
         const ff_function_t *original = machine->original;
@@ -120,15 +131,23 @@ static bool are_disjoint(uint64_t a, uint64_t b) {
     return a && b && !(a & b);
 }
 
+static bool name_other_bytes(claim_t a, claim_t b) {
+    return a.first < a.end && b.first < b.end && (a.end <= b.first || b.end <= a.first);
+}
+
 static void check_claims(machine_t *machine, claim_t a, claim_t b) {
-    if (are_disjoint(a.by_pointer, b.by_pointer) || are_disjoint(a.by_type, b.by_type) ||
-        are_disjoint(a.by_scope, b.by_scope))
+    if (name_other_bytes(a, b) || are_disjoint(a.by_pointer, b.by_pointer) ||
+        are_disjoint(a.by_type, b.by_type) || are_disjoint(a.by_scope, b.by_scope))
         fault(machine, "two accesses to the same bytes claim to be distinct");
 }
 
 /* An access that claims nothing must not hide an earlier one that does. */
 static void remember(claim_t *last, claim_t claim) {
-    last->by_pointer = claim.by_pointer ? claim.by_pointer : last->by_pointer;
+    if (claim.by_pointer) {
+        last->by_pointer = claim.by_pointer;
+        last->first = claim.first;
+        last->end = claim.end;
+    }
     last->by_type = claim.by_type ? claim.by_type : last->by_type;
     last->by_scope = claim.by_scope ? claim.by_scope : last->by_scope;
 }

@@ -109,6 +109,23 @@ static void do_opaque(machine_t *machine, int shows_reads) {
                 write_operand(machine, result, dword, lane, draw(machine));
 }
 
+/* At the stage `copies` it serves as any instruction with two definitions. Elsewhere it makes a base. */
+static void do_add_with_carry(machine_t *machine, G_GNUC_UNUSED int variant) {
+    if (machine->function->properties.stage == FF_STAGE_COPIES) {
+        do_opaque(machine, true);
+        return;
+    }
+    EACH_LANE (lane, active_lanes(machine))
+        write_operand(machine, operand_at(machine, 0), 0, lane,
+                      combine(ADD, source(machine, 2, 0, lane), source(machine, 3, 0, lane)));
+    forget(machine, operand_at(machine, 1));
+}
+
+static void do_scalar_add(machine_t *machine, G_GNUC_UNUSED int variant) {
+    do_arithmetic(machine, ADD);
+    *physical_row(machine, FF_SCC) = 0;
+}
+
 /* Shows the first and the last dword, so that the trace has one length with a location and without. */
 static void do_debug_value(machine_t *machine, G_GNUC_UNUSED int variant) {
     const ff_operand_t *reg = operand_at(machine, 0);
@@ -199,16 +216,32 @@ static void check_alignment(machine_t *machine, ff_value_t address) {
             fault(machine, "an access is less aligned than its memory operand says");
 }
 
+static uint32_t offset_position(const machine_t *machine, int form) {
+    if (form == MUBUF || form == SCRATCH)
+        return ff_immediate_position(machine->function->names[machine->instruction->opcode]);
+    return form == FLAT ? 2 : 3;
+}
+
+static void check_immediate(machine_t *machine, int form, int64_t immediate) {
+    int64_t largest = ff_largest_immediate(machine->function->properties.gpu, form == MUBUF);
+    if (immediate > largest || immediate < (form == MUBUF ? 0 : -largest - 1))
+        fault(machine, "an immediate does not fit its field");
+}
+
 static void do_private_access(machine_t *machine, int form) {
-    static const uint32_t offset_positions[] = {
-        [MUBUF] = 4, [SCRATCH] = 2, [FLAT] = 2, [SPILL] = 3, [WHOLE_WAVE_SPILL] = 3};
+    uint32_t offset = offset_position(machine, form);
+    if (form == MUBUF || form == SCRATCH)
+        check_immediate(machine, form, operand_at(machine, offset)->value);
+    bool has_two_bases = form == SCRATCH && offset == 3;
     bool loads = operand_at(machine, 0)->flags & FF_OPERAND_DEF;
     uint32_t data_position = form == FLAT && !loads;
     const ff_operand_t *data = operand_at(machine, data_position);
     claim_t claim = current_claim(machine);
     EACH_LANE (lane, form == WHOLE_WAVE_SPILL ? ALL_THREADS : active_lanes(machine)) {
-        ff_value_t address = combine(ADD, source(machine, 1 - data_position, 0, lane),
-                                     source(machine, offset_positions[form], 0, lane));
+        ff_value_t address =
+            combine(ADD, source(machine, 1 - data_position, 0, lane), source(machine, offset, 0, lane));
+        if (has_two_bases)
+            address = combine(ADD, address, source(machine, 2, 0, lane));
         check_alignment(machine, address);
         for (uint32_t dword = 0; dword < dwords_of(machine, data); dword++) {
             if (loads)
@@ -334,6 +367,7 @@ static const semantics_t table[] = {
     {"SI_SPILL_WWM_", do_private_access, WHOLE_WAVE_SPILL, false},
     {"SI_SPILL_", do_private_access, SPILL, false},
     {"SI_TCRETURN", do_return, 0, true},
+    {"S_ADD_I32", do_scalar_add, 0, false},
     {"S_AND_B", do_arithmetic, AND, false},
     {"S_ANDN2_B", do_arithmetic, AND_NOT, false},
     {"S_BITSET1_B32", do_opaque, true, false},
@@ -350,7 +384,7 @@ static const semantics_t table[] = {
     {"S_OR_B", do_arithmetic, OR, false},
     {"S_OR_SAVEEXEC_B", do_or_saveexec, 0, false},
     {"S_XOR_B", do_arithmetic, XOR, false},
-    {"V_ADD_CO_U32", do_opaque, true, false},
+    {"V_ADD_CO_U32", do_add_with_carry, 0, false},
     {"V_ADD_U32", do_arithmetic, ADD, false},
     {"V_CMP_GT_I32", do_vector_compare, 0, false},
     {"V_MAC_F32", do_opaque, true, false},

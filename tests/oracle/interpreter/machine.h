@@ -21,6 +21,8 @@ enum {
 /* What a memory operand says: sets of objects, by its pointer and by its tags. An empty set says nothing. */
 typedef struct {
     uint64_t by_pointer;
+    int16_t first; /* the bytes of a frame object that it names; none for any other pointer */
+    int16_t end;
     uint8_t by_type;
     uint8_t by_scope;
 } claim_t;
