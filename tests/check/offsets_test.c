@@ -98,6 +98,12 @@ Test(offsets, a_place_is_aligned_mutable_and_not_negative) {
     UNSOUND("mutable", ALONE("offset: 8, isAliased: true, isImmutable: true"));
 }
 
+Test(offsets, a_place_does_not_wrap_around_to_the_start_of_memory) {
+    SOUND(FIXED_AT("64", "4294967280"));
+    UNSOUND("32 bits", FIXED_AT("0", "4294967284"));
+    UNSOUND("32 bits", IN_BLOCK_AT("0", "4294967284"));
+}
+
 Test(offsets, only_kernels_and_the_local_block_are_aligned_above_16) {
 #define ALIGNED(alignment) FRAME(PLACED("0", "16", alignment, "offset: 64, isAliased: true")) STORE(REF("0"))
     SOUND(ALIGNED("16"));

@@ -56,6 +56,8 @@ static const char *fault_of_place(const ff_function_t *after, const ff_object_t 
         return "is not a mutable local that IR pointers may alias";
     if (object->offset < floor)
         return floor ? "lies below the end of the objects that were placed already" : "has a negative offset";
+    if (object->offset + object->size > (int64_t)UINT32_MAX + 1)
+        return "ends beyond what 32 bits can address";
     if (object->offset % MAX(object->alignment, 1))
         return "is misaligned";
     if (is_fixed && object->alignment > STACK_POINTER_ALIGNMENT &&
