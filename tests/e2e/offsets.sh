@@ -51,9 +51,10 @@ has_edge() {
     stored "$1" 1-3 "$(($2 + 5)) [^,]*,$3 $3 [^,]*,$(($3 + 1)) 0 [^,]*,$(($3 + $2 + 64)) $(($2 + 63)) [^,]*,$(($3 + 9)) 8 $(($2 + 64))$4"
 }
 
-# row GPU FEATURES LARGEST
+# row GPU INSTRUCTIONS LARGEST. From gfx11 on, llc uses MUBUF only if flat scratch is not architected.
 row() {
-    local version
+    local version features=+enable-flat-scratch
+    [[ $2 == buffer ]] && features=-enable-flat-scratch,-architected-flat-scratch
     for version in 19 22; do
         {
             edge 'void @function()' 0 "$3"
@@ -61,7 +62,8 @@ row() {
             # llc refuses a kernel whose frame is as large as gfx12's immediate.
             [[ $1 == gfx12* ]] || edge 'amdgpu_kernel void @kernel()' 0 "$3"
         } >in.ll
-        through_us "$version" "$1" "$2"
+        through_us "$version" "$1" "$features"
+        has out.s "$2_store_b"
         has_edge function 0 "$3" ''
         has_edge with_argument 32 "$3" ',3 3 [^,]*'
         [[ $1 == gfx12* ]] || has_edge kernel 0 "$3" ''
@@ -69,17 +71,19 @@ row() {
 }
 
 test_the_edge_of_a_mubuf_immediate() {
-    for gpu in gfx600 gfx803 gfx900 gfx1010 gfx1100; do
-        row "$gpu" -enable-flat-scratch 4095
+    for gpu in gfx600 gfx700 gfx803 gfx900 gfx90a gfx1010 gfx1100; do
+        row "$gpu" buffer 4095
     done
 }
 
 test_the_edge_of_a_flat_scratch_immediate() {
-    row gfx900 +enable-flat-scratch 4095
-    row gfx942 +enable-flat-scratch 4095
-    row gfx1010 +enable-flat-scratch 2047
-    row gfx1100 +enable-flat-scratch 4095
-    row gfx1200 +enable-flat-scratch 8388607
+    row gfx900 scratch 4095
+    row gfx90a scratch 4095
+    row gfx942 scratch 4095
+    row gfx1010 scratch 2047
+    row gfx1030 scratch 2047
+    row gfx1100 scratch 4095
+    row gfx1200 scratch 8388607
 }
 
 # aligned SIGNATURE ALIGNMENT: either order of the two needs as much padding, so the smaller comes first.

@@ -69,6 +69,16 @@ Test(local_allocation, far_references_share_a_base_and_near_ones_need_none) {
     cr_expect_eq(matches(&rewritten, "%\\d+, \\S+ 0, (0|3996),"), 2);
 }
 
+Test(local_allocation, a_mubuf_immediate_has_23_bits_on_gfx12) {
+    source_t source = locals(KERNEL STACK LOCAL(0, 4000, 4) LOCAL(1, 9000000, 4),
+                             NEAR PUT_AT(1, 8384607) PUT_AT(1, 8384608) PUT_AT(1, 8384612) END_PROGRAM);
+    source.gpu = "gfx1200";
+    g_auto(rewrite_t) rewritten = rewrite(source);
+    cr_expect_eq(matches(&rewritten, "%fixed-stack.1, \\S+ 0, 8384607,"), 1, "%s", rewritten.text);
+    cr_expect_eq(matches(&rewritten, "S_MOV_B32 8388608$"), 1);
+    cr_expect_eq(matches(&rewritten, "%\\d+, \\S+ 0, (0|4),"), 2);
+}
+
 Test(local_allocation, no_base_is_made_for_one_reference_or_an_unknown_gpu) {
     g_auto(rewrite_t) single = rewrite(locals(NEAR_AND_FAR, NEAR PUT_AT(1, 96) END_PROGRAM));
     cr_expect_eq(matches(&single, "V_MOV"), 0);
