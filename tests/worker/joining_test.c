@@ -70,6 +70,12 @@ Test(joining, an_early_clobber_never_lands_on_its_own_input) {
     cr_expect_eq(copies_left(REDEFINE("early-clobber ")), 1);
 }
 
+Test(joining, an_early_clobber_never_lands_on_an_undefined_lane_of_its_input) {
+    cr_expect_eq(copies_left(LAST_BLOCK(0) DEF("undef %0.sub0:vreg_64")
+        "early-clobber %1:vgpr_32 = V_CVT_F32_F64_e32 %0, implicit $exec\n"
+        COPY("%0.sub1", "%1") USE("%0") END_PROGRAM), 1);
+}
+
 Test(joining, an_early_clobber_does_not_undefine_the_lanes_that_it_reads) {
     g_auto(rewrite_t) rewritten = joined(LAST_BLOCK(0) DEF("%0:vreg_64") COPY("%1:vgpr_32", "%0.sub0")
         "early-clobber %0.sub1 = V_NOT_B32_e32 %1, implicit $exec\n" USE("%0.sub1") END_PROGRAM);

@@ -126,7 +126,34 @@ static bool is_overwritten(ff_round_t *round, const join_t *join, int32_t lane, 
     return false;
 }
 
+static bool must_stay_apart(const ff_operand_t *definition, const ff_operand_t *use) {
+    return (definition->flags & FF_OPERAND_EARLY_CLOBBER) &&
+           !(use->flags & (FF_OPERAND_DEF | FF_OPERAND_UNDEF));
+}
+
+/* Segments do not show this where the lanes that are read happen to be undefined. */
+static bool breaks_early_clobber(const ff_round_t *round, const join_t *join, const ff_mention_t *mention) {
+    const ff_function_t *function = round->job->function;
+    const ff_operand_t *own = &function->operands[mention->operand];
+    FF_EACH_IN (other, function->operands, function->instructions[mention->instruction].operands) {
+        if (!must_stay_apart(own, other) && !must_stay_apart(other, own))
+            continue;
+        ff_lanes_t ours = ff_lanes_of(round, own);
+        ff_lanes_t theirs = ff_lanes_of(round, other);
+        if (theirs.reg == FF_NONE || round->registers[theirs.reg].group != join->heavy)
+            continue;
+        int64_t distance = place_of(round, join, theirs) - place_of(round, join, ours);
+        if (distance < ours.count && -distance < theirs.count)
+            return true;
+    }
+    return false;
+}
+
 static bool member_conflicts(ff_round_t *round, const join_t *join, const ff_register_t *member) {
+    if (round->groups[join->light].clobbers || round->groups[join->heavy].clobbers)
+        FF_EACH_IN (mention, round->mentions, member->mentions)
+            if (breaks_early_clobber(round, join, mention))
+                return true;
     int32_t first_lane = member->offset + join->shift;
     GTree *segments = with_lives(round, join->heavy)->segments;
     FF_EACH_IN (write, round->writes, member->writes) {
@@ -186,6 +213,7 @@ static void unite(ff_round_t *round, const join_t *join) {
     round->registers[last].next_member = round->registers[join->heavy].next_member;
     round->registers[join->heavy].next_member = join->light;
     heavy->weight += round->groups[join->light].weight;
+    heavy->clobbers |= round->groups[join->light].clobbers;
     heavy->is_changed = true;
     ff_forget_group_lives(&round->groups[join->light]);
 }

@@ -49,9 +49,10 @@ static uint64_t mask_of(ff_lanes_t lanes) {
 }
 
 static void add_event(tracer_t *tracer, const ff_mention_t *mention, event_kind_t kind) {
-    const ff_round_t *round = tracer->round;
+    ff_round_t *round = tracer->round;
     const ff_function_t *function = round->job->function;
     const ff_operand_t *operand = &function->operands[mention->operand];
+    round->groups[tracer->reg].clobbers |= (operand->flags & FF_OPERAND_EARLY_CLOBBER) != 0;
     bool defines = operand->flags & FF_OPERAND_DEF;
     bool is_undef = operand->flags & FF_OPERAND_UNDEF;
     if (kind == EVENT_READ ? defines || is_undef : !defines)
