@@ -25,7 +25,7 @@ Test(oracle, a_seed_always_gives_the_same_function) {
 }
 
 Test(oracle, passes_checker_and_interpreter_agree) {
-    ff_tally_t tally = run_trials(0, 2000, false);
+    ff_tally_t tally = run_trials(0, 4000, false);
     for (ff_tally_kind_t kind = 0; kind < FF_TALLY_COUNT; kind++)
         cr_expect_geq(tally.functions[kind], 20, "too few %s", ff_tally_name(kind));
     cr_expect_gt(2 * tally.defined_values, tally.values, "most values should bind the rewrite");
@@ -33,7 +33,7 @@ Test(oracle, passes_checker_and_interpreter_agree) {
 }
 
 Test(oracle, the_checker_accepts_no_wrong_rewrite) {
-    ff_tally_t tally = run_trials(2000, 1000, true);
+    ff_tally_t tally = run_trials(4000, 1000, true);
     uint64_t wrong_frames = 0;
     uint64_t wrong_joins = 0;
     for (ff_mutation_t kind = 0; kind < FF_MUTATION_COUNT; kind++) {
