@@ -228,8 +228,8 @@ static void *converse(void *data) {
 
 ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, GError **error) {
     ff_client_t *client = g_new0(ff_client_t, 1);
-    client->link = ff_link_new(endpoint, keys, FF_COMMAND_CLIENT_HELLO, 0, (ff_link_handlers_t){on_message, on_end},
-                               client, error);
+    client->link = ff_link_new(endpoint, keys, FF_COMMAND_CLIENT_HELLO, 0,
+                               (ff_link_handlers_t){on_message, on_end}, client, error);
     if (!client->link) {
         g_free(client);
         return NULL;

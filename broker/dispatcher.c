@@ -27,7 +27,8 @@ static void drop(ff_dispatcher_t *dispatcher, ff_peer_t *peer, bool good_order, 
     g_free(peer);
 }
 
-static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_message_t *hello, GError **error) {
+static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
+                  const ff_message_t *hello, GError **error) {
     bool is_worker = hello->command == FF_COMMAND_WORKER_HELLO;
     if (!(is_worker ? admission->as_worker : admission->as_client))
         return FF_FAIL(error, FF_ERROR_INPUT, "has the key %s, which is not listed for %s", admission->name,
@@ -55,8 +56,8 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission
 }
 
 /* A stranger that does not greet us was dropped, or knew the broker before a restart. */
-static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_message_t *message,
-                          GError **error) {
+static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
+                          const ff_message_t *message, GError **error) {
     if (message->command == FF_COMMAND_CLIENT_HELLO || message->command == FF_COMMAND_WORKER_HELLO)
         return admit(dispatcher, route, admission, message, error);
     ff_message_t reset = ff_message(FF_COMMAND_RESET);
@@ -95,7 +96,8 @@ static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, 
         ff_log(dispatcher->options.log, "refused a peer that %s", why);
 }
 
-void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_frames_t *frames) {
+void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
+                           const ff_frames_t *frames) {
     g_auto(ff_arena_t) arena = {0};
     g_autoptr(GError) error = NULL;
     ff_peer_t *peer = g_hash_table_lookup(dispatcher->peers, route);

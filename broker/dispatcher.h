@@ -15,8 +15,10 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
 /* Says goodbye to every peer. */
 void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher);
 
-/* Takes any frames. `admission` is that of the connection on which they came. A peer that breaks the protocol, or asks for a role that its key does not have, is told why, and dropped. */
-void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission, const ff_frames_t *frames);
+/* Takes any frames. `admission` is that of the connection on which they came. A peer that breaks the
+ * protocol, or asks for a role that its key does not have, is told why, and dropped. */
+void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
+                           const ff_frames_t *frames);
 
 /* One heartbeat has passed. */
 void ff_dispatcher_beat(ff_dispatcher_t *dispatcher);

@@ -126,8 +126,8 @@ const char *ff_link_endpoint(const ff_link_t *link) {
     return link->endpoint;
 }
 
-ff_link_t *ff_link_new(const char *endpoint, G_GNUC_UNUSED const ff_key_files_t *keys, ff_command_t hello, uint32_t credit, ff_link_handlers_t handlers,
-                       void *owner, GError **error) {
+ff_link_t *ff_link_new(const char *endpoint, G_GNUC_UNUSED const ff_key_files_t *keys, ff_command_t hello,
+                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error) {
     if (!ff_endpoint_check(endpoint, error))
         return NULL;
     ff_link_t *link = g_new(ff_link_t, 1);

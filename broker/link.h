@@ -21,8 +21,8 @@ typedef struct {
 } ff_link_handlers_t;
 
 /* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. */
-ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit, ff_link_handlers_t handlers,
-                       void *owner, GError **error);
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit,
+                       ff_link_handlers_t handlers, void *owner, GError **error);
 
 /* Says goodbye, so that the broker need not wait for missed heartbeats. The link may still be woken. */
 void ff_link_close(ff_link_t *link);

@@ -135,9 +135,9 @@ ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     worker->log = options->log;
     worker->thread_limit =
         options->threads ? options->threads : MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
-    worker->link =
-        ff_link_new(options->endpoint, &options->keys, FF_COMMAND_WORKER_HELLO, worker->thread_limit * JOBS_PER_THREAD,
-                    (ff_link_handlers_t){on_message, on_end}, worker, error);
+    worker->link = ff_link_new(options->endpoint, &options->keys, FF_COMMAND_WORKER_HELLO,
+                               worker->thread_limit * JOBS_PER_THREAD,
+                               (ff_link_handlers_t){on_message, on_end}, worker, error);
     if (!worker->link) {
         g_free(worker);
         return NULL;

@@ -33,7 +33,10 @@ static pid_t fork_serving(void (*serve)(void)) {
 }
 
 static void serve_as_worker(void) {
-    ff_worker_wait(ff_worker_new(&(ff_worker_options_t){.endpoint = ipc_endpoint(), .run_job = echo_job, .threads = 1}, NULL), NULL);
+    ff_worker_wait(
+        ff_worker_new(&(ff_worker_options_t){.endpoint = ipc_endpoint(), .run_job = echo_job, .threads = 1},
+                      NULL),
+        NULL);
 }
 
 static void serve_as_broker(void) {

@@ -42,7 +42,8 @@ ff_broker_t *start_broker(ff_broker_options_t options) {
 }
 
 ff_worker_t *start_worker(const char *endpoint, uint32_t threads) {
-    ff_worker_t *worker = ff_worker_new(&(ff_worker_options_t){.endpoint = endpoint, .run_job = echo_job, .threads = threads}, NULL);
+    ff_worker_t *worker = ff_worker_new(
+        &(ff_worker_options_t){.endpoint = endpoint, .run_job = echo_job, .threads = threads}, NULL);
     cr_assert_not_null(worker);
     return worker;
 }

@@ -99,7 +99,8 @@ Test(pipeline, only_a_proved_rewrite_reaches_the_store, .init = scratch_create, 
     g_autoptr(ff_broker_t) broker =
         ff_broker_new(&(ff_broker_options_t){.store = scratch_path("store")}, NULL);
     const char *endpoint = ff_broker_endpoint(broker);
-    g_autoptr(ff_worker_t) worker = ff_worker_new(&(ff_worker_options_t){.endpoint = endpoint, .run_job = blind_job, .threads = 1}, NULL);
+    g_autoptr(ff_worker_t) worker =
+        ff_worker_new(&(ff_worker_options_t){.endpoint = endpoint, .run_job = blind_job, .threads = 1}, NULL);
     g_autoptr(ff_client_t) client = ff_client_new(endpoint, NULL, NULL);
 
     g_autoptr(ff_result_t) wrong = ask(client, TOGETHER, FF_MODE_COMPUTE);
