@@ -6,6 +6,8 @@ add_library(ff_broker STATIC
     client.c
     dispatcher.c
     endpoint.c
+    gate.c
+    handshake.c
     keys.c
     link.c
     log.c

@@ -2,6 +2,7 @@
 
 #include "broker/dispatcher.h"
 #include "broker/endpoint.h"
+#include "broker/gate.h"
 #include "broker/socket.h"
 
 #include <stdatomic.h>
@@ -15,6 +16,7 @@ struct ff_broker {
     ff_broker_options_t options; /* with the defaults filled in, and without the caller's strings */
     char *endpoint;
     ff_store_t *store;
+    ff_gate_t *gate;
     ff_socket_t *socket;
     ff_alarm_t alarm;
     GThread *thread;
@@ -25,13 +27,15 @@ static bool send_to_socket(void *socket, GBytes *route, const ff_frames_t *frame
     return ff_socket_send(socket, route, frames);
 }
 
-static void receive_some(ff_socket_t *socket, ff_dispatcher_t *dispatcher) {
+static void receive_some(ff_broker_t *broker, ff_dispatcher_t *dispatcher) {
     for (int i = 0; i < MESSAGES_PER_STEP; i++) {
         g_autoptr(GBytes) route = NULL;
         g_auto(ff_frames_t) frames = {0};
-        if (!ff_socket_receive(socket, &route, &frames))
+        if (!ff_socket_receive(broker->socket, &route, &frames))
             return;
-        ff_dispatcher_receive(dispatcher, route, &ff_admission_open, &frames);
+        const ff_admission_t *admission = ff_gate_admission(broker->gate, ff_socket_sender(broker->socket));
+        if (admission)
+            ff_dispatcher_receive(dispatcher, route, admission, &frames);
     }
 }
 
@@ -41,24 +45,43 @@ static void *serve(void *data) {
         ff_dispatcher_new(&broker->options, broker->store, (ff_outlet_t){send_to_socket, broker->socket});
     while (!broker->stopping) {
         bool beat_is_due = ff_alarm_wait(&broker->alarm, broker->socket);
-        receive_some(broker->socket, dispatcher);
-        if (beat_is_due)
+        ff_gate_attend(broker->gate, broker->socket);
+        receive_some(broker, dispatcher);
+        if (beat_is_due) {
+            ff_gate_beat(broker->gate);
             ff_dispatcher_beat(dispatcher);
+        }
     }
     ff_dispatcher_destroy(dispatcher);
     ff_socket_close(g_steal_pointer(&broker->socket), true);
     return NULL;
 }
 
+static bool check_access(const ff_broker_options_t *options, const char *endpoint, GError **error) {
+    bool has_keys = options->key || options->clients || options->workers;
+    if (has_keys && !(options->key && options->clients && options->workers))
+        return FF_FAIL(error, FF_ERROR_USAGE, "--key, --clients and --workers go together");
+    if (has_keys && ff_endpoint_is_inproc(endpoint))
+        return FF_FAIL(error, FF_ERROR_USAGE, "keys need a tcp:// or ipc:// endpoint");
+    return ff_endpoint_check_listen(endpoint, has_keys || options->insecure, error);
+}
+
 static bool open_broker(ff_broker_t *broker, const ff_broker_options_t *options, GError **error) {
     g_autofree char *endpoint = options->endpoint ? g_strdup(options->endpoint) : ff_endpoint_new_inproc();
     if (!ff_alarm_init(&broker->alarm, broker->options.heartbeat_ms, error) ||
-        !ff_endpoint_check_listen(endpoint, options->insecure, error))
+        !check_access(options, endpoint, error))
+        return false;
+    ff_curve_key_t secret;
+    if (options->key && !ff_secret_key_read(options->key, &secret, error))
+        return false;
+    broker->gate = ff_gate_new(options->clients, options->workers, options->log, error);
+    if (!broker->gate)
         return false;
     broker->store = options->store ? ff_store_open(options->store, error) : NULL;
     if (options->store && !broker->store)
         return false;
-    broker->socket = ff_socket_listen(endpoint, error);
+    broker->socket =
+        options->key ? ff_socket_listen_curve(endpoint, &secret, error) : ff_socket_listen(endpoint, error);
     return broker->socket != NULL;
 }
 
@@ -98,6 +121,7 @@ void ff_broker_destroy(ff_broker_t *broker) {
     g_autoptr(GError) error = NULL;
     if (!ff_broker_wait(broker, &error))
         ff_log(broker->options.log, "%s", error->message);
+    ff_gate_destroy(broker->gate);
     ff_store_destroy(broker->store);
     ff_alarm_clear(&broker->alarm);
     g_free(broker->endpoint);

@@ -57,14 +57,14 @@ static bool is_listened_on(const char *path) {
     return connected;
 }
 
-bool ff_endpoint_check_listen(const char *endpoint, bool insecure, GError **error) {
+bool ff_endpoint_check_listen(const char *endpoint, bool any_host, GError **error) {
     if (!check_form(endpoint, true, error))
         return false;
     const char *tcp = address_in(endpoint, "tcp://");
-    if (tcp && !insecure && !is_loopback(tcp)) {
+    if (tcp && !any_host && !is_loopback(tcp)) {
         return FF_FAIL(error, FF_ERROR_USAGE,
                        "%s is not a loopback address, and anyone who reached it could store wrong results; "
-                       "give --insecure if you trust the network",
+                       "give --key, --clients and --workers, or --insecure if you trust the network",
                        endpoint);
     }
     const char *path = address_in(endpoint, "ipc://");

@@ -6,9 +6,9 @@
 /* It must be tcp://HOST:PORT, ipc://PATH or inproc://NAME. */
 bool ff_endpoint_check(const char *endpoint, GError **error);
 
-/* As above. Unless `insecure`, a TCP host must also be a loopback address. An IPC path that holds a file or a
+/* As above. Unless `any_host`, a TCP host must also be a loopback address. An IPC path that holds a file or a
  * live socket is FF_ERROR_UNAVAILABLE, because libzmq would remove it without a word. */
-bool ff_endpoint_check_listen(const char *endpoint, bool insecure, GError **error);
+bool ff_endpoint_check_listen(const char *endpoint, bool any_host, GError **error);
 
 /* A name that no other call in this process gives. */
 char *ff_endpoint_new_inproc(void);

@@ -1,5 +1,16 @@
-/* CURVE keys, and the files that hold them. */
+/* CURVE keys, and the files that hold them. docs/fleet.md has the format.
+ *
+ * A file that cannot be used is FF_ERROR_USAGE. No message quotes a file, since it may hold a secret. */
 #pragma once
+
+#include "proto/error.h"
+
+#include <stdint.h>
+
+enum {
+    FF_CURVE_KEY_BYTES = 32,
+    FF_MAX_KEY_FILE_BYTES = 16 << 20,
+};
 
 /* What a client or worker needs for a broker that has key lists. Both are NULL for one that has none. */
 typedef struct {
@@ -9,3 +20,31 @@ typedef struct {
 
 /* FRAMEFOLD_KEY and FRAMEFOLD_BROKER_KEY. An empty variable counts as unset. */
 ff_key_files_t ff_key_files_from_environment(void);
+
+typedef struct {
+    uint8_t bytes[FF_CURVE_KEY_BYTES];
+} ff_curve_key_t;
+
+typedef struct {
+    ff_curve_key_t secret;
+    ff_curve_key_t public;
+    ff_curve_key_t broker; /* public */
+} ff_credentials_t;
+
+/* Fails unless both files are given. */
+bool ff_credentials_read(const ff_key_files_t *files, ff_credentials_t *credentials, GError **error);
+
+/* Refuses a file that every user may read. */
+bool ff_secret_key_read(const char *path, ff_curve_key_t *key, GError **error);
+
+/* `label` is what follows the key on its line, and may be empty. */
+typedef void (*ff_key_visitor_fn)(const ff_curve_key_t *key, const char *label, void *context);
+
+/* Visits the public keys in a file, or in the *.pub files of a folder. Fails if there is none. */
+bool ff_key_list_read(const char *path, ff_key_visitor_fn visit, void *context, GError **error);
+
+/* As it stands in a file. The caller frees it. */
+char *ff_curve_key_text(const ff_curve_key_t *key);
+
+/* Writes a new pair to STEM.key and STEM.pub, or else nothing. Never replaces a file. */
+bool ff_key_pair_create(const char *stem, GError **error);

@@ -6,16 +6,25 @@
 
 enum {
     MESSAGES_PER_STEP = 256, /* so that a flood delays neither heartbeats nor the owner */
+    /* libzmq tries again after 100 to 200 ms, which is time enough for a broker that is just starting. */
+    MAX_UNREACHABLE = 2,
+    /* A broker hangs up without a word on a wrong key, but so does one that dies in the handshake. */
+    MAX_CUT_OFFS = 3,
 };
 
 struct ff_link {
     char *endpoint;
+    ff_credentials_t *credentials; /* NULL without keys */
     ff_message_t hello;
     ff_link_handlers_t handlers;
     void *owner;
     ff_alarm_t alarm;
     ff_socket_t *socket; /* NULL once refused or closed, or while none can be opened */
     uint32_t silent_beats;
+    uint32_t unreachable; /* attempts of this session that found nobody */
+    uint32_t cut_offs;    /* handshakes of this session, in a row, on which the broker hung up */
+    bool impatient;       /* a client's first session, for which a compile may be waiting */
+    bool ever_welcomed;
     bool welcomed;
     bool send_failed;
     bool refused;
@@ -30,8 +39,10 @@ void ff_link_send(ff_link_t *link, const ff_message_t *message) {
 /* Each session has a socket of its own, so that nothing that was queued in one turns up in the next. */
 static bool begin_session(ff_link_t *link, GError **error) {
     link->silent_beats = 0;
+    link->unreachable = 0;
+    link->cut_offs = 0;
     link->send_failed = false;
-    link->socket = ff_socket_connect(link->endpoint, error);
+    link->socket = ff_socket_connect(link->endpoint, link->credentials, error);
     ff_link_send(link, &link->hello);
     return link->socket != NULL;
 }
@@ -45,6 +56,7 @@ G_GNUC_PRINTF(3, 4) static void end_session(ff_link_t *link, ff_link_end_t how, 
 
     ff_socket_close(g_steal_pointer(&link->socket), false);
     link->welcomed = false;
+    link->impatient = false;
     link->refused = how == FF_LINK_REFUSED;
     link->handlers.end(link->owner, how, reason);
     if (!link->refused)
@@ -58,6 +70,8 @@ static bool handle(ff_link_t *link, const ff_message_t *message) {
         if (link->welcomed)
             return false;
         link->welcomed = true;
+        link->ever_welcomed = true;
+        link->impatient = false;
         ff_alarm_set_interval(&link->alarm, message->header.heartbeat_ms);
         return link->handlers.receive(link->owner, message);
     case FF_COMMAND_REFUSE: {
@@ -93,6 +107,39 @@ static bool receive_one(ff_link_t *link) {
     return true;
 }
 
+static const char *cut_off_cause(const ff_link_t *link) {
+    return link->credentials ? "hangs up in the handshake: --broker-key is not its key, or it uses no keys"
+                             : "hangs up in the handshake: it probably requires --key and --broker-key";
+}
+
+static void hear_handshake(ff_link_t *link, ff_handshake_t handshake) {
+    switch (handshake) {
+    case FF_HANDSHAKE_UNREACHABLE:
+        link->cut_offs = 0;
+        if (++link->unreachable >= MAX_UNREACHABLE && link->impatient)
+            end_session(link, FF_LINK_LOST, "cannot be reached");
+        break;
+    case FF_HANDSHAKE_CUT_OFF:
+        /* Where our keys have worked before, it is more likely a tunnel whose far end is down. */
+        if (++link->cut_offs >= MAX_CUT_OFFS && !link->ever_welcomed)
+            end_session(link, FF_LINK_REFUSED, "%s", cut_off_cause(link));
+        break;
+    case FF_HANDSHAKE_MISMATCH:
+        end_session(link, FF_LINK_REFUSED, "%s",
+                    link->credentials ? "uses no keys, but we were given --key and --broker-key"
+                                      : "requires --key and --broker-key");
+        break;
+    case FF_HANDSHAKE_DENIED:
+        end_session(link, FF_LINK_REFUSED, "refused us: our key is not listed");
+        break;
+    case FF_HANDSHAKE_UNREADABLE:
+        end_session(link, FF_LINK_REFUSED, "does not have the key that --broker-key names");
+        break;
+    default:
+        end_session(link, FF_LINK_REFUSED, "sent a malformed handshake");
+    }
+}
+
 static void beat(ff_link_t *link) {
     link->silent_beats++;
     /* A thread of our own process cannot die alone, however slow it is. */
@@ -100,7 +147,8 @@ static void beat(ff_link_t *link) {
     ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
     if (!link->welcomed) {
         if (link->silent_beats >= FF_UNWELCOMED_BEATS)
-            end_session(link, FF_LINK_LOST, "cannot be reached");
+            end_session(link, FF_LINK_LOST, "%s",
+                        link->cut_offs >= MAX_CUT_OFFS ? cut_off_cause(link) : "cannot be reached");
     } else if (link->send_failed || (may_die && link->silent_beats > FF_SILENT_BEATS)) {
         end_session(link, FF_LINK_LOST, "no longer answers");
     } else {
@@ -114,6 +162,8 @@ void ff_link_step(ff_link_t *link) {
         if (!receive_one(link))
             break;
     }
+    for (ff_handshake_t handshake; link->socket && (handshake = ff_socket_next_handshake(link->socket));)
+        hear_handshake(link, handshake);
     if (beat_is_due && !link->refused)
         beat(link);
 }
@@ -126,8 +176,15 @@ const char *ff_link_endpoint(const ff_link_t *link) {
     return link->endpoint;
 }
 
-ff_link_t *ff_link_new(const char *endpoint, G_GNUC_UNUSED const ff_key_files_t *keys, ff_command_t hello,
-                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error) {
+static bool read_keys(ff_link_t *link, const ff_key_files_t *keys, GError **error) {
+    if (!keys || (!keys->key && !keys->broker_key) || ff_endpoint_is_inproc(link->endpoint))
+        return true;
+    link->credentials = g_new(ff_credentials_t, 1);
+    return ff_credentials_read(keys, link->credentials, error);
+}
+
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit,
+                       ff_link_handlers_t handlers, void *owner, GError **error) {
     if (!ff_endpoint_check(endpoint, error))
         return NULL;
     ff_link_t *link = g_new(ff_link_t, 1);
@@ -135,7 +192,9 @@ ff_link_t *ff_link_new(const char *endpoint, G_GNUC_UNUSED const ff_key_files_t 
         .endpoint = g_strdup(endpoint), .hello = ff_message(hello), .handlers = handlers, .owner = owner};
     link->hello.header.algorithm_version = FF_ALGORITHM_VERSION;
     link->hello.header.credit = credit;
-    if (ff_alarm_init(&link->alarm, FF_HEARTBEAT_MS, error) && begin_session(link, error))
+    link->impatient = hello == FF_COMMAND_CLIENT_HELLO;
+    if (ff_alarm_init(&link->alarm, FF_HEARTBEAT_MS, error) && read_keys(link, keys, error) &&
+        begin_session(link, error))
         return link;
     ff_link_destroy(link);
     return NULL;
@@ -152,6 +211,7 @@ void ff_link_destroy(ff_link_t *link) {
         return;
     ff_link_close(link);
     ff_alarm_clear(&link->alarm);
+    g_free(link->credentials);
     g_free(link->endpoint);
     g_free(link);
 }

@@ -20,7 +20,8 @@ typedef struct {
     void (*end)(void *owner, ff_link_end_t how, const char *reason);
 } ff_link_handlers_t;
 
-/* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. */
+/* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. They
+ * are read here, once, and not at all for inproc://. */
 ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit,
                        ff_link_handlers_t handlers, void *owner, GError **error);
 

@@ -1,5 +1,6 @@
 #include "broker/socket.h"
 
+#include "broker/endpoint.h"
 #include "proto/limits.h"
 
 #include <czmq.h>
@@ -11,12 +12,15 @@ enum {
     LINGER_MS = 250,
     SMALL_FRAME_BYTES = 256, /* cheaper to copy than to share */
     LISTEN_BACKLOG = 1024,
+    CURVE_OVERHEAD_BYTES = 33, /* libzmq applies its size limit to the encrypted frame */
 };
 
-/* An ff_socket_t is a zsock_t. */
-static zsock_t *zsock_of(ff_socket_t *socket) {
-    return (zsock_t *)socket;
-}
+struct ff_socket {
+    zsock_t *messages;
+    ff_monitor_t monitor;
+    zsock_t *zap; /* NULL unless it listens with CURVE */
+    char *sender;
+};
 
 /* Left alone, czmq takes over SIGINT and SIGTERM and logs to standard output. */
 static void *start_czmq(G_GNUC_UNUSED void *data) {
@@ -25,60 +29,125 @@ static void *start_czmq(G_GNUC_UNUSED void *data) {
     return NULL;
 }
 
-static zsock_t *new_socket(int type, const char *endpoint, GError **error) {
+static zsock_t *new_zsock(int type, GError **error) {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, start_czmq, NULL);
-    zsock_t *socket = zsock_new(type);
-    if (!socket) {
+    zsock_t *zsock = zsock_new(type);
+    if (!zsock) {
         g_set_error(error, FF_ERROR, FF_ERROR_UNAVAILABLE, "cannot open a socket: %s", zmq_strerror(errno));
         return NULL;
     }
-    zsock_set_sndhwm(socket, HIGH_WATER_MARK);
-    zsock_set_rcvhwm(socket, HIGH_WATER_MARK);
-    zsock_set_sndtimeo(socket, 0);
-    zsock_set_rcvtimeo(socket, 0);
-    zsock_set_maxmsgsize(socket, FF_MAX_BODY_BYTES);
-    zsock_set_ipv6(socket, strchr(endpoint, '[') != NULL);
-    return socket;
+    zsock_set_sndtimeo(zsock, 0);
+    zsock_set_rcvtimeo(zsock, 0);
+    return zsock;
 }
 
-ff_socket_t *ff_socket_listen(const char *endpoint, GError **error) {
-    zsock_t *socket = new_socket(ZMQ_ROUTER, endpoint, error);
-    if (!socket)
-        return NULL;
-    zsock_set_router_mandatory(socket, 1);
-    zsock_set_backlog(socket, LISTEN_BACKLOG);
+static bool open_socket(ff_socket_t *socket, int type, const char *endpoint, GError **error) {
+    socket->messages = new_zsock(type, error);
+    if (!socket->messages)
+        return false;
+    zsock_set_sndhwm(socket->messages, HIGH_WATER_MARK);
+    zsock_set_rcvhwm(socket->messages, HIGH_WATER_MARK);
+    zsock_set_maxmsgsize(socket->messages, FF_MAX_BODY_BYTES + CURVE_OVERHEAD_BYTES);
+    zsock_set_ipv6(socket->messages, strchr(endpoint, '[') != NULL);
+    if (ff_endpoint_is_inproc(endpoint))
+        return true;
+    socket->monitor.socket = new_zsock(ZMQ_PAIR, error);
+    return socket->monitor.socket && ff_monitor_start(&socket->monitor, socket->messages, error);
+}
+
+/* Without a ZAP handler, CURVE admits anyone who knows the public key. */
+static bool require_curve(ff_socket_t *socket, const ff_curve_key_t *secret, GError **error) {
+    socket->zap = new_zsock(ZMQ_REP, error);
+    if (!socket->zap)
+        return false;
+    if (zmq_bind(zsock_resolve(socket->zap), FF_ZAP_ENDPOINT) != 0)
+        return FF_FAIL(error, FF_ERROR_UNAVAILABLE, "a process can run only one broker with keys");
+    zsock_set_zap_domain(socket->messages, "framefold");
+    zsock_set_curve_server(socket->messages, 1);
+    zsock_set_curve_secretkey_bin(socket->messages, secret->bytes);
+    return true;
+}
+
+static bool bind_socket(ff_socket_t *socket, const char *endpoint, GError **error) {
+    zsock_set_router_mandatory(socket->messages, 1);
+    zsock_set_backlog(socket->messages, LISTEN_BACKLOG);
     /* libzmq looks up no name when it binds. And for `*`, zsock_bind() would try ports in turn, starting with
      * one that another broker has just left, rather than ask the kernel. */
     g_autoptr(GString) address = g_string_new(endpoint);
     g_string_replace(address, "tcp://localhost:", "tcp://127.0.0.1:", 1);
-    if (zmq_bind(zsock_resolve(socket), address->str) != 0) {
-        g_set_error(error, FF_ERROR, FF_ERROR_UNAVAILABLE, "cannot listen on %s: %s", endpoint,
-                    zmq_strerror(errno));
-        zsock_destroy(&socket);
-    }
-    return (ff_socket_t *)socket;
+    if (zmq_bind(zsock_resolve(socket->messages), address->str) != 0)
+        return FF_FAIL(error, FF_ERROR_UNAVAILABLE, "cannot listen on %s: %s", endpoint, zmq_strerror(errno));
+    return true;
 }
 
-ff_socket_t *ff_socket_connect(const char *endpoint, GError **error) {
-    zsock_t *socket = new_socket(ZMQ_DEALER, endpoint, error);
-    if (socket && zsock_connect(socket, "%s", endpoint) != 0) {
-        g_set_error(error, FF_ERROR, FF_ERROR_USAGE, "cannot connect to %s: %s", endpoint,
-                    zmq_strerror(errno));
-        zsock_destroy(&socket);
+static ff_socket_t *new_router(const char *endpoint, const ff_curve_key_t *secret, GError **error) {
+    ff_socket_t *socket = g_new0(ff_socket_t, 1);
+    if (open_socket(socket, ZMQ_ROUTER, endpoint, error) &&
+        (!secret || require_curve(socket, secret, error)) && bind_socket(socket, endpoint, error))
+        return socket;
+    ff_socket_close(socket, false);
+    return NULL;
+}
+
+ff_socket_t *ff_socket_listen(const char *endpoint, GError **error) {
+    return new_router(endpoint, NULL, error);
+}
+
+ff_socket_t *ff_socket_listen_curve(const char *endpoint, const ff_curve_key_t *secret, GError **error) {
+    return new_router(endpoint, secret, error);
+}
+
+static bool connect_socket(ff_socket_t *socket, const char *endpoint, const ff_credentials_t *credentials,
+                           GError **error) {
+    if (credentials) {
+        zsock_set_curve_secretkey_bin(socket->messages, credentials->secret.bytes);
+        zsock_set_curve_publickey_bin(socket->messages, credentials->public.bytes);
+        zsock_set_curve_serverkey_bin(socket->messages, credentials->broker.bytes);
     }
-    return (ff_socket_t *)socket;
+    if (zsock_connect(socket->messages, "%s", endpoint) != 0)
+        return FF_FAIL(error, FF_ERROR_USAGE, "cannot connect to %s: %s", endpoint, zmq_strerror(errno));
+    return true;
+}
+
+ff_socket_t *ff_socket_connect(const char *endpoint, const ff_credentials_t *credentials, GError **error) {
+    ff_socket_t *socket = g_new0(ff_socket_t, 1);
+    if (open_socket(socket, ZMQ_DEALER, endpoint, error) &&
+        connect_socket(socket, endpoint, credentials, error))
+        return socket;
+    ff_socket_close(socket, false);
+    return NULL;
 }
 
 void ff_socket_close(ff_socket_t *socket, bool linger) {
-    zsock_t *closing = zsock_of(socket);
-    if (closing)
-        zsock_set_linger(closing, linger ? LINGER_MS : 0);
-    zsock_destroy(&closing);
+    if (!socket)
+        return;
+    ff_monitor_stop(&socket->monitor, socket->messages);
+    if (socket->messages)
+        zsock_set_linger(socket->messages, linger ? LINGER_MS : 0);
+    zsock_destroy(&socket->messages);
+    /* Closing alone would free the name only later, in the background. */
+    if (socket->zap)
+        zmq_unbind(zsock_resolve(socket->zap), FF_ZAP_ENDPOINT);
+    zsock_destroy(&socket->zap);
+    g_free(socket->sender);
+    g_free(socket);
 }
 
 char *ff_socket_endpoint(ff_socket_t *socket) {
-    return zsock_last_endpoint(zsock_of(socket));
+    return zsock_last_endpoint(socket->messages);
+}
+
+const char *ff_socket_sender(const ff_socket_t *socket) {
+    return socket->sender;
+}
+
+bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context) {
+    return socket->zap && ff_zap_answer(socket->zap, judge, context);
+}
+
+ff_handshake_t ff_socket_next_handshake(ff_socket_t *socket) {
+    return ff_monitor_next(&socket->monitor);
 }
 
 static void release_bytes(G_GNUC_UNUSED void *data, void *bytes) {
@@ -98,7 +167,7 @@ static bool send_frame(ff_socket_t *socket, GBytes *bytes, bool more) {
     if (size > 0 && size <= SMALL_FRAME_BYTES)
         memcpy(zmq_msg_data(&frame), data, size);
     do
-        status = zmq_msg_send(&frame, zsock_resolve(socket), more ? ZMQ_SNDMORE : 0);
+        status = zmq_msg_send(&frame, zsock_resolve(socket->messages), more ? ZMQ_SNDMORE : 0);
     while (status < 0 && errno == EINTR);
     zmq_msg_close(&frame);
     return status >= 0;
@@ -119,11 +188,15 @@ static void release_frame(void *data) {
 static GBytes *receive_frame(ff_socket_t *socket, bool *more) {
     zframe_t *frame = NULL;
     do
-        frame = zframe_recv(socket);
+        frame = zframe_recv(socket->messages);
     while (!frame && errno == EINTR);
     if (!frame)
         return NULL;
     *more = zframe_more(frame);
+    if (socket->zap && !*more) {
+        g_free(socket->sender);
+        socket->sender = g_strdup(zframe_meta(frame, FF_ZAP_KEY_PROPERTY));
+    }
     return g_bytes_new_with_free_func(zframe_data(frame), zframe_size(frame), release_frame, frame);
 }
 
@@ -164,14 +237,17 @@ void ff_alarm_wake(const ff_alarm_t *alarm) {
 }
 
 bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket) {
-    zmq_pollitem_t items[] = {
-        {.fd = alarm->wake_fd, .events = ZMQ_POLLIN},
-        {.socket = socket ? zsock_resolve(socket) : NULL, .events = ZMQ_POLLIN},
-    };
+    const ff_socket_t *polled = socket ? socket : &(ff_socket_t){0};
+    zsock_t *sources[] = {polled->messages, polled->monitor.socket, polled->zap};
+    zmq_pollitem_t items[1 + G_N_ELEMENTS(sources)] = {{.fd = alarm->wake_fd, .events = ZMQ_POLLIN}};
+    int count = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (sources[i])
+            items[count++] = (zmq_pollitem_t){.socket = zsock_resolve(sources[i]), .events = ZMQ_POLLIN};
     int64_t remaining = MAX(alarm->next_beat - g_get_monotonic_time(), 0);
     int64_t timeout_ms = (remaining + G_TIME_SPAN_MILLISECOND - 1) / G_TIME_SPAN_MILLISECOND;
     eventfd_t wake_ups = 0;
-    if (zmq_poll(items, socket ? 2 : 1, timeout_ms) > 0 && items[0].revents)
+    if (zmq_poll(items, count, timeout_ms) > 0 && items[0].revents)
         eventfd_read(alarm->wake_fd, &wake_ups);
 
     int64_t now = g_get_monotonic_time();

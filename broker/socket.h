@@ -1,6 +1,8 @@
-/* The only code that calls czmq and libzmq. A socket belongs to one thread at a time. */
+/* Sockets, which hide czmq and libzmq from the rest. A socket belongs to one thread at a time. */
 #pragma once
 
+#include "broker/handshake.h"
+#include "broker/keys.h"
 #include "broker/wire.h"
 
 typedef struct ff_socket ff_socket_t;
@@ -8,8 +10,12 @@ typedef struct ff_socket ff_socket_t;
 /* A ROUTER. Fails with FF_ERROR_UNAVAILABLE. */
 ff_socket_t *ff_socket_listen(const char *endpoint, GError **error);
 
-/* A DEALER, which connects in the background. */
-ff_socket_t *ff_socket_connect(const char *endpoint, GError **error);
+/* A ROUTER that requires CURVE. A connection waits for ff_socket_judge_key(). A process can have one such
+ * socket at a time. */
+ff_socket_t *ff_socket_listen_curve(const char *endpoint, const ff_curve_key_t *secret, GError **error);
+
+/* A DEALER, which connects in the background. It uses CURVE unless `credentials` is NULL. */
+ff_socket_t *ff_socket_connect(const char *endpoint, const ff_credentials_t *credentials, GError **error);
 
 /* Returns at once. If `linger`, what is unsent gets a moment to leave in the background. */
 void ff_socket_close(ff_socket_t *socket, bool linger);
@@ -23,6 +29,16 @@ bool ff_socket_send(ff_socket_t *socket, GBytes *route, const ff_frames_t *frame
 
 /* `route` must be given for a ROUTER only; the caller frees it. Never blocks. False if nothing has come. */
 bool ff_socket_receive(ff_socket_t *socket, GBytes **route, ff_frames_t *frames);
+
+/* The public key of the connection on which the last message came, as the judge saw it, or NULL. Unlike a
+ * route, a peer cannot choose it. */
+const char *ff_socket_sender(const ff_socket_t *socket);
+
+/* Lets one connection in or turns it away. Never blocks. False if none waits. */
+bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context);
+
+/* The next failed attempt to connect. Never blocks. ff_alarm_wait() does not either, until all are taken. */
+ff_handshake_t ff_socket_next_handshake(ff_socket_t *socket);
 
 /* What ends a thread's wait, besides a message: a wake-up from another thread, or the next heartbeat.
  *
@@ -41,5 +57,5 @@ void ff_alarm_set_interval(ff_alarm_t *alarm, uint32_t heartbeat_ms);
 /* Safe on any thread and in a signal handler. */
 void ff_alarm_wake(const ff_alarm_t *alarm);
 
-/* Blocks until a message, a wake-up or a beat comes. True for a beat. `socket` may be NULL. */
+/* Blocks until a message, a handshake, a wake-up or a beat comes. True for a beat. `socket` may be NULL. */
 bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket);

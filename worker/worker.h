@@ -25,8 +25,8 @@ typedef struct {
     ff_key_files_t keys;
 } ff_worker_options_t;
 
-/* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint is malformed or the threads are too
- * many. */
+/* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint or a key file is unusable, or the
+ * threads are too many. */
 ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error);
 
 /* Asks the worker to hand its jobs back and stop, and returns at once. Safe on any thread and in a signal

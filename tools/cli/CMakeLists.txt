@@ -5,6 +5,7 @@ add_executable(framefold
     command_broker.c
     command_check.c
     command_explain.c
+    command_keygen.c
     command_run.c
     command_worker.c
     comparison.c

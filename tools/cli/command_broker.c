@@ -27,11 +27,19 @@ static bool serve(const ff_broker_options_t *options, GError **error) {
 static ff_exit_t run(char **arguments, GError **error) {
     g_autofree char *endpoint = NULL;
     g_autofree char *store_flag = NULL;
+    g_autofree char *key = NULL;
+    g_autofree char *clients = NULL;
+    g_autofree char *workers = NULL;
     gboolean insecure = FALSE;
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, &endpoint, "tcp://ADDRESS:PORT or ipc://PATH", "ENDPOINT"},
         {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "Keep results in DIR (FRAMEFOLD_STORE)", "DIR"},
-        {"insecure", 0, 0, G_OPTION_ARG_NONE, &insecure, "Listen beyond loopback; anyone may connect", NULL},
+        {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "The broker's secret key, from keygen", "FILE"},
+        {"clients", 0, 0, G_OPTION_ARG_FILENAME, &clients, "Public keys of clients: a file or folder",
+         "PATH"},
+        {"workers", 0, 0, G_OPTION_ARG_FILENAME, &workers, "Public keys of workers: a file or folder",
+         "PATH"},
+        {"insecure", 0, 0, G_OPTION_ARG_NONE, &insecure, "Listen beyond loopback without keys", NULL},
         G_OPTION_ENTRY_NULL,
     };
     bool helped = false;
@@ -41,8 +49,13 @@ static ff_exit_t run(char **arguments, GError **error) {
     if (helped)
         return FF_EXIT_OK;
     g_autofree char *store = ff_option_store(store_flag);
-    ff_broker_options_t options = {
-        .endpoint = endpoint, .store = store, .insecure = insecure, .log = log_line};
+    ff_broker_options_t options = {.endpoint = endpoint,
+                                   .store = store,
+                                   .key = key,
+                                   .clients = clients,
+                                   .workers = workers,
+                                   .insecure = insecure,
+                                   .log = log_line};
     return serve(&options, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }
 
@@ -50,7 +63,9 @@ const ff_command_t ff_command_broker = {
     .name = "broker",
     .arguments = "--listen ENDPOINT",
     .purpose = "Answer clients from a store, and share out the rest to workers",
-    .examples = "  framefold broker --listen tcp://127.0.0.1:5555 --store results\n"
-                "  framefold broker --listen ipc://framefold.socket",
+    .examples =
+        "  framefold broker --listen tcp://127.0.0.1:5555 --store results\n"
+        "  framefold broker --listen ipc://framefold.socket\n"
+        "  framefold broker --listen 'tcp://*:5555' --key broker.key --clients clients --workers workers",
     .run = run,
 };

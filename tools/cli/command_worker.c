@@ -27,10 +27,15 @@ static bool serve(const ff_worker_options_t *options, GError **error) {
 static ff_exit_t run(char **arguments, GError **error) {
     g_autofree char *broker = NULL;
     g_autofree char *threads = NULL;
+    g_autofree char *key = NULL;
+    g_autofree char *broker_key = NULL;
     const GOptionEntry entries[] = {
         {"broker", 0, 0, G_OPTION_ARG_FILENAME, &broker, "The broker to work for (FRAMEFOLD_BROKER)",
          "ENDPOINT"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &threads, "Use N threads; by default one per processor", "N"},
+        {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "The worker's secret key (FRAMEFOLD_KEY)", "FILE"},
+        {"broker-key", 0, 0, G_OPTION_ARG_FILENAME, &broker_key,
+         "The broker's public key (FRAMEFOLD_BROKER_KEY)", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
     bool helped = false;
@@ -39,8 +44,13 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     if (helped)
         return FF_EXIT_OK;
+    ff_key_files_t defaults = ff_key_files_from_environment();
     ff_worker_options_t options = {
-        .endpoint = ff_option_broker(broker), .run_job = ff_run_job, .log = log_line};
+        .endpoint = ff_option_broker(broker),
+        .run_job = ff_run_job,
+        .log = log_line,
+        .keys = {key ? key : defaults.key, broker_key ? broker_key : defaults.broker_key},
+    };
     bool served = ff_option_threads(threads, &options.threads, error) && serve(&options, error);
     return served ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }
@@ -49,6 +59,7 @@ const ff_command_t ff_command_worker = {
     .name = "worker",
     .arguments = "--broker ENDPOINT",
     .purpose = "Compute what a broker sends, until stopped",
-    .examples = "  framefold worker --broker tcp://127.0.0.1:5555 -j 8",
+    .examples = "  framefold worker --broker tcp://127.0.0.1:5555 -j 8\n"
+                "  framefold worker --broker tcp://farm:5555 --key worker.key --broker-key broker.pub",
     .run = run,
 };
