@@ -65,7 +65,9 @@ Test(access, a_client_with_keys_does_not_talk_in_the_clear) {
 }
 
 Test(access, encryption_does_not_lower_the_size_limit) {
-    g_autoptr(ff_broker_t) broker = start_broker(with_keys(ANY_PORT));
+    ff_broker_options_t options = with_keys(ANY_PORT);
+    options.heartbeat_ms = 10 * FF_HEARTBEAT_MS; /* none gets through while the body is encrypted */
+    g_autoptr(ff_broker_t) broker = start_broker(options);
     g_autoptr(ff_client_t) client = client_with(ff_broker_endpoint(broker), "client.key", "broker.pub");
     g_autoptr(ff_worker_t) worker = listed_worker(ff_broker_endpoint(broker));
     g_autoptr(GBytes) largest = g_bytes_new_take(g_malloc0(FF_MAX_BODY_BYTES), FF_MAX_BODY_BYTES);

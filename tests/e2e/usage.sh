@@ -28,8 +28,9 @@ test_the_manual_has_every_option() {
         "$FRAMEFOLD" help "$command"
     done | grep -Eo -- '--[a-z-]+' | sort -u >options
     has options '^--protect-strays$'
+    cat "$ROOT"/docs/{commands,fleet}.md >manual
     while read -r option; do
-        has "$ROOT/docs/commands.md" "$option\\b"
+        has manual "$option\\b"
     done <options
 }
 
