@@ -6,13 +6,18 @@ add_library(ff_broker STATIC
     client.c
     dispatcher.c
     endpoint.c
+    fetching.c
     gate.c
     handshake.c
+    jobs.c
     keys.c
+    leases.c
     link.c
     log.c
     peer.c
+    request.c
     scheduler.c
     socket.c
+    status.c
     wire.c)
 target_link_libraries(ff_broker PUBLIC ff_proto ff_store PRIVATE PkgConfig::BROKER_LIBRARIES)

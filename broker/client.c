@@ -8,12 +8,21 @@
 enum {
     /* Sessions in a row that may be reset before any answer comes. A request that the broker cannot take
      * must not be sent for ever. */
-    MAX_RESETS = 3,
+    MAX_RESETS = 10,
 };
 
 typedef struct {
+    ff_service_t service;
+    GBytes *payload;
+    GBytes *reply;
+    GError **error;
+} call_t;
+
+/* Requests, or one call. */
+typedef struct {
     ff_request_t *requests;
     size_t count;
+    call_t *call;
     size_t unanswered;
     ff_batch_fn done;
     void *context;
@@ -21,7 +30,7 @@ typedef struct {
 
 typedef struct {
     uint64_t id;
-    ff_request_t *request;
+    ff_request_t *request; /* NULL for the batch's call */
     batch_t *batch;
 } ticket_t;
 
@@ -34,19 +43,12 @@ struct ff_client {
     /* The thread's own. */
     GQueue unsent;        /* of ticket_t */
     GHashTable *open;     /* ticket_t by id */
-    GHashTable *computed; /* keys that were not in the store when this run first wanted them */
+    GHashTable *computed; /* by key, the ff_miss_t of what the store lacked when this run first wanted it */
     uint64_t last_id;
     uint32_t credit; /* 0 outside a session */
     uint32_t resets;
     char *trouble; /* why requests fail at once; NULL while there is hope */
 };
-
-void ff_answer_clear(ff_answer_t *answer) {
-    if (answer->result)
-        ff_result_destroy(answer->result);
-    g_clear_error(&answer->error);
-    *answer = (ff_answer_t){0};
-}
 
 static void count_answer(batch_t *batch) {
     if (--batch->unanswered > 0)
@@ -62,7 +64,8 @@ static void settle(ticket_t *ticket) {
 
 static void fail_unsent(ff_client_t *client, const char *reason) {
     for (ticket_t *ticket; (ticket = g_queue_pop_head(&client->unsent));) {
-        g_set_error_literal(&ticket->request->answer.error, FF_ERROR, FF_ERROR_UNAVAILABLE, reason);
+        GError **error = ticket->request ? &ticket->request->answer.error : ticket->batch->call->error;
+        g_set_error_literal(error, FF_ERROR, FF_ERROR_UNAVAILABLE, reason);
         settle(ticket);
     }
 }
@@ -89,17 +92,22 @@ static bool check_request(const ff_request_t *request, GError **error) {
     return true;
 }
 
+static void add_ticket(ff_client_t *client, batch_t *batch, ff_request_t *request) {
+    ticket_t *ticket = g_new(ticket_t, 1);
+    *ticket = (ticket_t){++client->last_id, request, batch};
+    g_queue_push_tail(&client->unsent, ticket);
+    batch->unanswered++;
+}
+
 static void take_batch(ff_client_t *client, batch_t *batch) {
     batch->unanswered = 1; /* until this function is done with it */
+    if (batch->call)
+        add_ticket(client, batch, NULL);
     for (size_t i = 0; i < batch->count; i++) {
         ff_request_t *request = &batch->requests[i];
         request->answer = (ff_answer_t){0};
-        if (!check_request(request, &request->answer.error))
-            continue;
-        ticket_t *ticket = g_new(ticket_t, 1);
-        *ticket = (ticket_t){++client->last_id, request, batch};
-        g_queue_push_tail(&client->unsent, ticket);
-        batch->unanswered++;
+        if (check_request(request, &request->answer.error))
+            add_ticket(client, batch, request);
     }
     count_answer(batch);
 }
@@ -109,55 +117,90 @@ static void take_submitted(ff_client_t *client) {
         take_batch(client, batch);
 }
 
+static void send_call(ff_client_t *client, const ticket_t *ticket) {
+    ff_message_t message = ff_message(FF_COMMAND_CALL);
+    message.header.id = ticket->id;
+    message.header.service = ticket->batch->call->service;
+    message.payload = ticket->batch->call->payload;
+    ff_link_send(client->link, &message);
+}
+
+static Framefold__Request describe(const ticket_t *ticket) {
+    ff_request_t *request = ticket->request;
+    Framefold__Request described = FRAMEFOLD__REQUEST__INIT;
+    described.id = ticket->id;
+    described.key = (ProtobufCBinaryData){FF_DIGEST_SIZE, request->key.bytes};
+    described.mode = request->mode;
+    described.bytes = request->mode == FF_MODE_LOOKUP ? 0 : g_bytes_get_size(request->body);
+    described.body = request->body_print;
+    described.identity = request->identity;
+    return described;
+}
+
 static void ask_unsent(ff_client_t *client) {
     size_t count = MIN(client->unsent.length, client->credit - g_hash_table_size(client->open));
     if (count == 0)
         return;
     g_autofree Framefold__Request *requests = g_new(Framefold__Request, count);
     g_autofree Framefold__Request **pointers = g_new(Framefold__Request *, count);
+    ff_message_t ask = ff_message(FF_COMMAND_ASK);
+    ask.header.requests = pointers;
     for (size_t i = 0; i < count; i++) {
         ticket_t *ticket = g_queue_pop_head(&client->unsent);
         g_hash_table_insert(client->open, &ticket->id, ticket);
-        framefold__request__init(&requests[i]);
-        requests[i].id = ticket->id;
-        requests[i].key = (ProtobufCBinaryData){FF_DIGEST_SIZE, ticket->request->key.bytes};
-        requests[i].mode = ticket->request->mode;
-        pointers[i] = &requests[i];
+        if (ticket->request) {
+            requests[i] = describe(ticket);
+            pointers[ask.header.n_requests++] = &requests[i];
+        } else {
+            send_call(client, ticket);
+        }
     }
-    ff_message_t ask = ff_message(FF_COMMAND_ASK);
-    ask.header.n_requests = count;
-    ask.header.requests = pointers;
-    ff_link_send(client->link, &ask);
+    if (ask.header.n_requests > 0)
+        ff_link_send(client->link, &ask);
 }
 
-static void note_computed(ff_client_t *client, const ff_request_t *request) {
+static void note_computed(ff_client_t *client, const ff_request_t *request, ff_miss_t miss) {
     if (request->mode == FF_MODE_COMPUTE)
-        g_hash_table_add(client->computed, g_memdup2(&request->key, sizeof request->key));
+        g_hash_table_insert(client->computed, g_memdup2(&request->key, sizeof request->key),
+                            GUINT_TO_POINTER(miss));
 }
 
-static bool send_body(ff_client_t *client, const ticket_t *ticket) {
-    const ff_request_t *request = ticket->request;
+/* A newer broker may know more causes. */
+static ff_miss_t miss_of(const ff_message_t *message) {
+    return message->header.miss < FF_MISS_COUNT ? message->header.miss : FF_MISS_NONE;
+}
+
+static bool send_body(ff_client_t *client, const ff_message_t *need, const ff_request_t *request) {
     if (request->mode == FF_MODE_LOOKUP)
         return false;
-    note_computed(client, request);
+    note_computed(client, request, miss_of(need));
     Framefold__Recipe recipe = ff_recipe_to_message(request->recipe);
     ff_message_t body = ff_message(FF_COMMAND_BODY);
-    body.header.id = ticket->id;
+    body.header.id = need->header.id;
     body.header.recipe = &recipe;
     body.payload = request->body;
     ff_link_send(client->link, &body);
     return true;
 }
 
+static bool read_hit(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
+    ff_answer_t *answer = &request->answer;
+    void *miss = NULL;
+    answer->result = ff_result_decode(message->payload, NULL);
+    answer->cached =
+        answer->result && !g_hash_table_lookup_extended(client->computed, &request->key, NULL, &miss);
+    answer->miss = GPOINTER_TO_UINT(miss);
+    return answer->result != NULL;
+}
+
 static bool read_answer(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
     ff_answer_t *answer = &request->answer;
+    answer->miss = miss_of(message);
     switch (message->header.outcome) {
     case FF_OUTCOME_HIT:
-        answer->result = ff_result_decode(message->payload, NULL);
-        answer->cached = answer->result && !g_hash_table_contains(client->computed, &request->key);
-        return answer->result != NULL;
+        return read_hit(client, message, request);
     case FF_OUTCOME_COMPUTED:
-        note_computed(client, request);
+        note_computed(client, request, answer->miss);
         answer->result = ff_result_decode(message->payload, NULL);
         return answer->result != NULL;
     case FF_OUTCOME_MISS:
@@ -176,6 +219,16 @@ static bool read_answer(ff_client_t *client, const ff_message_t *message, ff_req
     }
 }
 
+static bool read_reply(const ff_message_t *message, call_t *call) {
+    if (message->command != FF_COMMAND_REPLY)
+        return false;
+    if (*message->header.text)
+        g_set_error(call->error, FF_ERROR, FF_ERROR_INPUT, "%s", message->header.text);
+    else
+        call->reply = g_bytes_ref(message->payload);
+    return true;
+}
+
 static bool on_message(void *owner, const ff_message_t *message) {
     ff_client_t *client = owner;
     if (message->command == FF_COMMAND_WELCOME) {
@@ -184,9 +237,14 @@ static bool on_message(void *owner, const ff_message_t *message) {
         return true;
     }
     ticket_t *ticket = g_hash_table_lookup(client->open, &message->header.id);
-    if (ticket && message->command == FF_COMMAND_NEED)
-        return send_body(client, ticket);
-    if (!ticket || message->command != FF_COMMAND_ANSWER || !read_answer(client, message, ticket->request))
+    if (!ticket)
+        return false;
+    if (ticket->request && message->command == FF_COMMAND_NEED)
+        return send_body(client, message, ticket->request);
+    bool understood = ticket->request ? message->command == FF_COMMAND_ANSWER &&
+                                            read_answer(client, message, ticket->request)
+                                      : read_reply(message, ticket->batch->call);
+    if (!understood)
         return false;
     client->resets = 0;
     g_hash_table_remove(client->open, &ticket->id);
@@ -255,22 +313,35 @@ void ff_client_destroy(ff_client_t *client) {
     g_free(client);
 }
 
-void ff_client_submit(ff_client_t *client, ff_request_t *requests, size_t count, ff_batch_fn done,
-                      void *context) {
-    batch_t *batch = g_new(batch_t, 1);
-    *batch = (batch_t){.requests = requests, .count = count, .done = done, .context = context};
-    g_async_queue_push(client->submitted, batch);
+static void submit(ff_client_t *client, batch_t batch) {
+    g_async_queue_push(client->submitted, g_memdup2(&batch, sizeof batch));
     ff_link_wake(client->link);
 }
 
-/* It has a reference of its own, because the waiter may be gone before the push returns. */
-static void release_waiter(G_GNUC_UNUSED ff_request_t *requests, G_GNUC_UNUSED size_t count, void *queue) {
+void ff_client_submit(ff_client_t *client, ff_request_t *requests, size_t count, ff_batch_fn done,
+                      void *context) {
+    submit(client, (batch_t){.requests = requests, .count = count, .done = done, .context = context});
+}
+
+void ff_batch_announce(G_GNUC_UNUSED ff_request_t *requests, G_GNUC_UNUSED size_t count, void *queue) {
     g_async_queue_push(queue, queue);
     g_async_queue_unref(queue);
 }
 
-void ff_client_ask(ff_client_t *client, ff_request_t *requests, size_t count) {
+static void submit_and_wait(ff_client_t *client, batch_t batch) {
     g_autoptr(GAsyncQueue) answered = g_async_queue_new();
-    ff_client_submit(client, requests, count, release_waiter, g_async_queue_ref(answered));
+    batch.done = ff_batch_announce;
+    batch.context = g_async_queue_ref(answered);
+    submit(client, batch);
     g_async_queue_pop(answered);
+}
+
+void ff_client_ask(ff_client_t *client, ff_request_t *requests, size_t count) {
+    submit_and_wait(client, (batch_t){.requests = requests, .count = count});
+}
+
+GBytes *ff_client_call(ff_client_t *client, ff_service_t service, GBytes *payload, GError **error) {
+    call_t call = {.service = service, .payload = payload, .error = error};
+    submit_and_wait(client, (batch_t){.call = &call});
+    return call.reply;
 }

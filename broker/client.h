@@ -7,38 +7,18 @@
 #pragma once
 
 #include "broker/keys.h"
-#include "proto/key.h"
-#include "proto/result.h"
+#include "broker/request.h"
+#include "broker/services.h"
 
 typedef struct ff_client ff_client_t;
-
-typedef enum {
-    FF_MODE_COMPUTE,  /* from the store, or else computed and stored */
-    FF_MODE_LOOKUP,   /* from the store, or else a miss */
-    FF_MODE_NO_CACHE, /* computed; the store is neither read nor written */
-} ff_mode_t;
-
-/* With neither a result nor an error, it is the miss of a lookup. */
-typedef struct {
-    ff_result_t *result; /* a job that failed has a result too, whose `failure` says why */
-    /* FF_ERROR_UNAVAILABLE, or FF_ERROR_INPUT if the body is too large or does not have the key. */
-    GError *error;
-    bool cached; /* the result was in the store before this client asked for it to be computed */
-} ff_answer_t;
-
-typedef struct {
-    ff_digest_t key; /* ff_key() of the body's digest and the recipe */
-    ff_recipe_t recipe;
-    ff_mode_t mode;
-    GBytes *body;       /* borrowed, and never copied within a process; a lookup needs none */
-    ff_answer_t answer; /* set by the client; free it with ff_answer_clear() */
-} ff_request_t;
-
-void ff_answer_clear(ff_answer_t *answer);
 
 /* Runs on the client's thread, so it must be quick: hand the batch to another thread. It may submit, but not
  * call ff_client_ask() or ff_client_destroy(). */
 typedef void (*ff_batch_fn)(ff_request_t *requests, size_t count, void *context);
+
+/* An ff_batch_fn that pushes to the GAsyncQueue that is its context. It takes over a reference to the queue,
+ * because whoever waits may be gone before the push returns. */
+void ff_batch_announce(ff_request_t *requests, size_t count, void *queue);
 
 /* Connects in the background. `keys` may be NULL. Fails only if the endpoint or a key file is unusable, with
  * FF_ERROR_USAGE, or if the process can open no more sockets. */
@@ -55,3 +35,7 @@ void ff_client_submit(ff_client_t *client, ff_request_t *requests, size_t count,
 
 /* Submits, and blocks until every request has its answer. */
 void ff_client_ask(ff_client_t *client, ff_request_t *requests, size_t count);
+
+/* Calls a service, and blocks for its reply. `payload` may be NULL. Fails with FF_ERROR_UNAVAILABLE, or with
+ * FF_ERROR_INPUT if the service does. The call is repeated if the broker restarts. */
+GBytes *ff_client_call(ff_client_t *client, ff_service_t service, GBytes *payload, GError **error);

@@ -1,6 +1,7 @@
 #include "broker/dispatcher.h"
 
 #include "broker/scheduler.h"
+#include "broker/services.h"
 
 #include <inttypes.h>
 
@@ -12,6 +13,7 @@ struct ff_dispatcher {
     ff_broker_options_t options;
     ff_outlet_t outlet;
     ff_scheduler_t *scheduler;
+    ff_tally_t tally;
     GHashTable *peers; /* by route */
     uint64_t last_peer;
 };
@@ -21,6 +23,7 @@ static void drop(ff_dispatcher_t *dispatcher, ff_peer_t *peer, bool good_order, 
     if (why && (peer->is_worker || !good_order))
         ff_log(dispatcher->options.log, "%s %" PRIu64 " %s", peer->is_worker ? "worker" : "client",
                peer->number, why);
+    dispatcher->tally.workers_lost += peer->is_worker && !good_order;
     ff_scheduler_leave(dispatcher->scheduler, peer, good_order);
     g_hash_table_remove(dispatcher->peers, peer->route);
     g_bytes_unref(peer->route);
@@ -66,6 +69,26 @@ static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_a
     return true;
 }
 
+static GBytes *serve(ff_dispatcher_t *dispatcher, const ff_message_t *call, GError **error) {
+    if (call->header.service == FF_SERVICE_STATUS)
+        return ff_status_encode(&dispatcher->tally, ff_scheduler_load(dispatcher->scheduler),
+                                dispatcher->options.heartbeat_ms);
+    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "there is no service %u", call->header.service);
+    return NULL;
+}
+
+/* A call that fails breaks no rule: the client may be newer than we are. */
+static void reply(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_message_t *call) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) payload = serve(dispatcher, call, &error);
+    ff_message_t message = ff_message(FF_COMMAND_REPLY);
+    message.header.id = call->header.id;
+    message.payload = payload;
+    if (error)
+        message.header.text = error->message;
+    ff_peer_send(client, &message);
+}
+
 static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_message_t *message,
                       GError **error) {
     ff_command_t command = message->command;
@@ -74,6 +97,10 @@ static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_mes
         return true;
     if (command == FF_COMMAND_GOODBYE) {
         drop(dispatcher, peer, true, "left");
+        return true;
+    }
+    if (command == FF_COMMAND_CALL && !peer->is_worker) {
+        reply(dispatcher, peer, message);
         return true;
     }
     if (command == FF_COMMAND_ASK && !peer->is_worker)
@@ -89,6 +116,7 @@ static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, 
     g_autofree char *text = g_strconcat("the peer ", why, NULL);
     ff_message_t refusal = ff_message(FF_COMMAND_REFUSE);
     refusal.header.text = text;
+    dispatcher->tally.peers_refused++;
     ff_outlet_send(&dispatcher->outlet, route, &refusal);
     if (peer)
         drop(dispatcher, peer, false, why);
@@ -123,6 +151,7 @@ void ff_dispatcher_beat(ff_dispatcher_t *dispatcher) {
         else if (!ff_peer_send(peer, &heartbeat))
             drop(dispatcher, peer, false, "is gone");
     }
+    ff_tally_beat(&dispatcher->tally);
     ff_scheduler_beat(dispatcher->scheduler);
     ff_scheduler_advance(dispatcher->scheduler);
 }
@@ -132,7 +161,7 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
     ff_dispatcher_t *dispatcher = g_new0(ff_dispatcher_t, 1);
     dispatcher->options = *options;
     dispatcher->outlet = outlet;
-    dispatcher->scheduler = ff_scheduler_new(store, options->lease_beats);
+    dispatcher->scheduler = ff_scheduler_new(store, &dispatcher->tally, options->lease_beats);
     dispatcher->peers = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     return dispatcher;
 }

@@ -21,10 +21,12 @@ typedef struct {
     bool broken; /* it is to be dropped at the next heartbeat, and is sent nothing more */
 
     /* The scheduler's. */
-    GHashTable *open;       /* by id: a client's requests, or a worker's leases */
-    uint32_t starved_beats; /* for which a client has waited with no worker there */
-    uint32_t overdue;       /* a worker's leases that have run out */
-    uint32_t retries;       /* a worker's jobs that have had an attempt before */
+    GHashTable *open;     /* by id: a client's requests, or a worker's leases */
+    GSequence *backlog;   /* a client's requests whose bodies have not been sent for */
+    uint64_t asked_bytes; /* of all that a client has asked to have computed */
+    uint64_t turn;        /* that a client's next job gets */
+    uint32_t overdue;     /* a worker's leases that have run out */
+    uint32_t retries;     /* a worker's jobs that have had an attempt before */
 } ff_peer_t;
 
 bool ff_outlet_send(const ff_outlet_t *outlet, GBytes *route, const ff_message_t *message);

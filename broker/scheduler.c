@@ -1,208 +1,94 @@
-/* There is one job for each key in flight, however many requests wait for it. It moves through the queues:
- *
- *     wanted -> fetching -> ready -> leased -> answered
- *                             ^         |
- *                             +- retry -+
- *
- * A body is fetched only shortly before a worker can take it, so a backlog costs the broker only its keys. */
-#include "broker/scheduler.h"
-
-#include "broker/client.h"
+/* The clients' side of the scheduler. schedule.h shows the whole. */
+#include "broker/request.h"
+#include "broker/schedule.h"
 
 #include <string.h>
 
 enum {
-    SPARE_BODIES = 16, /* fetched ahead, beyond one for each credit of the workers */
+    /* Once clients have waited for a worker in vain, those that follow are told at once, for this long. */
+    FAMINE_BEATS = 30,
 };
 
-typedef struct {
-    ff_digest_t key;
-    ff_recipe_t recipe;
-    GBytes *body;   /* NULL while it is wanted or being fetched */
-    GQueue waiters; /* of request_t; the first supplies the body */
-    GQueue *queue;  /* the one that `link` is in */
-    GList link;
-    uint32_t beats;    /* spent in that queue */
-    uint32_t attempts; /* that came to nothing */
-    bool keep;         /* some request wants the result stored */
-} job_t;
-
-typedef struct {
-    uint64_t id;
-    ff_peer_t *client;
-    job_t *job;
-    GList link; /* in the job's waiters */
-} request_t;
-
-typedef struct {
-    uint64_t id;
-    job_t *job; /* NULL once it is overdue; it still takes up a credit until the worker reports */
-} lease_t;
-
-struct ff_scheduler {
-    ff_store_t *store;
-    uint32_t lease_beats;
-    uint64_t last_lease;
-    GHashTable *jobs; /* by key */
-    GPtrArray *clients;
-    GPtrArray *workers;
-    GQueue wanted;
-    GQueue fetching;
-    GQueue ready;
-    GQueue retry;
-    GQueue leased;
-};
-
-static void move_job(job_t *job, GQueue *queue) {
-    if (job->queue)
-        g_queue_unlink(job->queue, &job->link);
-    job->queue = queue;
-    job->beats = 0;
-    if (queue)
-        g_queue_push_tail_link(queue, &job->link);
-}
-
-static job_t *find_or_add_job(ff_scheduler_t *scheduler, const ff_digest_t *key) {
-    job_t *job = g_hash_table_lookup(scheduler->jobs, key);
-    if (!job) {
-        job = g_new(job_t, 1);
-        *job = (job_t){.key = *key, .link.data = job};
-        g_hash_table_insert(scheduler->jobs, &job->key, job);
-        move_job(job, &scheduler->wanted);
-    }
-    return job;
-}
-
-static void remove_job(ff_scheduler_t *scheduler, job_t *job) {
-    move_job(job, NULL);
-    g_hash_table_remove(scheduler->jobs, &job->key);
-    g_bytes_unref(job->body);
-    g_free(job);
-}
-
-static void answer(ff_peer_t *client, uint64_t id, ff_outcome_t outcome, GBytes *result) {
-    ff_message_t message = ff_message(FF_COMMAND_ANSWER);
-    message.header.id = id;
-    message.header.outcome = outcome;
-    message.payload = result;
-    ff_peer_send(client, &message);
-}
-
-static void remove_request(request_t *request) {
-    g_queue_unlink(&request->job->waiters, &request->link);
-    g_hash_table_remove(request->client->open, &request->id);
-}
-
-static void finish_job(ff_scheduler_t *scheduler, job_t *job, GBytes *result) {
-    for (request_t *request; (request = g_queue_peek_head(&job->waiters));) {
-        answer(request->client, request->id, FF_OUTCOME_COMPUTED, result);
-        remove_request(request);
-    }
-    remove_job(scheduler, job);
-}
-
-static bool is_asked_for_body(const ff_scheduler_t *scheduler, const request_t *request) {
-    return request->job->queue == &scheduler->fetching && request->job->waiters.head == &request->link;
-}
-
-/* Takes a request away from its job, which goes on if it has other waiters or is being computed. */
-static void withdraw(ff_scheduler_t *scheduler, request_t *request) {
-    job_t *job = request->job;
-    if (is_asked_for_body(scheduler, request))
-        move_job(job, &scheduler->wanted);
-    remove_request(request);
-    if (g_queue_is_empty(&job->waiters) && job->queue != &scheduler->leased)
-        remove_job(scheduler, job);
-}
-
-/* The job of a lease that has ended, or NULL if it was overdue. */
-static job_t *take_job(ff_peer_t *worker, lease_t *lease) {
-    job_t *job = g_steal_pointer(&lease->job);
-    if (job && job->attempts > 0)
-        worker->retries--;
-    return job;
-}
-
-static void requeue(ff_scheduler_t *scheduler, job_t *job, bool attempted) {
-    job->attempts += attempted;
-    if (g_queue_is_empty(&job->waiters)) {
-        remove_job(scheduler, job);
-    } else if (job->attempts < FF_MAX_ATTEMPTS) {
-        move_job(job, job->attempts > 0 ? &scheduler->retry : &scheduler->ready);
-    } else {
-        g_autofree char *message = g_strdup_printf(
-            "given up after %d attempts: each worker died or ran out of time", FF_MAX_ATTEMPTS);
-        g_autoptr(GBytes) failure = ff_result_encode_failure(message);
-        finish_job(scheduler, job, failure);
-    }
-}
-
-/* How many jobs the workers can hold, not counting threads that are stuck. */
-static size_t capacity(const ff_scheduler_t *scheduler) {
-    size_t total = 0;
-    for (guint i = 0; i < scheduler->workers->len; i++) {
-        const ff_peer_t *worker = scheduler->workers->pdata[i];
-        total += worker->broken ? 0 : worker->credit - worker->overdue;
-    }
-    return total;
-}
-
-ff_scheduler_t *ff_scheduler_new(ff_store_t *store, uint32_t lease_beats) {
-    ff_scheduler_t *scheduler = g_new0(ff_scheduler_t, 1);
-    scheduler->store = store;
-    scheduler->lease_beats = lease_beats;
-    scheduler->jobs = g_hash_table_new(ff_digest_hash, ff_digest_equal);
-    scheduler->clients = g_ptr_array_new();
-    scheduler->workers = g_ptr_array_new();
+ff_scheduler_t *ff_scheduler_new(ff_store_t *store, ff_tally_t *tally, uint32_t lease_beats) {
+    ff_scheduler_t *scheduler = g_new(ff_scheduler_t, 1);
+    *scheduler = (ff_scheduler_t){
+        .store = store,
+        .tally = tally,
+        .lease_beats = lease_beats,
+        .clients = g_ptr_array_new(),
+        .workers = g_ptr_array_new(),
+        .jobs = g_hash_table_new(ff_digest_hash, ff_digest_equal),
+        .ready = g_sequence_new(NULL),
+        .abandoned = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, NULL),
+    };
     return scheduler;
 }
 
 void ff_scheduler_destroy(ff_scheduler_t *scheduler) {
-    g_assert(g_hash_table_size(scheduler->jobs) == 0);
-    g_hash_table_unref(scheduler->jobs);
+    g_assert(g_hash_table_size(scheduler->jobs) == 0 && scheduler->held_bytes == 0);
     g_ptr_array_unref(scheduler->clients);
     g_ptr_array_unref(scheduler->workers);
+    g_hash_table_unref(scheduler->jobs);
+    g_sequence_free(scheduler->ready);
+    g_hash_table_unref(scheduler->abandoned);
     g_free(scheduler);
 }
 
 void ff_scheduler_join(ff_scheduler_t *scheduler, ff_peer_t *peer) {
     peer->open = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    peer->backlog = g_sequence_new(NULL);
+    peer->turn = scheduler->turn;
     g_ptr_array_add(peer->is_worker ? scheduler->workers : scheduler->clients, peer);
-    for (guint i = 0; peer->is_worker && i < scheduler->clients->len; i++)
-        ((ff_peer_t *)scheduler->clients->pdata[i])->starved_beats = 0;
+    if (peer->is_worker)
+        scheduler->starved_beats = 0;
 }
 
 void ff_scheduler_leave(ff_scheduler_t *scheduler, ff_peer_t *peer, bool good_order) {
-    g_autoptr(GList) open = g_hash_table_get_values(peer->open);
-    for (GList *node = open; node; node = node->next) {
-        job_t *job = peer->is_worker ? take_job(peer, node->data) : NULL;
-        if (job)
-            requeue(scheduler, job, !good_order);
-        if (!peer->is_worker)
-            withdraw(scheduler, node->data);
+    if (peer->is_worker) {
+        ff_leases_revoke(scheduler, peer, !good_order);
+    } else {
+        g_autoptr(GList) waiters = g_hash_table_get_values(peer->open);
+        for (GList *node = waiters; node; node = node->next)
+            ff_jobs_withdraw(scheduler, node->data);
     }
     g_hash_table_unref(g_steal_pointer(&peer->open));
+    g_sequence_free(g_steal_pointer(&peer->backlog));
     g_ptr_array_remove(peer->is_worker ? scheduler->workers : scheduler->clients, peer);
 }
 
+/* False, with the reason in the waiter, if the store does not have the result. */
+static bool answer_from_store(ff_scheduler_t *scheduler, ff_waiter_t *waiter) {
+    g_autoptr(GBytes) stored = ff_store_get(scheduler->store, &waiter->sighting.key);
+    if (!stored) {
+        waiter->miss = ff_store_explain_miss(scheduler->store, &waiter->sighting);
+        scheduler->tally->misses[waiter->miss]++;
+        return false;
+    }
+    ff_jobs_answer(waiter->client, waiter->id, FF_OUTCOME_HIT, FF_MISS_NONE, stored);
+    ff_store_remember(scheduler->store, &waiter->sighting);
+    scheduler->tally->hits++;
+    return true;
+}
+
 static void ask_one(ff_scheduler_t *scheduler, ff_peer_t *client, const Framefold__Request *asked) {
-    ff_digest_t key;
-    memcpy(key.bytes, asked->key.data, sizeof key.bytes);
+    ff_waiter_t waiter = {.id = asked->id,
+                          .client = client,
+                          .sighting = {.body = asked->body, .identity = asked->identity},
+                          .bytes = asked->bytes};
+    memcpy(waiter.sighting.key.bytes, asked->key.data, FF_DIGEST_SIZE);
     bool use_store = scheduler->store && asked->mode != FF_MODE_NO_CACHE;
-    g_autoptr(GBytes) stored = use_store ? ff_store_get(scheduler->store, &key) : NULL;
-    if (stored) {
-        answer(client, asked->id, FF_OUTCOME_HIT, stored);
-    } else if (asked->mode == FF_MODE_LOOKUP) {
-        answer(client, asked->id, FF_OUTCOME_MISS, NULL);
-    } else if (client->starved_beats >= FF_STARVED_BEATS) {
-        answer(client, asked->id, FF_OUTCOME_NO_WORKER, NULL);
+    scheduler->tally->requests++;
+    if (use_store && answer_from_store(scheduler, &waiter))
+        return;
+    if (asked->mode == FF_MODE_LOOKUP) {
+        ff_jobs_answer(client, asked->id, FF_OUTCOME_MISS, waiter.miss, NULL);
+    } else if (g_hash_table_contains(scheduler->abandoned, &waiter.sighting.key)) {
+        g_autoptr(GBytes) failure = ff_leases_abandoned_result();
+        ff_jobs_answer(client, asked->id, FF_OUTCOME_COMPUTED, waiter.miss, failure);
+    } else if (scheduler->starved_beats >= FF_STARVED_BEATS) {
+        ff_jobs_answer(client, asked->id, FF_OUTCOME_NO_WORKER, waiter.miss, NULL);
     } else {
-        job_t *job = find_or_add_job(scheduler, &key);
-        job->keep |= use_store;
-        request_t *request = g_new(request_t, 1);
-        *request = (request_t){.id = asked->id, .client = client, .job = job, .link.data = request};
-        g_queue_push_tail_link(&job->waiters, &request->link);
-        g_hash_table_insert(client->open, &request->id, request);
+        ff_jobs_add_waiter(scheduler, waiter)->keep |= use_store;
     }
 }
 
@@ -219,152 +105,63 @@ bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_mes
 
 bool ff_scheduler_body(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *body,
                        GError **error) {
-    request_t *request = g_hash_table_lookup(client->open, &body->header.id);
-    if (!request)
+    ff_waiter_t *waiter = g_hash_table_lookup(client->open, &body->header.id);
+    if (!waiter)
         return true; /* it was answered while the body was on its way */
-    if (!is_asked_for_body(scheduler, request))
+    if (!ff_jobs_awaits_body(waiter))
         return FF_FAIL(error, FF_ERROR_INPUT, "sent a body that was not asked for");
 
     /* Taking the client's word for the key would let it store one function's result as another's. */
-    job_t *job = request->job;
+    ff_shared_job_t *job = waiter->job;
     ff_recipe_t recipe = ff_recipe_from_message(body->header.recipe);
     ff_digest_t digest = ff_digest(g_bytes_get_data(body->payload, NULL), g_bytes_get_size(body->payload));
     ff_digest_t key = ff_key(&digest, recipe);
     if (recipe.algorithm_version != FF_ALGORITHM_VERSION || !ff_digest_equal(&key, &job->key)) {
-        answer(client, request->id, FF_OUTCOME_WRONG_BODY, NULL);
-        withdraw(scheduler, request);
+        ff_jobs_answer(client, waiter->id, FF_OUTCOME_WRONG_BODY, waiter->miss, NULL);
+        ff_jobs_withdraw(scheduler, waiter);
         return true;
     }
     job->recipe = recipe;
     job->body = g_bytes_ref(body->payload);
-    move_job(job, &scheduler->ready);
+    ff_jobs_set_bytes(scheduler, job, g_bytes_get_size(job->body));
+    ff_jobs_move(scheduler, job, FF_JOB_READY);
     return true;
 }
 
-bool ff_scheduler_result(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *result,
-                         GError **error) {
-    lease_t *lease = g_hash_table_lookup(worker->open, &result->header.id);
-    if (!lease)
-        return FF_FAIL(error, FF_ERROR_INPUT, "sent a result for a job that it does not hold");
-    g_autoptr(ff_result_t) decoded = ff_result_decode(result->payload, NULL);
-    if (!decoded)
-        return FF_FAIL(error, FF_ERROR_INPUT, "sent a malformed result");
-
-    job_t *job = take_job(worker, lease);
-    g_hash_table_remove(worker->open, &result->header.id);
-    if (!job) {
-        worker->overdue--;
-        return true;
-    }
-    if (job->keep && !decoded->failure.text)
-        ff_store_put(scheduler->store, &job->key, result->payload);
-    finish_job(scheduler, job, result->payload);
-    return true;
-}
-
-static void age_leases(ff_scheduler_t *scheduler, ff_peer_t *worker) {
-    g_autoptr(GList) leases = g_hash_table_get_values(worker->open);
-    for (GList *node = leases; node; node = node->next) {
-        lease_t *lease = node->data;
-        if (lease->job && ++lease->job->beats > scheduler->lease_beats) {
-            worker->overdue++;
-            requeue(scheduler, take_job(worker, lease), true);
-        }
+static void turn_away(ff_scheduler_t *scheduler, ff_peer_t *client) {
+    g_autoptr(GList) waiters = g_hash_table_get_values(client->open);
+    for (GList *node = waiters; node; node = node->next) {
+        ff_waiter_t *waiter = node->data;
+        ff_jobs_answer(client, waiter->id, FF_OUTCOME_NO_WORKER, waiter->miss, NULL);
+        ff_jobs_withdraw(scheduler, waiter);
     }
 }
 
-/* A client that withholds a body holds up everybody who wants the same key. */
-static void age_fetches(ff_scheduler_t *scheduler) {
-    for (GList *node = scheduler->fetching.head; node; node = node->next) {
-        job_t *job = node->data;
-        request_t *supplier = g_queue_peek_head(&job->waiters);
-        if (++job->beats > scheduler->lease_beats)
-            supplier->client->broken = true;
-    }
-}
-
-static void starve(ff_scheduler_t *scheduler, ff_peer_t *client) {
-    if (g_hash_table_size(client->open) == 0 || ++client->starved_beats < FF_STARVED_BEATS)
-        return;
-    g_autoptr(GList) requests = g_hash_table_get_values(client->open);
-    for (GList *node = requests; node; node = node->next) {
-        request_t *request = node->data;
-        answer(client, request->id, FF_OUTCOME_NO_WORKER, NULL);
-        withdraw(scheduler, request);
-    }
+static void watch_for_famine(ff_scheduler_t *scheduler) {
+    if (ff_leases_capacity(scheduler) > 0 || scheduler->starved_beats == FF_STARVED_BEATS + FAMINE_BEATS)
+        scheduler->starved_beats = 0;
+    else if (scheduler->starved_beats > 0 || g_hash_table_size(scheduler->jobs) > 0)
+        scheduler->starved_beats++;
+    for (guint i = 0; scheduler->starved_beats == FF_STARVED_BEATS && i < scheduler->clients->len; i++)
+        turn_away(scheduler, scheduler->clients->pdata[i]);
 }
 
 void ff_scheduler_beat(ff_scheduler_t *scheduler) {
-    for (guint i = 0; i < scheduler->workers->len; i++)
-        age_leases(scheduler, scheduler->workers->pdata[i]);
-    age_fetches(scheduler);
-    bool has_workers = capacity(scheduler) > 0;
-    for (guint i = 0; i < scheduler->clients->len; i++) {
-        ff_peer_t *client = scheduler->clients->pdata[i];
-        if (has_workers)
-            client->starved_beats = 0;
-        else
-            starve(scheduler, client);
-    }
-}
-
-/* The least loaded worker that has credit. None gets two retries at once: a job that kills its worker would
- * drag the same bystanders through all of their attempts. */
-static ff_peer_t *choose_worker(const ff_scheduler_t *scheduler, const job_t *job) {
-    ff_peer_t *best = NULL;
-    double best_load = 1;
-    for (guint i = 0; i < scheduler->workers->len; i++) {
-        ff_peer_t *worker = scheduler->workers->pdata[i];
-        double load = (double)g_hash_table_size(worker->open) / worker->credit;
-        if (load < best_load && !worker->broken && (job->attempts == 0 || worker->retries == 0)) {
-            best = worker;
-            best_load = load;
-        }
-    }
-    return best;
-}
-
-static void lease_job(ff_scheduler_t *scheduler, job_t *job, ff_peer_t *worker) {
-    Framefold__Recipe recipe = ff_recipe_to_message(job->recipe);
-    ff_message_t message = ff_message(FF_COMMAND_JOB);
-    message.header.id = ++scheduler->last_lease;
-    message.header.recipe = &recipe;
-    message.payload = job->body;
-    if (!ff_peer_send(worker, &message))
-        return;
-    lease_t *lease = g_new(lease_t, 1);
-    *lease = (lease_t){.id = message.header.id, .job = job};
-    g_hash_table_insert(worker->open, &lease->id, lease);
-    worker->retries += job->attempts > 0;
-    move_job(job, &scheduler->leased);
-}
-
-static void lease_jobs(ff_scheduler_t *scheduler, GQueue *queue) {
-    for (job_t *job; (job = g_queue_peek_head(queue));) {
-        ff_peer_t *worker = choose_worker(scheduler, job);
-        if (!worker)
-            return;
-        lease_job(scheduler, job, worker);
-    }
-}
-
-static void fetch_bodies(ff_scheduler_t *scheduler) {
-    size_t room = capacity(scheduler);
-    if (room == 0)
-        return;
-    while (scheduler->wanted.head &&
-           scheduler->fetching.length + scheduler->ready.length < room + SPARE_BODIES) {
-        job_t *job = g_queue_peek_head(&scheduler->wanted);
-        request_t *supplier = g_queue_peek_head(&job->waiters);
-        ff_message_t need = ff_message(FF_COMMAND_NEED);
-        need.header.id = supplier->id;
-        ff_peer_send(supplier->client, &need);
-        move_job(job, &scheduler->fetching);
-    }
+    ff_leases_age(scheduler);
+    ff_fetches_age(scheduler);
+    watch_for_famine(scheduler);
 }
 
 void ff_scheduler_advance(ff_scheduler_t *scheduler) {
-    lease_jobs(scheduler, &scheduler->retry);
-    lease_jobs(scheduler, &scheduler->ready);
-    fetch_bodies(scheduler);
+    ff_leases_grant(scheduler);
+    ff_fetch_bodies(scheduler);
+}
+
+ff_load_t ff_scheduler_load(const ff_scheduler_t *scheduler) {
+    return (ff_load_t){
+        .workers = scheduler->workers->len,
+        .clients = scheduler->clients->len,
+        .queued = g_hash_table_size(scheduler->jobs) - scheduler->counts[FF_JOB_LEASED],
+        .running = scheduler->counts[FF_JOB_LEASED],
+    };
 }

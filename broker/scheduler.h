@@ -4,17 +4,18 @@
 #pragma once
 
 #include "broker/peer.h"
+#include "broker/status.h"
 #include "store/store.h"
 
 typedef struct ff_scheduler ff_scheduler_t;
 
 enum {
     FF_MAX_ATTEMPTS = 3,
-    FF_STARVED_BEATS = 4, /* for which a client waits for the first worker */
+    FF_STARVED_BEATS = 4, /* for which requests wait for a worker */
 };
 
-/* `store` is borrowed, and may be NULL. */
-ff_scheduler_t *ff_scheduler_new(ff_store_t *store, uint32_t lease_beats);
+/* `store` and `tally` are borrowed. `store` may be NULL. */
+ff_scheduler_t *ff_scheduler_new(ff_store_t *store, ff_tally_t *tally, uint32_t lease_beats);
 
 /* Every peer must have left. */
 void ff_scheduler_destroy(ff_scheduler_t *scheduler);
@@ -35,3 +36,5 @@ void ff_scheduler_beat(ff_scheduler_t *scheduler);
 
 /* Hands out jobs and sends for bodies, as far as credits allow. Call it after any of the above. */
 void ff_scheduler_advance(ff_scheduler_t *scheduler);
+
+ff_load_t ff_scheduler_load(const ff_scheduler_t *scheduler);

@@ -1,6 +1,6 @@
 #include "broker/wire.h"
 
-#include "broker/client.h"
+#include "broker/request.h"
 #include "proto/limits.h"
 
 #include <string.h>
@@ -86,6 +86,9 @@ static bool check_header(ff_command_t command, const Framefold__Header *header, 
     for (size_t i = 0; i < header->n_requests; i++) {
         if (header->requests[i]->key.len != FF_DIGEST_SIZE || header->requests[i]->mode > FF_MODE_NO_CACHE)
             return FF_FAIL(error, FF_ERROR_INPUT, "sent a request with a malformed key or an unknown mode");
+        if (header->requests[i]->bytes > FF_MAX_BODY_BYTES)
+            return FF_FAIL(error, FF_ERROR_INPUT, "announced a body of more than %d bytes",
+                           FF_MAX_BODY_BYTES);
     }
     return true;
 }

@@ -7,7 +7,7 @@
 
 enum {
     FF_PROTOCOL_VERSION = 1,
-    FF_MAX_HEADER_BYTES = 128 << 10,
+    FF_MAX_HEADER_BYTES = 256 << 10,
     FF_MAX_CREDIT = 2048,    /* open requests of a client, or jobs in the hands of a worker */
     FF_HEARTBEAT_MS = 1000,  /* until the broker names another interval */
     FF_SILENT_BEATS = 5,     /* a peer that says nothing for more than these is gone */
@@ -28,6 +28,8 @@ typedef enum {
     FF_COMMAND_ANSWER,
     FF_COMMAND_JOB,
     FF_COMMAND_RESULT,
+    FF_COMMAND_CALL,
+    FF_COMMAND_REPLY,
     FF_COMMAND_END,
 } ff_command_t;
 

@@ -98,15 +98,20 @@ static ff_request_t function(uint64_t number) {
     return request_for(text, FF_MODE_COMPUTE);
 }
 
-static void ask(int client, uint64_t number) {
+static void ask_sized(int client, uint64_t number, uint32_t bytes) {
     ff_digest_t key = function(number).key;
     Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
     request.id = number;
+    request.bytes = bytes;
     request.key = (ProtobufCBinaryData){sizeof key, key.bytes};
     ff_message_t message = ff_message(FF_COMMAND_ASK);
     message.header.n_requests = 1;
     message.header.requests = (Framefold__Request *[]){&request};
     say(client, message);
+}
+
+static void ask(int client, uint64_t number) {
+    ask_sized(client, number, 0);
 }
 
 static void supply(int client, uint64_t id, uint64_t number) {
@@ -131,6 +136,11 @@ static void report(int worker, uint64_t id, GBytes *body) {
     message.header.id = id;
     message.payload = encoded;
     say(worker, message);
+}
+
+static void do_one_job(void) {
+    ff_message_t job = expect(WORKER, FF_COMMAND_JOB);
+    report(WORKER, job.header.id, job.payload);
 }
 
 /* Lets beats pass, in which the peers whose bits are set stay alive. */
@@ -234,23 +244,130 @@ Test(dispatcher, three_silent_workers_fail_a_job_but_not_its_bystander) {
     ask_and_supply(CLIENT, 2);
     expect(WORKER, FF_COMMAND_JOB);
     expect(WORKER, FF_COMMAND_JOB);
-    int answers = 0;
     for (int attempt = 1; attempt < FF_MAX_ATTEMPTS; attempt++) {
         pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
         join(WORKER, 2);
-        ff_message_t job = expect(WORKER, FF_COMMAND_JOB);
-        if (g_bytes_equal(job.payload, function(2).body)) {
-            report(WORKER, job.header.id, job.payload);
-            answers += take(CLIENT).command == FF_COMMAND_ANSWER;
-            expect(WORKER, FF_COMMAND_JOB);
-        }
+        cr_assert(g_bytes_equal(expect(WORKER, FF_COMMAND_JOB).payload, function(1).body));
         expect(WORKER, FF_COMMAND_END);
     }
-    cr_assert_eq(answers, 1);
     pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
     g_autoptr(ff_result_t) result = ff_result_decode(expect(CLIENT, FF_COMMAND_ANSWER).payload, NULL);
     cr_assert(strstr(result->failure.text, "3 attempts"));
+
+    join(WORKER, 2);
+    do_one_job();
+    expect(CLIENT, FF_COMMAND_ANSWER);
     cr_assert(!has_record(1) && has_record(2));
+    ask(CLIENT, 1);
+    g_autoptr(ff_result_t) again = ff_result_decode(expect(CLIENT, FF_COMMAND_ANSWER).payload, NULL);
+    cr_assert_str_eq(again->failure.text, result->failure.text);
+    expect(WORKER, FF_COMMAND_END);
+}
+
+Test(dispatcher, a_worker_that_may_be_frozen_gets_no_job) {
+    join(CLIENT, 0);
+    join(WORKER, 1);
+    pass_beats(3, 1 << CLIENT);
+    ask_and_supply(CLIENT, 1);
+    expect(WORKER, FF_COMMAND_END);
+    say(WORKER, ff_message(FF_COMMAND_HEARTBEAT));
+    expect(WORKER, FF_COMMAND_JOB);
+}
+
+/* Supplies every body that is sent for, and returns how many answers came. */
+static int serve_needs(int client) {
+    int answers = 0;
+    for (ff_message_t message; (message = take(client)).command != FF_COMMAND_END;) {
+        if (message.command == FF_COMMAND_NEED)
+            supply(client, message.header.id, message.header.id);
+        answers += message.command == FF_COMMAND_ANSWER;
+    }
+    return answers;
+}
+
+Test(dispatcher, a_newcomer_does_not_wait_for_a_bulk_run) {
+    join(CLIENT, 0);
+    join(WORKER, 2);
+    for (int number = 0; number < 1000; number++)
+        ask(CLIENT, number);
+    for (int i = 0; i < 100; i++) {
+        serve_needs(CLIENT);
+        do_one_job();
+    }
+    serve_needs(CLIENT);
+    join(OTHER_CLIENT, 0);
+    ask_and_supply(OTHER_CLIENT, 5000);
+    for (int i = 0; i < 3; i++) /* the two that the worker held, and the newcomer's */
+        do_one_job();
+    expect(OTHER_CLIENT, FF_COMMAND_ANSWER);
+}
+
+Test(dispatcher, clients_get_equal_shares_of_the_work) {
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    for (int number = 0; number < 1000; number++)
+        ask_sized(CLIENT, number, 100000);
+    for (int number = 1000; number < 2000; number++)
+        ask_sized(OTHER_CLIENT, number, 400000);
+    join(WORKER, 2);
+    int small = 0;
+    int large = 0;
+    while (small + large < 500) {
+        small += serve_needs(CLIENT);
+        large += serve_needs(OTHER_CLIENT);
+        do_one_job();
+    }
+    cr_assert(large >= 95 && large <= 105, "%d small jobs and %d large ones", small, large);
+}
+
+Test(dispatcher, a_large_function_overtakes_small_ones_but_not_for_ever) {
+    join(CLIENT, 0);
+    for (int number = 0; number < 500; number++)
+        ask_sized(CLIENT, number, 1000);
+    ask_sized(CLIENT, 500, 1000000);
+    for (int number = 501; number < 1000; number++)
+        ask_sized(CLIENT, number, 100000);
+    join(WORKER, 200);
+    cr_assert_eq(expect(CLIENT, FF_COMMAND_NEED).header.id, 500);
+    int position = 1;
+    while (expect(CLIENT, FF_COMMAND_NEED).header.id != 0)
+        position++;
+    cr_assert_lt(position, 100);
+}
+
+Test(dispatcher, the_bytes_of_bodies_are_bounded_too) {
+    join(CLIENT, 0);
+    join(WORKER, 1000);
+    for (int number = 0; number < 100; number++)
+        ask_sized(CLIENT, number, 16 << 20);
+    int bodies = 0;
+    while (take(CLIENT).command == FF_COMMAND_NEED)
+        bodies++;
+    cr_assert_eq(bodies, 4);
+}
+
+Test(dispatcher, once_one_client_has_waited_for_a_worker_the_next_need_not) {
+    join(CLIENT, 0);
+    ask(CLIENT, 1);
+    pass_beats(FF_STARVED_BEATS, 1 << CLIENT);
+    cr_assert_eq(expect(CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_NO_WORKER);
+    join(OTHER_CLIENT, 0);
+    ask(OTHER_CLIENT, 1);
+    cr_assert_eq(expect(OTHER_CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_NO_WORKER);
+    join(WORKER, 1);
+    ask(OTHER_CLIENT, 1);
+    expect(OTHER_CLIENT, FF_COMMAND_NEED);
+}
+
+Test(dispatcher, an_unknown_service_is_an_error_but_no_offence) {
+    join(CLIENT, 0);
+    ff_message_t call = ff_message(FF_COMMAND_CALL);
+    call.header.service = 999;
+    say(CLIENT, call);
+    cr_assert_str_eq(expect(CLIENT, FF_COMMAND_REPLY).header.text, "there is no service 999");
+    call.header.service = FF_SERVICE_STATUS;
+    say(CLIENT, call);
+    cr_assert_str_empty(expect(CLIENT, FF_COMMAND_REPLY).header.text);
 }
 
 Test(dispatcher, another_waiter_supplies_a_body_that_is_withheld) {

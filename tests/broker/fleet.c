@@ -103,13 +103,8 @@ bool is_stored(ff_client_t *client, const char *text) {
     return found;
 }
 
-static void announce(G_GNUC_UNUSED ff_request_t *requests, G_GNUC_UNUSED size_t count, void *queue) {
-    g_async_queue_push(queue, queue);
-    g_async_queue_unref(queue);
-}
-
 GAsyncQueue *submit(ff_client_t *client, ff_request_t *requests, size_t count) {
     GAsyncQueue *answered = g_async_queue_new();
-    ff_client_submit(client, requests, count, announce, g_async_queue_ref(answered));
+    ff_client_submit(client, requests, count, ff_batch_announce, g_async_queue_ref(answered));
     return answered;
 }

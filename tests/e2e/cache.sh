@@ -6,11 +6,11 @@ source "$(dirname "$0")/harness.sh"
 test_a_second_run_and_a_copy_are_all_hits() {
     expect 0 run "$CAPTURED" -o cold --json
     records 'map(.cached) | [length, any]' '[40,false]'
-    jq -c 'del(.cached, .file)' stdout >cold.json
+    jq -c 'del(.cached, .miss, .file)' stdout >cold.json
 
     expect 0 run "$CAPTURED" -o warm --json
     records 'map(.cached) | unique' '[true]'
-    jq -c 'del(.cached, .file)' stdout | cmp - cold.json
+    jq -c 'del(.cached, .miss, .file)' stdout | cmp - cold.json
     diff -r cold warm
 
     cp -r "$CAPTURED" elsewhere
@@ -21,7 +21,7 @@ test_a_second_run_and_a_copy_are_all_hits() {
 
 test_output_depends_on_neither_cache_nor_threads() {
     expect 0 run "$CAPTURED" -o cached --json
-    mv stdout cached.json
+    jq -c '.miss = null' stdout >cached.json
     for threads in 1 2 16; do
         expect 0 run "$CAPTURED" -o "j$threads" --no-cache "-j$threads" --json
         cmp stdout cached.json
@@ -53,7 +53,7 @@ test_lookup_computes_nothing() {
     expect 1 lookup "$PHASES" --json
     records 'map([.status, .cached, .frame_after]) | unique' '[["miss",false,null]]'
     expect 0 run "$PHASES" --json
-    jq -c '.cached = true' stdout >run.json
+    jq -c '.cached = true | .miss = null' stdout >run.json
     expect 0 lookup "$PHASES" --json
     cmp stdout run.json
 
@@ -69,7 +69,7 @@ test_options_miss_only_where_they_matter() {
         expect 1 lookup "$PHASES" "$option"
     done
     expect 0 lookup "$SPILLS" --lives-from-markers --protect-strays --passes 'slot-coloring'
-    expect 0 lookup "$PHASES" --passes 'slot-coloring, stack-coloring' --mcpu gfx900
+    expect 0 lookup "$PHASES" --passes 'local-stack-allocation, slot-coloring, stack-coloring' --mcpu gfx900
 }
 
 test_no_cache_stores_nothing() {
@@ -85,6 +85,21 @@ test_a_flag_wins_over_the_environment() {
     test ! -e cache
     FRAMEFOLD_STORE='' FRAMEFOLD_BROKER='' expect 0 run "$PHASES"
     expect 0 lookup "$PHASES" --store cache/framefold
+}
+
+test_misses_are_explained() {
+    cp "$PHASES" a.mir
+    expect 0 run a.mir --json
+    records 'map(.miss) | unique' '["new-function"]'
+    expect 0 run a.mir --json
+    records 'map(.miss) | unique' '[null]'
+    expect 1 lookup a.mir --no-sharing --json
+    records 'map(.miss) | unique' '["other-options"]'
+
+    sed -i '0,/size: 1024,/s//size: 1028,/' a.mir
+    expect 1 lookup a.mir
+    has stdout '^miss .*: changed-body$'
+    has stdout '^Misses: 1 changed-body$'
 }
 
 run_tests

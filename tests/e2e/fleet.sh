@@ -52,12 +52,61 @@ test_ipc() {
     stop "$broker"
 }
 
-test_without_an_answer_nothing_is_written() {
-    expect 2 run "$CAPTURED" -o out --json --broker ipc://absent
+test_without_a_broker_the_work_is_done_locally() {
+    expect 0 run "$CAPTURED" -o local --json --no-cache
+    expect 0 run "$CAPTURED" -o out --json --broker ipc://absent
+    has stderr '^framefold: warning: .*ipc://absent.*; working locally$'
+    test "$(grep -c 'working locally' stderr)" = 1
+    diff -r local out
+    expect 0 lookup "$CAPTURED" --broker ipc://absent
+
+    touch file
+    FRAMEFOLD_STORE=file expect 0 run "$CAPTURED" -o unstored --broker ipc://absent
+    has stderr 'working locally and keeping nothing'
+    diff -r local unstored
+}
+
+test_without_a_worker_the_misses_are_done_locally() {
+    expect 0 run "$PHASES" --store fleet
+    start_broker ipc://socket
+    expect 0 run "$PHASES" "$SPILLS" --json --broker "$endpoint"
+    has stderr 'has no worker; working locally'
+    records 'map([.stage, .status, .cached]) | unique' '[["locals","ok",true],["vgpr-spills","ok",false]]'
+    expect 2 run "$SPILLS" --broker "$endpoint" --no-fallback
+    has stderr 'has no worker$'
+    stop "$broker"
+}
+
+test_without_fallback_nothing_is_written() {
+    expect 2 run "$CAPTURED" -o out --json --broker ipc://absent --no-fallback
     has stderr 'ipc://absent'
     test "$(wc -l <stderr)" = 1
     test ! -s stdout
     test -z "$(ls -A out)"
+}
+
+test_status_counts_what_happened() {
+    start_broker ipc://socket
+    "$FRAMEFOLD" worker --broker "$endpoint" -j 2 2>worker.log &
+    local worker=$! count
+    await worker.log joined
+    expect 0 run "$PHASES" --broker "$endpoint" --json
+    count=$(wc -l <stdout)
+    expect 0 run "$PHASES" --broker "$endpoint"
+    expect 0 status --broker "$endpoint" --json
+    records '.[0] | [.workers, .queued, .running, .failed, .hit_rate, .jobs_per_second > 0]' '[1,0,0,0,0.5,true]'
+    records '.[0] | [.computed, .hits, .misses["new-function"]] | unique' "[$count]"
+
+    kill -KILL "$worker"
+    await broker.log 'worker .* is gone'
+    FRAMEFOLD_BROKER=$endpoint expect 0 status
+    has stdout '^Workers: 0$'
+    has stdout "^Hits: $count of $((2 * count)) \(50.0%\)$"
+    has stdout '1 workers lost'
+    stop "$broker"
+    expect 2 status --broker "$endpoint"
+    expect 2 status
+    has stderr 'needs --broker'
 }
 
 test_a_port_in_use_is_named() {

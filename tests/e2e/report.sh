@@ -31,7 +31,7 @@ test_the_largest_savings_come_first() {
 test_every_record_has_every_field() {
     expect 1 run "$PHASES" absent.mir --json
     records 'map(keys_unsorted | join(" ")) | unique[]' '"format file function stage hash status error cached '\
-'frame_before frame_after frame_bound lanes_before lanes_after copies_before copies_after remarks"'
+'miss frame_before frame_after frame_bound lanes_before lanes_after copies_before copies_after remarks"'
     records '.[1] | [.stage, (.hash | test("^[0-9a-f]{64}$")), .error, .frame_bound]' '["locals",true,null,512]'
     records '.[3] | [.function, .hash, .frame_after]' '[null,null,null]'
 }

@@ -24,7 +24,8 @@ test_help_and_version() {
 }
 
 test_the_manual_has_every_option() {
-    for command in run lookup explain broker worker; do
+    cat "$ROOT"/docs/*.md >manual
+    "$FRAMEFOLD" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' | while read -r command; do
         "$FRAMEFOLD" help "$command"
     done | grep -Eo -- '--[a-z-]+' | sort -u >options
     has options '^--protect-strays$'

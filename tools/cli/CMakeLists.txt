@@ -7,6 +7,7 @@ add_executable(framefold
     command_explain.c
     command_keygen.c
     command_run.c
+    command_status.c
     command_worker.c
     comparison.c
     files.c
@@ -15,13 +16,13 @@ add_executable(framefold
     json.c
     main.c
     options.c
+    place.c
     progress.c
     report.c
-    session.c
     signals.c
     summary.c
     task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_explain ff_mir ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_explain ff_mir ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

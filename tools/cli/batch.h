@@ -5,10 +5,11 @@
 #pragma once
 
 #include "tools/cli/task.h"
+#include "tools/client/session.h"
 
 typedef struct {
     ff_plan_t plan;
-    ff_client_t *client;
+    ff_session_t *session;
     uint32_t threads;
     bool remote; /* a fleet is kept busy only by reading far ahead */
     /* Called on the caller's thread for each file. `records` is an stb_ds array, gone after the call. */

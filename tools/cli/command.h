@@ -25,3 +25,4 @@ extern const ff_command_t ff_command_explain;
 extern const ff_command_t ff_command_broker;
 extern const ff_command_t ff_command_worker;
 extern const ff_command_t ff_command_keygen;
+extern const ff_command_t ff_command_status;

@@ -2,8 +2,8 @@
  * part of a key. */
 #include "tools/cli/batch.h"
 #include "tools/cli/options.h"
+#include "tools/cli/place.h"
 #include "tools/cli/report.h"
-#include "tools/cli/session.h"
 
 #include <errno.h>
 
@@ -17,8 +17,8 @@ typedef struct {
     char *effort;
     char *stage;
     char *gpu;
-    char *store;
-    char *broker;
+    ff_place_flags_t place;
+    gboolean no_fallback;
     gboolean no_cache;
     gboolean no_sharing;
     gboolean lives_from_markers;
@@ -35,8 +35,7 @@ static void clear_flags(flags_t *flags) {
     g_free(flags->effort);
     g_free(flags->stage);
     g_free(flags->gpu);
-    g_free(flags->store);
-    g_free(flags->broker);
+    ff_place_flags_clear(&flags->place);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
 
@@ -52,8 +51,8 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
         {"jobs", 'j', 0, value, &flags->threads, "Use N threads; by default one per processor", "N"},
         {"json", 0, 0, none, &flags->json, "Print a line of JSON for each function", NULL},
         {"verbose", 'v', 0, none, &flags->verbose, "Say what was left alone, and why", NULL},
-        {"store", 0, 0, value, &flags->store, "Results are kept in DIR (FRAMEFOLD_STORE)", "DIR"},
-        {"broker", 0, 0, value, &flags->broker, "Ask this broker instead (FRAMEFOLD_BROKER)", "ENDPOINT"},
+        {"no-fallback", 0, 0, none, &flags->no_fallback,
+         "Fail, rather than work locally, if the broker is away", NULL},
         {"passes", 0, 0, value, &flags->passes, "Run only these passes", "A,B"},
         {"effort", 0, 0, value, &flags->effort, "How long to search for a smaller frame; 10 by default", "N"},
         {"stage", 0, 0, value, &flags->stage, "locals, copies, sgpr-spills or vgpr-spills", "NAME"},
@@ -65,7 +64,7 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
          NULL},
         G_OPTION_ENTRY_NULL,
     };
-    const GOptionEntry *tables[] = {run_only, common, NULL};
+    const GOptionEntry *tables[] = {run_only, common, ff_place_options(&flags->place), NULL};
     return ff_options_parse(flags->lookup ? &ff_command_lookup : &ff_command_run, arguments,
                             flags->lookup ? tables + 1 : tables, &flags->paths, helped, error);
 }
@@ -87,22 +86,21 @@ static bool make_plan(const flags_t *flags, ff_plan_t *plan, GError **error) {
            (!flags->gpu || ff_option_gpu(flags->gpu, error));
 }
 
-static bool check_places(const flags_t *flags, GError **error) {
-    if (flags->store && flags->broker)
-        return FF_FAIL(error, FF_ERROR_USAGE,
-                       "give --store or --broker, not both: a broker has its own store");
+static bool check_output(const flags_t *flags, GError **error) {
     if (g_strcmp0(flags->output, "-") == 0)
         return FF_FAIL(error, FF_ERROR_USAGE, "-o takes a folder; it cannot write to standard output");
     return true;
 }
 
-static bool open_session(const flags_t *flags, const ff_batch_t *batch, ff_session_t *session,
-                         GError **error) {
-    const char *broker = flags->store ? NULL : ff_option_broker(flags->broker);
-    if (broker)
-        return ff_session_connect(session, broker, error);
-    g_autofree char *store = ff_option_store(flags->store);
-    return ff_session_start(session, store, batch->plan.mode, batch->threads, error);
+static ff_session_t *open_session(const flags_t *flags, ff_batch_t *batch, GError **error) {
+    ff_session_options_t options = {.threads = batch->threads,
+                                    .without_store = flags->no_cache,
+                                    .without_worker = flags->lookup,
+                                    .without_fallback = flags->no_fallback};
+    if (!ff_place_resolve(&flags->place, &options, error))
+        return NULL;
+    batch->remote = options.broker != NULL;
+    return ff_session_new(&options, error);
 }
 
 static bool make_output_folder(const char *folder, GError **error) {
@@ -120,17 +118,16 @@ static ff_listing_t choose_listing(const flags_t *flags) {
 static ff_exit_t process(const flags_t *flags, GError **error) {
     ff_batch_t batch = {.on_file = ff_report_file};
     g_auto(ff_inputs_t) inputs = {0};
-    g_auto(ff_session_t) session = {0};
-    if (!check_places(flags, error) || !make_plan(flags, &batch.plan, error) ||
+    if (!check_output(flags, error) || !make_plan(flags, &batch.plan, error) ||
         !ff_option_threads(flags->threads, &batch.threads, error) ||
-        !ff_inputs_find(&inputs, flags->paths, flags->output, error) ||
-        !open_session(flags, &batch, &session, error) || !make_output_folder(flags->output, error)) {
+        !ff_inputs_find(&inputs, flags->paths, flags->output, error))
         return FF_EXIT_TROUBLE;
-    }
+    g_autoptr(ff_session_t) session = open_session(flags, &batch, error);
+    if (!session || !make_output_folder(flags->output, error))
+        return FF_EXIT_TROUBLE;
 
     g_auto(ff_report_t) report = {.listing = choose_listing(flags), .show_remarks = flags->verbose};
-    batch.client = session.client;
-    batch.remote = !session.broker;
+    batch.session = session;
     batch.context = &report;
     ff_report_start(&report, &inputs);
     if (!ff_batch_run(&batch, &inputs, error))

@@ -1,20 +1,21 @@
 #include "tools/cli/json.h"
 
-#include <jansson.h>
-
 enum {
     FORMAT_VERSION = 1,
 };
 
-/* A path may hold any bytes, and JSON only UTF-8. */
-static json_t *text_or_null(const char *text) {
+json_t *ff_json_object(void) {
+    return json_pack("{si}", "format", FORMAT_VERSION);
+}
+
+json_t *ff_json_text(const char *text) {
     if (!text)
         return json_null();
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
 }
 
-static void print_line(const json_t *object, FILE *out) {
+void ff_json_print_line(const json_t *object, FILE *out) {
     json_dumpf(object, out, JSON_COMPACT | JSON_ENSURE_ASCII);
     fputc('\n', out);
 }
@@ -24,7 +25,7 @@ static json_t *remarks_of(const ff_record_t *record) {
     FF_EACH (note, record->notes) {
         json_array_append_new(remarks,
                               json_pack("{sIsoso}", "line", (json_int_t)note->line, "object",
-                                        text_or_null(note->object), "text", text_or_null(note->text)));
+                                        ff_json_text(note->object), "text", ff_json_text(note->text)));
     }
     return remarks;
 }
@@ -52,19 +53,19 @@ void ff_record_print_json(const ff_record_t *record, FILE *out) {
     char hash[FF_DIGEST_TEXT_SIZE];
     ff_digest_format(&record->key, hash);
 
-    json_auto_t *object = json_object();
-    json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
-    json_object_set_new(object, "file", text_or_null(record->file));
-    json_object_set_new(object, "function", text_or_null(record->function));
+    json_auto_t *object = ff_json_object();
+    json_object_set_new(object, "file", ff_json_text(record->file));
+    json_object_set_new(object, "function", ff_json_text(record->function));
     json_object_set_new(object, "stage",
-                        text_or_null(record->was_read ? ff_stage_name(record->stage) : NULL));
-    json_object_set_new(object, "hash", text_or_null(record->was_read ? hash : NULL));
+                        ff_json_text(record->was_read ? ff_stage_name(record->stage) : NULL));
+    json_object_set_new(object, "hash", ff_json_text(record->was_read ? hash : NULL));
     json_object_set_new(object, "status", json_string(statuses[record->status]));
-    json_object_set_new(object, "error", text_or_null(record->error));
+    json_object_set_new(object, "error", ff_json_text(record->error));
     json_object_set_new(object, "cached", json_boolean(record->cached));
+    json_object_set_new(object, "miss", ff_json_text(record->miss ? ff_miss_name(record->miss) : NULL));
     add_figures(object, record);
     json_object_set_new(object, "remarks", remarks_of(record));
-    print_line(object, out);
+    ff_json_print_line(object, out);
 }
 
 void ff_finding_print_json(const ff_comparison_t *comparison, const ff_finding_t *finding, FILE *out) {
@@ -74,17 +75,16 @@ void ff_finding_print_json(const ff_comparison_t *comparison, const ff_finding_t
                                            [FF_FINDING_ERROR] = "error"};
     json_t *places = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(finding->places) && finding->places[i].file; i++) {
-        json_array_append_new(places, json_pack("{sosI}", "file", text_or_null(finding->places[i].file),
+        json_array_append_new(places, json_pack("{sosI}", "file", ff_json_text(finding->places[i].file),
                                                 "line", (json_int_t)finding->places[i].line));
     }
-    json_auto_t *object = json_object();
-    json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
-    json_object_set_new(object, "before", text_or_null(comparison->before ? comparison->before->path : NULL));
-    json_object_set_new(object, "after", text_or_null(comparison->after ? comparison->after->path : NULL));
-    json_object_set_new(object, "function", text_or_null(finding->function));
-    json_object_set_new(object, "stage", text_or_null(finding->stage));
+    json_auto_t *object = ff_json_object();
+    json_object_set_new(object, "before", ff_json_text(comparison->before ? comparison->before->path : NULL));
+    json_object_set_new(object, "after", ff_json_text(comparison->after ? comparison->after->path : NULL));
+    json_object_set_new(object, "function", ff_json_text(finding->function));
+    json_object_set_new(object, "stage", ff_json_text(finding->stage));
     json_object_set_new(object, "verdict", json_string(verdicts[finding->kind]));
-    json_object_set_new(object, "reason", text_or_null(finding->reason));
+    json_object_set_new(object, "reason", ff_json_text(finding->reason));
     json_object_set_new(object, "places", places);
-    print_line(object, out);
+    ff_json_print_line(object, out);
 }

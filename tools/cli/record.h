@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/key.h"
+#include "proto/miss.h"
 #include "proto/result.h"
 
 typedef enum {
@@ -26,6 +27,7 @@ typedef struct {
     ff_stage_t stage;
     ff_digest_t key;
     bool cached;
+    ff_miss_t miss;
     uint32_t hazards;     /* a bit for each ff_hazard_t, if the function was written */
     ff_figures_t figures; /* with FF_STATUS_OK */
     ff_note_t *notes;     /* stb_ds array */

@@ -32,8 +32,9 @@ static void list(ff_listing_t listing, const ff_record_t *record) {
     if (listing == FF_LISTING_JSON) {
         ff_record_print_json(record, stdout);
     } else if (listing == FF_LISTING_HITS && record->status != FF_STATUS_ERROR) {
-        ff_print_line(stdout, "%-4s  %-11s  %s (%s)", record->status == FF_STATUS_OK ? "hit" : "miss",
-                      ff_stage_name(record->stage), record->function, record->file);
+        ff_print_line(stdout, "%-4s  %-11s  %s (%s)%s%s", record->status == FF_STATUS_OK ? "hit" : "miss",
+                      ff_stage_name(record->stage), record->function, record->file, record->miss ? ": " : "",
+                      record->miss ? ff_miss_name(record->miss) : "");
     }
 }
 

@@ -38,6 +38,7 @@ void ff_summary_add_file(ff_summary_t *summary, const ff_record_t *records) {
     FF_EACH (record, records) {
         summary->errors += record->status == FF_STATUS_ERROR;
         summary->misses += record->status == FF_STATUS_MISS;
+        summary->causes[record->miss]++;
         if (record->status == FF_STATUS_OK) {
             add_to_stage(&summary->stages[record->stage], record);
             rank_saving(summary, record);
@@ -51,6 +52,17 @@ static void print_stage(ff_stage_t stage, const ff_stage_total_t *total, FILE *o
     fprintf(out, "%-12s %9" PRIu64 " %7" PRIu64, ff_stage_name(stage), total->functions, total->hits);
     fprintf(out, " %13" PRIu64 " %8" PRIu64 " %5.1f%%", sum->frame_before, sum->frame_after, saved);
     fprintf(out, " %13" PRIu64 " %6" PRIu64 "\n", sum->lanes_before, sum->lanes_after);
+}
+
+void ff_misses_print(const uint64_t counts[FF_MISS_COUNT], FILE *out) {
+    bool any = false;
+    for (ff_miss_t miss = FF_MISS_NONE + 1; miss < FF_MISS_COUNT; miss++) {
+        if (counts[miss] > 0)
+            fprintf(out, "%s%" PRIu64 " %s", any ? ", " : "Misses: ", counts[miss], ff_miss_name(miss));
+        any |= counts[miss] > 0;
+    }
+    if (any)
+        fputc('\n', out);
 }
 
 void ff_summary_print(const ff_summary_t *summary, FILE *out) {
@@ -67,8 +79,11 @@ void ff_summary_print(const ff_summary_t *summary, FILE *out) {
         fputs("\nLargest savings, in bytes of frame per lane:\n", out);
     FF_EACH (saving, summary->savings)
         ff_print_line(out, "%s", saving->line);
-    fprintf(out, "%s%" PRIu64 " file%s, %" PRIu64 " error%s", has_table ? "\n" : "", summary->files,
-            ff_plural(summary->files), summary->errors, ff_plural(summary->errors));
+    if (has_table)
+        fputc('\n', out);
+    ff_misses_print(summary->causes, out);
+    fprintf(out, "%" PRIu64 " file%s, %" PRIu64 " error%s", summary->files, ff_plural(summary->files),
+            summary->errors, ff_plural(summary->errors));
     if (summary->misses)
         fprintf(out, ", %" PRIu64 " not cached", summary->misses);
     fputc('\n', out);

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     uint64_t files;
     uint64_t errors;
-    uint64_t misses;
+    uint64_t misses; /* of lookups */
+    uint64_t causes[FF_MISS_COUNT];
     ff_stage_total_t stages[FF_STAGE_COUNT];
     ff_saving_t *savings; /* stb_ds array, largest first */
 } ff_summary_t;
@@ -34,3 +35,6 @@ typedef struct {
 void ff_summary_add_file(ff_summary_t *summary, const ff_record_t *records);
 void ff_summary_print(const ff_summary_t *summary, FILE *out);
 void ff_summary_clear(ff_summary_t *summary);
+
+/* A line that counts misses by cause, if there are any. */
+void ff_misses_print(const uint64_t counts[FF_MISS_COUNT], FILE *out);

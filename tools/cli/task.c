@@ -1,6 +1,5 @@
 #include "tools/cli/task.h"
 
-#include "proto/codec.h"
 #include "proto/edits.h"
 #include "tools/cli/files.h"
 #include "tools/cli/hazards.h"
@@ -15,21 +14,12 @@ static void fail_file(ff_task_t *task, char *message) {
     fail(&arrlast(task->records), message);
 }
 
-static ff_request_t make_request(const ff_function_t *function, const ff_plan_t *plan) {
-    ff_request_t request = {
-        .recipe = ff_recipe_for_stage(plan->recipe, function->properties.stage),
-        .body = ff_function_encode(function),
-        .mode = plan->mode,
-    };
-    ff_digest_t digest = ff_digest(g_bytes_get_data(request.body, NULL), g_bytes_get_size(request.body));
-    request.key = ff_key(&digest, request.recipe);
-    return request;
-}
-
-static void add_function(ff_task_t *task, const ff_mir_entry_t *entry, const ff_plan_t *plan) {
+static void add_function(ff_task_t *task, const char *file, const ff_mir_entry_t *entry,
+                         const ff_plan_t *plan) {
     ff_record_t record = {.file = task->input->path, .function = g_strdup(entry->name)};
     if (entry->function) {
-        arrput(task->requests, make_request(entry->function, plan));
+        arrput(task->requests,
+               ff_request_for(entry->function, (ff_origin_t){file, entry->name}, plan->recipe, plan->mode));
         record.was_read = true;
         record.stage = entry->function->properties.stage;
         record.key = arrlast(task->requests).key;
@@ -53,8 +43,9 @@ void ff_task_prepare(ff_task_t *task, const ff_plan_t *plan) {
         return;
     }
     task->text_size = g_bytes_get_size(text);
+    g_autofree char *file = g_canonicalize_filename(input->path, NULL);
     for (uint32_t i = 0; i < ff_mir_count(task->mir); i++)
-        add_function(task, ff_mir_entry(task->mir, i), plan);
+        add_function(task, file, ff_mir_entry(task->mir, i), plan);
 }
 
 /* Results come from other processes, so their indices are checked here. */
@@ -110,6 +101,7 @@ static ff_function_t *take_result(ff_task_t *task, uint32_t index, const ff_resu
 
 static ff_function_t *take_answer(ff_task_t *task, uint32_t index, ff_answer_t *answer) {
     task->records[index].cached = answer->cached;
+    task->records[index].miss = answer->miss;
     if (g_error_matches(answer->error, FF_ERROR, FF_ERROR_UNAVAILABLE)) {
         if (!task->outage)
             task->outage = g_steal_pointer(&answer->error);
@@ -148,10 +140,8 @@ void ff_task_finish(ff_task_t *task) {
     for (uint32_t i = 0; i < count; i++) {
         if (!task->records[i].was_read)
             continue;
-        g_bytes_unref(request->body);
         rewritten[i] = take_answer(task, i, &request->answer);
-        ff_answer_clear(&request->answer);
-        request++;
+        ff_request_clear(request++);
     }
     if (task->input->output && !task->outage)
         write_output(task, rewritten);

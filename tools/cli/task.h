@@ -1,7 +1,7 @@
 /* The work on one file, in two halves with the broker's answers between them. */
 #pragma once
 
-#include "broker/client.h"
+#include "broker/request.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/record.h"
 #include "tools/mir/mir.h"

@@ -1,0 +1,2 @@
+add_library(ff_session STATIC session.c settings.c)
+target_link_libraries(ff_session PUBLIC ff_broker PRIVATE ff_worker_loop ff_passes)
