@@ -1,7 +1,14 @@
 /* What a worker answers: figures, remarks, and the edits that turn the function into its rewrite. */
 #pragma once
 
-#include "proto/function.h"
+#include "proto/recipe.h"
+
+/* What one pass took off each figure. It is negative where the pass added to it. */
+typedef struct {
+    int64_t frame;
+    int64_t lanes;
+    int64_t copies;
+} ff_saving_t;
 
 /* Named as in the JSON output, which docs/commands.md describes. */
 typedef struct {
@@ -12,6 +19,7 @@ typedef struct {
     uint64_t lanes_after;
     uint64_t copies_before;
     uint64_t copies_after;
+    ff_saving_t saved[FF_PASS_COUNT]; /* by ff_pass_t; they add up to before less after */
 } ff_figures_t;
 
 /* Why something was left alone, or why the job failed. The client turns the indices into lines. */
