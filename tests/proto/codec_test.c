@@ -145,7 +145,7 @@ Test(codec, damaged_bytes_give_an_error_or_a_valid_function) {
 
 Test(codec, a_result_decodes_to_itself) {
     g_autoptr(ff_result_t) result = ff_result_new();
-    result->figures = (ff_figures_t){1, 2, 3, 4, 5, 6, 7};
+    result->figures = (ff_figures_t){1, 2, 3, 4, 5, 6, 7, {[FF_PASS_SLOT_COLORING] = {8, -9, 10}}};
     result->edits = g_bytes_new_static("edits", 5);
     ff_result_remark(result, 0, "left %s", "alone");
     g_autoptr(GBytes) bytes = ff_result_encode(result);

@@ -15,8 +15,8 @@ typedef struct ff_label_writer ff_label_writer_t;
 /* Sends nothing, and fails only if the name is bad. */
 ff_label_writer_t *ff_label_writer_new(ff_session_t *session, const char *label, GError **error);
 
-/* Copies the entry, which replaces one of the same module, function, GPU and stage that has the same corpus or
- * the same key. It is thread-safe, and blocks when it has a full batch to send.
+/* Copies the entry, which replaces one of the same module, function, GPU and stage that has the same corpus
+ * or the same key. It is thread-safe, and blocks when it has a full batch to send.
  *
  * `body` and `recipe` are what the entry's key was made of, or both NULL. The writer takes a reference to the
  * body, and sends it only if the label is to keep it. */
