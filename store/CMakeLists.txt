@@ -1,4 +1,16 @@
 pkg_check_modules(STORE_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL lmdb libxxhash)
 
-add_library(ff_store STATIC database.c fact.c history.c record.c store.c writer.c)
+add_library(ff_store STATIC
+    database.c
+    eviction.c
+    fact.c
+    files.c
+    history.c
+    ledger.c
+    record.c
+    size.c
+    store.c
+    upkeep.c
+    uses.c
+    writer.c)
 target_link_libraries(ff_store PUBLIC ff_proto PRIVATE PkgConfig::STORE_LIBRARIES)

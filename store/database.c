@@ -1,103 +1,90 @@
 #include "store/database.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define FORMAT "1"
 #define FORMAT_KEY "format"
 
-/* Address space only: the file grows as it is written. */
-#define MAP_BYTES ((size_t)256 << 30)
-
-enum {
-    MAX_TABLES = 16,
-    MAX_READERS = 1024,
-    /* Our own statuses, apart from errno's and LMDB's. */
-    TRUNCATED = -1,
-    OTHER_FORMAT = -2,
-};
-
 static const char *const table_names[FF_TABLE_COUNT] = {
     [FF_TABLE_META] = "meta",
     [FF_TABLE_RESULTS] = "results",
+    [FF_TABLE_USES] = "uses",
     [FF_TABLE_HISTORY] = "history",
 };
 
 G_LOCK_DEFINE_STATIC(open_databases);
 static GSList *open_databases;
 
-static int data_file(MDB_env *env) {
-    int fd = -1;
-    mdb_env_get_fd(env, &fd);
-    return fd;
-}
+static _Thread_local const char *volatile at_work;
 
-/* How many bytes of the pages in use lie past the end of the file, whose size goes to `size`. */
-static off_t missing_bytes(MDB_env *env, off_t *size) {
-    MDB_envinfo info;
-    MDB_stat pages;
-    struct stat file = {0};
-    mdb_env_info(env, &info);
-    mdb_env_stat(env, &pages);
-    fstat(data_file(env), &file);
-    *size = file.st_size;
-    return MAX((off_t)((info.me_last_pgno + 1) * pages.ms_psize) - file.st_size, 0);
+const char *ff_database_at_work(void) {
+    return at_work;
 }
 
 static int begin(ff_txn_t *txn, ff_database_t *database, unsigned flags) {
-    *txn = (ff_txn_t){.tables = database->tables};
-    return mdb_txn_begin(database->env, NULL, flags, &txn->mdb);
+    *txn = (ff_txn_t){.tables = database->tables, .database = database};
+    at_work = database->directory;
+    return mdb_txn_begin(database->files.env, NULL, flags, &txn->mdb);
 }
 
 int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
-    return begin(txn, database, MDB_RDONLY);
+    int status = begin(txn, database, MDB_RDONLY);
+    if (status == MDB_READERS_FULL && mdb_reader_check(database->files.env, NULL) == 0)
+        status = begin(txn, database, MDB_RDONLY);
+    return status;
 }
 
 int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
+    /* A process that was killed while reading would keep every freed page from being used again. */
+    mdb_reader_check(database->files.env, NULL);
     return begin(txn, database, 0);
+}
+
+int ff_txn_commit(ff_txn_t *txn) {
+    return ff_files_commit(&txn->database->files, g_steal_pointer(&txn->mdb));
 }
 
 void ff_txn_end(ff_txn_t *txn) {
     g_clear_pointer(&txn->mdb, mdb_txn_abort);
+    at_work = NULL;
+}
+
+uint64_t ff_txn_count(const ff_txn_t *txn, ff_table_t table) {
+    MDB_stat figures = {0};
+    mdb_stat(txn->mdb, txn->tables[table], &figures);
+    return figures.ms_entries;
+}
+
+int ff_txn_each(const ff_txn_t *txn, ff_table_t table,
+                void (*visit)(MDB_val key, MDB_val value, void *context), void *context) {
+    g_autoptr(MDB_cursor) cursor = NULL;
+    int status = mdb_cursor_open(txn->mdb, txn->tables[table], &cursor);
+    uint64_t left = ff_txn_count(txn, table);
+    MDB_val key;
+    MDB_val value;
+    while (status == 0 && (status = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == 0) {
+        if (left-- == 0)
+            return MDB_CORRUPTED;
+        visit(key, value, context);
+    }
+    if (status != MDB_NOTFOUND)
+        return status;
+    return left == 0 ? 0 : MDB_CORRUPTED;
+}
+
+uint64_t ff_txn_get_number(const ff_txn_t *txn, ff_table_t table, MDB_val key) {
+    uint64_t number = 0;
+    MDB_val value;
+    if (mdb_get(txn->mdb, txn->tables[table], &key, &value) == 0 && value.mv_size == sizeof number)
+        memcpy(&number, value.mv_data, sizeof number);
+    return GUINT64_FROM_BE(number);
 }
 
 int ff_txn_put_number(const ff_txn_t *txn, ff_table_t table, MDB_val key, uint64_t number) {
     number = GUINT64_TO_BE(number);
     return mdb_put(txn->mdb, txn->tables[table], &key, &(MDB_val){sizeof number, &number}, 0);
-}
-
-int ff_txn_commit(ff_txn_t *txn) {
-    MDB_env *env = mdb_txn_env(txn->mdb);
-    int status = mdb_txn_commit(g_steal_pointer(&txn->mdb));
-    /* LMDB does not write last pages that it freed again at once. That must not look like truncation. */
-    off_t size = 0;
-    off_t missing = missing_bytes(env, &size);
-    if (missing > 0)
-        fallocate(data_file(env), 0, size, missing);
-    return status;
-}
-
-static int open_environment(ff_database_t *database) {
-    int status = mdb_env_create(&database->env);
-    if (status != 0)
-        return status;
-    mdb_env_set_mapsize(database->env, MAP_BYTES);
-    mdb_env_set_maxdbs(database->env, MAX_TABLES);
-    mdb_env_set_maxreaders(database->env, MAX_READERS);
-    status = mdb_env_open(database->env, database->directory, MDB_NOTLS, 0666);
-    if (status != 0)
-        return status;
-    fcntl(data_file(database->env), F_SETFD, FD_CLOEXEC);
-
-    /* Reading past the end of the file would be a SIGBUS. */
-    off_t size = 0;
-    if (missing_bytes(database->env, &size) > 0)
-        return TRUNCATED;
-    /* A process that was killed while reading would otherwise make the file grow for ever. */
-    return mdb_reader_check(database->env, NULL);
 }
 
 static int check_format(MDB_txn *txn) {
@@ -110,12 +97,12 @@ static int check_format(MDB_txn *txn) {
         mdb_get(txn, table, &FF_NAME(FORMAT_KEY), &format) != 0)
         return MDB_INVALID;
     bool is_ours = format.mv_size == strlen(FORMAT) && memcmp(format.mv_data, FORMAT, format.mv_size) == 0;
-    return is_ours ? 0 : OTHER_FORMAT;
+    return is_ours ? 0 : FF_STATUS_OTHER_FORMAT;
 }
 
 static int open_tables(ff_database_t *database, bool create) {
     g_auto(ff_txn_t) txn = {0};
-    int status = begin(&txn, database, create ? 0 : MDB_RDONLY);
+    int status = create ? ff_txn_write(&txn, database) : ff_txn_read(&txn, database);
     if (status == 0)
         status = check_format(txn.mdb);
     for (ff_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
@@ -130,36 +117,67 @@ static int open_tables(ff_database_t *database, bool create) {
 
 static const char *describe(int status) {
     switch (status) {
-    case TRUNCATED:
+    case FF_STATUS_TRUNCATED:
         return "data.mdb is truncated; remove it to start afresh";
-    case OTHER_FORMAT:
+    case FF_STATUS_OTHER_FORMAT:
         return "its format is not version " FORMAT ", which this framefold reads; use another directory";
+    case FF_STATUS_IN_USE:
+        return "it is in use";
     case MDB_INVALID:
     case MDB_VERSION_MISMATCH:
         return "data.mdb is damaged, or is not framefold's";
+    case MDB_BAD_TXN:
+    case MDB_BAD_VALSIZE:
+    case MDB_CORRUPTED:
+    case MDB_CURSOR_FULL:
+    case MDB_INCOMPATIBLE:
+    case MDB_KEYEXIST:
+    case MDB_NOTFOUND:
+    case MDB_PAGE_FULL:
+    case MDB_PAGE_NOTFOUND:
+        return "data.mdb is damaged; remove it to start afresh";
+    case EIO: /* LMDB's word for a short write */
+        return "the disk is full or failing";
     default:
         return mdb_strerror(status);
     }
 }
 
+static bool check(const char *directory, const char *action, int status, GError **error) {
+    return status == 0 || FF_FAIL(error, FF_ERROR_STORE, "cannot %s the store in %s: %s", action, directory,
+                                  describe(status));
+}
+
+bool ff_database_check(const ff_database_t *database, const char *action, int status, GError **error) {
+    return check(database->directory, action, status, error);
+}
+
 static void close_database(ff_database_t *database) {
-    mdb_env_close(database->env);
+    ff_files_close(&database->files);
     g_free(database->directory);
     g_free(database);
 }
 
-static int find_or_open(const char *directory, ff_database_t **found) {
+static ff_database_t *find_open(const char *directory) {
     for (GSList *node = open_databases; node; node = node->next) {
         ff_database_t *database = node->data;
-        if (g_str_equal(database->directory, directory)) {
-            database->users++;
-            *found = database;
-            return 0;
-        }
+        if (g_str_equal(database->directory, directory))
+            return database;
+    }
+    return NULL;
+}
+
+static int find_or_open(const char *directory, ff_database_t **found) {
+    *found = find_open(directory);
+    if (*found) {
+        (*found)->users++;
+        return 0;
     }
     ff_database_t *database = g_new(ff_database_t, 1);
     *database = (ff_database_t){.directory = g_strdup(directory), .users = 1};
-    int status = open_environment(database);
+    at_work = directory;
+    int status = ff_files_open(&database->files, directory, false);
+    at_work = NULL;
     if (status == 0)
         status = open_tables(database, false);
     if (status == MDB_NOTFOUND) /* only a store that lacks a table waits for the write lock */
@@ -184,9 +202,7 @@ ff_database_t *ff_database_acquire(const char *directory, GError **error) {
         status = find_or_open(resolved, &database);
         G_UNLOCK(open_databases);
     }
-    if (!database)
-        g_set_error(error, FF_ERROR, FF_ERROR_STORE, "cannot open the store in %s: %s", directory,
-                    describe(status));
+    check(directory, "open", status, error);
     return database;
 }
 
@@ -199,7 +215,13 @@ void ff_database_release(ff_database_t *database) {
     G_UNLOCK(open_databases);
 }
 
-bool ff_database_check(const ff_database_t *database, const char *action, int status, GError **error) {
-    return status == 0 || FF_FAIL(error, FF_ERROR_STORE, "cannot %s the store in %s: %s", action,
-                                  database->directory, describe(status));
+bool ff_database_compact(const char *directory, GError **error) {
+    ff_files_t files;
+    at_work = directory;
+    int status = ff_files_open(&files, directory, true);
+    if (status == 0)
+        status = ff_files_compact(&files);
+    ff_files_close(&files);
+    at_work = NULL;
+    return check(directory, "compact", status, error);
 }

@@ -10,7 +10,7 @@ typedef enum {
     FF_FACT_IDENTITY = 'i', /* this function was seen */
 } ff_fact_kind_t;
 
-/* The fingerprint comes first, so that any stretch of the table is a fair sample of it. */
+/* The version comes last, so that one search finds a body under any version. */
 typedef struct {
     uint8_t fingerprint[8];
     uint8_t kind;

@@ -28,7 +28,11 @@ static GBytes *get_committed(ff_database_t *database, const ff_digest_t *key) {
 
 GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key) {
     GBytes *payload = ff_writer_get_record(store->writer, key);
-    return payload ? payload : get_committed(store->database, key);
+    if (!payload)
+        payload = get_committed(store->database, key);
+    if (payload)
+        ff_writer_add_use(store->writer, key);
+    return payload;
 }
 
 void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result) {
@@ -37,4 +41,8 @@ void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result) {
 
 bool ff_store_flush(ff_store_t *store, GError **error) {
     return ff_database_check(store->database, "write to", ff_writer_flush(store->writer), error);
+}
+
+const char *ff_store_at_work(void) {
+    return ff_database_at_work();
 }

@@ -1,7 +1,10 @@
-/* Encoded results by key, in LMDB. docs/protocol.md describes the format.
+/* A cache of bytes by key, in LMDB, with a size cap. docs/store.md describes the format.
  *
  * The directory must be on a local file system. Any number of processes may have it open, and each of them
- * any number of times. Every function but ff_store_destroy() is thread-safe. */
+ * any number of times. Every function but ff_store_destroy() is thread-safe.
+ *
+ * LMDB trusts its own page headers, so damage to those can raise a signal. The library installs no handler;
+ * a program may, with ff_store_at_work(). */
 #pragma once
 
 #include "proto/key.h"
@@ -16,7 +19,7 @@ ff_store_t *ff_store_open(const char *directory, GError **error);
 void ff_store_destroy(ff_store_t *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_store_t, ff_store_destroy)
 
-/* NULL if there is no such record, or it is damaged. */
+/* NULL if there is no such record, or it is damaged. A hit puts off the record's eviction. */
 GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key);
 
 /* Adds or replaces a record, which ff_store_get() on this object finds at once. A background thread writes
@@ -26,3 +29,7 @@ void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result);
 /* Returns when all that was put is on disk. Fails with FF_ERROR_STORE if a batch was lost since the last
  * call; what was stored before that batch is unharmed. */
 bool ff_store_flush(ff_store_t *store, GError **error);
+
+/* The directory of the store whose pages the calling thread may be reading, or NULL. Safe in a signal
+ * handler. */
+const char *ff_store_at_work(void);

@@ -1,6 +1,9 @@
 #include "store/writer.h"
 
-#include "store/record.h"
+#include "proto/array.h"
+#include "store/eviction.h"
+#include "store/ledger.h"
+#include "store/uses.h"
 
 enum {
     BATCH_MICROSECONDS = 500 * 1000,
@@ -12,6 +15,7 @@ enum {
 typedef struct {
     GHashTable *records; /* ff_digest_t * to GBytes * */
     GHashTable *facts;   /* a set of ff_fact_t * */
+    ff_use_t *uses;      /* stb_ds array; storing a record is a use too */
     size_t bytes;        /* 0 if it is empty */
 } batch_t;
 
@@ -38,21 +42,38 @@ static batch_t new_batch(void) {
 static void free_batch(batch_t *batch) {
     g_hash_table_unref(batch->records);
     g_hash_table_unref(batch->facts);
+    arrfree(batch->uses);
 }
 
-static int write_batch(ff_database_t *database, const batch_t *batch) {
+static int commit_batch(ff_database_t *database, const batch_t *batch) {
     g_auto(ff_txn_t) txn = {0};
+    ff_ledger_t ledger;
     int status = ff_txn_write(&txn, database);
+    if (status == 0)
+        status = ff_ledger_read(&ledger, &txn);
     GHashTableIter iterator;
     void *key = NULL;
     void *payload = NULL;
     g_hash_table_iter_init(&iterator, batch->records);
     while (status == 0 && g_hash_table_iter_next(&iterator, &key, &payload))
-        status = ff_record_write(&txn, FF_TABLE_RESULTS, key, payload);
+        status = ff_ledger_add_record(&ledger, key, payload);
     g_hash_table_iter_init(&iterator, batch->facts);
     while (status == 0 && g_hash_table_iter_next(&iterator, &key, NULL))
         status = ff_fact_write(&txn, key, g_get_real_time());
+    if (status == 0)
+        status = ff_uses_write(&txn, batch->uses, arrlenu(batch->uses));
+    if (status == 0)
+        status = ff_ledger_write(&ledger);
     return status == 0 ? ff_txn_commit(&txn) : status;
+}
+
+static int write_batch(ff_database_t *database, const batch_t *batch) {
+    if (g_hash_table_size(batch->records) == 0 && g_hash_table_size(batch->facts) == 0) {
+        ff_uses_log(database, batch->uses, arrlenu(batch->uses));
+        return 0;
+    }
+    int status = commit_batch(database, batch);
+    return status == 0 ? ff_evict(database) : status;
 }
 
 /* False when the store closes with nothing left to write. */
@@ -124,6 +145,16 @@ void ff_writer_add_record(ff_writer_t *writer, const ff_digest_t *key, GBytes *p
     g_mutex_lock(&writer->mutex);
     make_room(writer, g_bytes_get_size(payload));
     g_hash_table_replace(writer->pending.records, g_memdup2(key, sizeof *key), g_bytes_ref(payload));
+    arrput(writer->pending.uses, ff_use_now(key));
+    g_mutex_unlock(&writer->mutex);
+}
+
+void ff_writer_add_use(ff_writer_t *writer, const ff_digest_t *key) {
+    g_mutex_lock(&writer->mutex);
+    if (writer->pending.bytes <= BACKLOG_BYTES) { /* a hit is not worth waiting for the disk */
+        make_room(writer, 0);
+        arrput(writer->pending.uses, ff_use_now(key));
+    }
     g_mutex_unlock(&writer->mutex);
 }
 

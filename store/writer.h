@@ -13,6 +13,7 @@ void ff_writer_destroy(ff_writer_t *writer);
 
 /* These block only if the disk is far behind. */
 void ff_writer_add_record(ff_writer_t *writer, const ff_digest_t *key, GBytes *payload);
+void ff_writer_add_use(ff_writer_t *writer, const ff_digest_t *key);
 void ff_writer_add_fact(ff_writer_t *writer, const ff_fact_t *fact);
 
 /* These see what was added and is not yet committed. */

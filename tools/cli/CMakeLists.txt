@@ -3,6 +3,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(framefold
     batch.c
     command_broker.c
+    command_cache.c
     command_check.c
     command_explain.c
     command_keygen.c
@@ -20,6 +21,7 @@ add_executable(framefold
     progress.c
     report.c
     signals.c
+    store_guard.c
     summary.c
     task.c
     text.c)

@@ -26,3 +26,4 @@ extern const ff_command_t ff_command_broker;
 extern const ff_command_t ff_command_worker;
 extern const ff_command_t ff_command_keygen;
 extern const ff_command_t ff_command_status;
+extern const ff_command_t ff_command_cache;

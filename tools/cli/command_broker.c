@@ -1,4 +1,5 @@
 #include "broker/broker.h"
+#include "store/upkeep.h"
 #include "tools/cli/options.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/text.h"
@@ -11,11 +12,20 @@ static void stop(void *broker) {
     ff_broker_stop(broker);
 }
 
-static bool serve(const ff_broker_options_t *options, GError **error) {
+static bool set_cap(const char *directory, uint64_t bytes, GError **error) {
+    g_autoptr(ff_store_t) store = ff_store_open(directory, error);
+    return store && ff_store_set_max_size(store, bytes, error);
+}
+
+static bool serve(const ff_broker_options_t *options, const char *max_size, GError **error) {
     if (!options->endpoint)
         return FF_FAIL(error, FF_ERROR_USAGE, "broker needs --listen ENDPOINT");
+    uint64_t cap = 0;
+    if (max_size && !ff_size_parse(max_size, &cap, error))
+        return false;
+    /* The cap comes second, so that a broker that cannot start evicts nothing. */
     g_autoptr(ff_broker_t) broker = ff_broker_new(options, error);
-    if (!broker)
+    if (!broker || (max_size && !set_cap(options->store, cap, error)))
         return false;
     ff_on_termination(stop, broker);
     ff_print_line(stderr, "framefold broker: listening on %s", ff_broker_endpoint(broker));
@@ -27,6 +37,7 @@ static bool serve(const ff_broker_options_t *options, GError **error) {
 static ff_exit_t run(char **arguments, GError **error) {
     g_autofree char *endpoint = NULL;
     g_autofree char *store_flag = NULL;
+    g_autofree char *max_size = NULL;
     g_autofree char *key = NULL;
     g_autofree char *clients = NULL;
     g_autofree char *workers = NULL;
@@ -34,6 +45,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, &endpoint, "tcp://ADDRESS:PORT or ipc://PATH", "ENDPOINT"},
         {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "Keep results in DIR (FRAMEFOLD_STORE)", "DIR"},
+        {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size, "The store's cap from now on", "SIZE"},
         {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "The broker's secret key, from keygen", "FILE"},
         {"clients", 0, 0, G_OPTION_ARG_FILENAME, &clients, "Public keys of clients: a file or folder",
          "PATH"},
@@ -56,7 +68,7 @@ static ff_exit_t run(char **arguments, GError **error) {
                                    .workers = workers,
                                    .insecure = insecure,
                                    .log = log_line};
-    return serve(&options, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
+    return serve(&options, max_size, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }
 
 const ff_command_t ff_command_broker = {

@@ -1,13 +1,14 @@
 #include "proto/recipe.h"
 #include "tools/cli/command.h"
+#include "tools/cli/store_guard.h"
 #include "tools/cli/text.h"
 
 #include <signal.h>
 #include <stdio.h>
 
 static const ff_command_t *const commands[] = {
-    &ff_command_run,    &ff_command_lookup, &ff_command_check,  &ff_command_explain,
-    &ff_command_broker, &ff_command_worker, &ff_command_status, &ff_command_keygen,
+    &ff_command_run,    &ff_command_lookup, &ff_command_check, &ff_command_explain, &ff_command_broker,
+    &ff_command_worker, &ff_command_status, &ff_command_cache, &ff_command_keygen,
 };
 
 static void print_help(FILE *out) {
@@ -74,6 +75,7 @@ static ff_exit_t dispatch(char **arguments) {
 int main(G_GNUC_UNUSED int argc, char **argv) {
     /* Past a file size limit, a write should fail like any other. */
     signal(SIGXFSZ, SIG_IGN);
+    ff_guard_stores();
     ff_exit_t status = dispatch(argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("framefold: cannot write to standard output\n", stderr);

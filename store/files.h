@@ -1,0 +1,33 @@
+/* The files of a store's directory, and the care that LMDB does not take of them. Private to store/.
+ *
+ * A status is 0, an errno, one of LMDB's codes, or one of those below. */
+#pragma once
+
+#include <lmdb.h>
+#include <stdbool.h>
+
+enum {
+    FF_STATUS_TRUNCATED = -1,
+    FF_STATUS_OTHER_FORMAT = -2,
+    FF_STATUS_IN_USE = -3,
+};
+
+typedef struct {
+    int directory; /* locked with flock() while it is open; -1 if closed */
+    MDB_env *env;
+} ff_files_t;
+
+/* With `alone`, it fails with FF_STATUS_IN_USE if anybody has the store open, and keeps all others out.
+ * Call ff_files_close() even if it fails. */
+int ff_files_open(ff_files_t *files, const char *path, bool alone);
+void ff_files_close(ff_files_t *files);
+
+/* Commits a write transaction, and frees it in any case. */
+int ff_files_commit(const ff_files_t *files, MDB_txn *txn);
+
+/* Replaces data.mdb by a copy without free pages. The files must have been opened `alone`, and are then good
+ * only for closing. */
+int ff_files_compact(const ff_files_t *files);
+
+/* The length of data.mdb. */
+size_t ff_files_size(const ff_files_t *files);

@@ -1,0 +1,153 @@
+#include "store/upkeep.h"
+#include "tools/cli/options.h"
+#include "tools/cli/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+enum {
+    FORMAT_VERSION = 1,
+};
+
+typedef enum {
+    INFO,
+    VERIFY,
+    TRIM,
+    CLEAR,
+    ACTION_COUNT
+} action_t;
+
+typedef struct {
+    action_t action;
+    const char *directory;
+    uint64_t max_size; /* 0 keeps the cap */
+} request_t;
+
+typedef struct {
+    ff_store_info_t info;
+    uint64_t damaged;
+    uint64_t removed;
+} outcome_t;
+
+static bool removes(action_t action) {
+    return action == TRIM || action == CLEAR;
+}
+
+static bool parse_request(char **words, const char *max_size, request_t *request, GError **error) {
+    static const char *const names[ACTION_COUNT] = {"info", "verify", "trim", "clear"};
+    if (!words)
+        return FF_FAIL(error, FF_ERROR_USAGE, "cache needs one of info, verify, trim and clear");
+    request->action = 0;
+    while (request->action < ACTION_COUNT && !g_str_equal(words[0], names[request->action]))
+        request->action++;
+    if (request->action == ACTION_COUNT)
+        return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is none of info, verify, trim and clear", words[0]);
+    if (words[1])
+        return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", words[1]);
+    if (max_size && request->action != TRIM)
+        return FF_FAIL(error, FF_ERROR_USAGE, "--max-size goes with 'cache trim'");
+    return !max_size || ff_size_parse(max_size, &request->max_size, error);
+}
+
+static bool act(ff_store_t *store, const request_t *request, outcome_t *outcome, GError **error) {
+    switch (request->action) {
+    case VERIFY:
+        return ff_store_verify(store, &outcome->damaged, error);
+    case TRIM:
+        return (!request->max_size || ff_store_set_max_size(store, request->max_size, error)) &&
+               ff_store_trim(store, error);
+    case CLEAR:
+        return ff_store_clear(store, error);
+    default:
+        return true;
+    }
+}
+
+static bool carry_out(const request_t *request, outcome_t *outcome, GError **error) {
+    g_autoptr(ff_store_t) store = ff_store_open(request->directory, error);
+    if (!store || !ff_store_info(store, &outcome->info, error) || !act(store, request, outcome, error))
+        return false;
+    if (!removes(request->action))
+        return true;
+
+    g_clear_pointer(&store, ff_store_destroy);
+    g_autoptr(GError) obstacle = NULL;
+    if (!ff_store_compact(request->directory, &obstacle))
+        ff_print_line(stderr, "framefold: warning: %s; the freed space stays in its file", obstacle->message);
+
+    uint64_t records_before = outcome->info.records;
+    store = ff_store_open(request->directory, error);
+    if (!store || !ff_store_info(store, &outcome->info, error))
+        return false;
+    outcome->removed = records_before - MIN(records_before, outcome->info.records);
+    return true;
+}
+
+static void print_json(const request_t *request, const outcome_t *outcome) {
+    const ff_store_info_t *info = &outcome->info;
+    g_autofree char *directory = g_utf8_make_valid(request->directory, -1);
+    json_auto_t *object =
+        json_pack("{sisssIsIsIsIsI}", "format", FORMAT_VERSION, "store", directory, "records",
+                  (json_int_t)info->records, "facts", (json_int_t)info->facts, "size", (json_int_t)info->size,
+                  "max_size", (json_int_t)info->max_size, "file_size", (json_int_t)info->file_size);
+    if (request->action == VERIFY)
+        json_object_set_new(object, "damaged", json_integer((json_int_t)outcome->damaged));
+    if (removes(request->action))
+        json_object_set_new(object, "removed", json_integer((json_int_t)outcome->removed));
+    json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
+    putchar('\n');
+}
+
+static void print_text(const request_t *request, const outcome_t *outcome) {
+    const ff_store_info_t *info = &outcome->info;
+    g_autofree char *size = g_format_size_full(info->size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *max_size = g_format_size_full(info->max_size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *file_size = g_format_size_full(info->file_size, G_FORMAT_SIZE_IEC_UNITS);
+    ff_print_line(stdout, "store    %s", request->directory);
+    printf("records  %" PRIu64 "\n", info->records);
+    printf("history  %" PRIu64 " fact%s\n", info->facts, ff_plural(info->facts));
+    printf("size     %s of %s\n", size, max_size);
+    printf("on disk  %s\n", file_size);
+    if (request->action == VERIFY)
+        printf("damaged  %" PRIu64 "\n", outcome->damaged);
+    if (removes(request->action))
+        printf("removed  %" PRIu64 "\n", outcome->removed);
+}
+
+static ff_exit_t run(char **arguments, GError **error) {
+    g_autofree char *store_flag = NULL;
+    g_autofree char *max_size = NULL;
+    g_auto(GStrv) words = NULL;
+    gboolean json = FALSE;
+    const GOptionEntry entries[] = {
+        {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "The store in DIR (FRAMEFOLD_STORE)", "DIR"},
+        {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size, "With trim: the cap from now on", "SIZE"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
+        /* It comes before the parser's own entry for paths, and so gets the words. */
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    bool helped = false;
+    if (!ff_options_parse(&ff_command_cache, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
+                          &helped, error))
+        return FF_EXIT_TROUBLE;
+    if (helped)
+        return FF_EXIT_OK;
+    g_autofree char *directory = ff_option_store(store_flag);
+    request_t request = {.directory = directory};
+    outcome_t outcome = {0};
+    if (!parse_request(words, max_size, &request, error) || !carry_out(&request, &outcome, error))
+        return FF_EXIT_TROUBLE;
+    (json ? print_json : print_text)(&request, &outcome);
+    return outcome.damaged > 0 ? FF_EXIT_FAILED : FF_EXIT_OK;
+}
+
+const ff_command_t ff_command_cache = {
+    .name = "cache",
+    .arguments = "info|verify|trim|clear",
+    .purpose = "Show, check, shrink or empty a store",
+    .examples = "  framefold cache info\n"
+                "  framefold cache verify --store results\n"
+                "  framefold cache trim --max-size 500M",
+    .run = run,
+};
