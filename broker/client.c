@@ -255,8 +255,8 @@ static bool on_message(void *owner, const ff_message_t *message) {
 static void on_end(void *owner, ff_link_end_t how, const char *reason) {
     ff_client_t *client = owner;
     client->credit = 0;
-    client->resets += g_hash_table_size(client->open) > 0;
     reclaim_open(client);
+    client->resets += client->unsent.length > 0;
     if (how == FF_LINK_RESET && client->resets <= MAX_RESETS)
         return;
     client->resets = 0;

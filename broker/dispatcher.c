@@ -91,7 +91,7 @@ static void reply(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_messa
 
 static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_message_t *message,
                       GError **error) {
-    ff_command_t command = message->command;
+    ff_wire_command_t command = message->command;
     peer->silent_beats = 0;
     if (command == FF_COMMAND_HEARTBEAT)
         return true;

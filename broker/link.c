@@ -83,7 +83,7 @@ static bool handle(ff_link_t *link, const ff_message_t *message) {
         end_session(link, FF_LINK_RESET, "has restarted, or lost touch with us");
         return true;
     case FF_COMMAND_GOODBYE:
-        end_session(link, FF_LINK_LOST, "has stopped");
+        end_session(link, FF_LINK_RESET, "has stopped");
         return true;
     case FF_COMMAND_HEARTBEAT:
         return link->welcomed;
@@ -145,13 +145,13 @@ static void beat(ff_link_t *link) {
     /* A thread of our own process cannot die alone, however slow it is. */
     bool may_die = !ff_endpoint_is_inproc(link->endpoint);
     ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
-    if (!link->welcomed) {
-        if (link->silent_beats >= FF_UNWELCOMED_BEATS)
-            end_session(link, FF_LINK_LOST, "%s",
-                        link->cut_offs >= MAX_CUT_OFFS ? cut_off_cause(link) : "cannot be reached");
-    } else if (link->send_failed || (may_die && link->silent_beats > FF_SILENT_BEATS)) {
+    if (!link->welcomed && link->silent_beats >= FF_UNWELCOMED_BEATS) {
+        end_session(link, FF_LINK_LOST, "%s",
+                    link->cut_offs >= MAX_CUT_OFFS ? cut_off_cause(link) : "cannot be reached");
+    } else if (link->welcomed && (link->send_failed || (may_die && link->silent_beats > FF_SILENT_BEATS))) {
         end_session(link, FF_LINK_LOST, "no longer answers");
     } else {
+        /* Also before the welcome: if a dying broker took our greeting, the next answers with RESET. */
         ff_link_send(link, &heartbeat);
     }
 }
@@ -183,8 +183,8 @@ static bool read_keys(ff_link_t *link, const ff_key_files_t *keys, GError **erro
     return ff_credentials_read(keys, link->credentials, error);
 }
 
-ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit,
-                       ff_link_handlers_t handlers, void *owner, GError **error) {
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_wire_command_t hello,
+                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error) {
     if (!ff_endpoint_check(endpoint, error))
         return NULL;
     ff_link_t *link = g_new(ff_link_t, 1);

@@ -8,8 +8,8 @@
 typedef struct ff_link ff_link_t;
 
 typedef enum {
-    FF_LINK_RESET,   /* the broker is there, but has forgotten us */
-    FF_LINK_LOST,    /* it is unreachable, silent or stopped */
+    FF_LINK_RESET,   /* the broker has forgotten us, or has stopped and may be back in a moment */
+    FF_LINK_LOST,    /* it is unreachable or silent */
     FF_LINK_REFUSED, /* it refuses us, or we it; the link does not try again */
 } ff_link_end_t;
 
@@ -22,8 +22,8 @@ typedef struct {
 
 /* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. They
  * are read here, once, and not at all for inproc://. */
-ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_command_t hello, uint32_t credit,
-                       ff_link_handlers_t handlers, void *owner, GError **error);
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_wire_command_t hello,
+                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error);
 
 /* Says goodbye, so that the broker need not wait for missed heartbeats. The link may still be woken. */
 void ff_link_close(ff_link_t *link);

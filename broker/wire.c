@@ -25,7 +25,7 @@ void ff_frames_clear(ff_frames_t *frames) {
     *frames = (ff_frames_t){0};
 }
 
-ff_message_t ff_message(ff_command_t command) {
+ff_message_t ff_message(ff_wire_command_t command) {
     return (ff_message_t){.command = command, .header = FRAMEFOLD__HEADER__INIT};
 }
 
@@ -74,7 +74,7 @@ static bool check_frames(const ff_frames_t *frames, GError **error) {
     return true;
 }
 
-static bool check_header(ff_command_t command, const Framefold__Header *header, GError **error) {
+static bool check_header(ff_wire_command_t command, const Framefold__Header *header, GError **error) {
     if ((command == FF_COMMAND_BODY || command == FF_COMMAND_JOB) && !header->recipe)
         return FF_FAIL(error, FF_ERROR_INPUT, "sent a body without a recipe");
     if ((command == FF_COMMAND_WELCOME || command == FF_COMMAND_WORKER_HELLO) &&

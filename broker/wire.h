@@ -31,7 +31,7 @@ typedef enum {
     FF_COMMAND_CALL,
     FF_COMMAND_REPLY,
     FF_COMMAND_END,
-} ff_command_t;
+} ff_wire_command_t;
 
 typedef enum {
     FF_OUTCOME_HIT,
@@ -63,13 +63,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_frames_t, ff_frames_clear)
 
 /* It owns nothing. */
 typedef struct {
-    ff_command_t command;
+    ff_wire_command_t command;
     Framefold__Header header;
     GBytes *payload; /* a body or a result; NULL is sent as an empty frame */
 } ff_message_t;
 
 /* A message with an empty header. */
-ff_message_t ff_message(ff_command_t command);
+ff_message_t ff_message(ff_wire_command_t command);
 
 ff_frames_t ff_wire_encode(const ff_message_t *message);
 

@@ -93,11 +93,11 @@ static bool note_command(void *last, G_GNUC_UNUSED GBytes *route, const ff_frame
     ff_message_t message;
     if (!ff_wire_decode(frames, &arena, &message, NULL))
         return false;
-    *(ff_command_t *)last = message.command;
+    *(ff_wire_command_t *)last = message.command;
     return true;
 }
 
-static void say(ff_dispatcher_t *dispatcher, const ff_admission_t *admission, ff_command_t command) {
+static void say(ff_dispatcher_t *dispatcher, const ff_admission_t *admission, ff_wire_command_t command) {
     ff_message_t message = ff_message(command);
     message.header.algorithm_version = FF_ALGORITHM_VERSION;
     message.header.credit = 1;
@@ -109,7 +109,7 @@ static void say(ff_dispatcher_t *dispatcher, const ff_admission_t *admission, ff
 Test(access, a_session_does_not_pass_to_another_key_on_its_route) {
     const ff_admission_t worker = {.as_worker = true, .name = "worker"};
     const ff_admission_t client = {.as_client = true, .name = "client"};
-    ff_command_t reply = FF_COMMAND_END;
+    ff_wire_command_t reply = FF_COMMAND_END;
     ff_broker_options_t options = {.heartbeat_ms = 1000, .lease_beats = 1};
     ff_dispatcher_t *dispatcher = ff_dispatcher_new(&options, NULL, (ff_outlet_t){note_command, &reply});
     say(dispatcher, &worker, FF_COMMAND_WORKER_HELLO);

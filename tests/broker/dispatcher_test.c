@@ -44,7 +44,7 @@ static ff_message_t take(int peer) {
     return ff_message(FF_COMMAND_END);
 }
 
-static ff_message_t expect(int peer, ff_command_t command) {
+static ff_message_t expect(int peer, ff_wire_command_t command) {
     ff_message_t message = take(peer);
     cr_assert_eq(message.command, command, "got command %d instead of %d", message.command, command);
     return message;

@@ -119,7 +119,7 @@ Test(fault, open_requests_fail_when_the_broker_stops_or_the_client_closes) {
     expect_error(&requests[0], FF_ERROR_UNAVAILABLE, "closed");
     ff_broker_stop(broker);
     g_async_queue_pop(stopped);
-    expect_error(&requests[1], FF_ERROR_UNAVAILABLE, "has stopped");
+    expect_error(&requests[1], FF_ERROR_UNAVAILABLE, "cannot be reached");
     release_held_jobs();
 }
 
@@ -176,6 +176,44 @@ Test(fault, a_job_that_kills_three_workers_fails_alone) {
     ask_for_echo(client, "one worker is left", FF_MODE_COMPUTE);
     for (int i = 0; i < 4; i++)
         end_child(workers[i]);
+}
+
+static GBytes *await_message(ff_socket_t *socket) {
+    GBytes *route = NULL;
+    g_auto(ff_frames_t) frames = {0};
+    while (!ff_socket_receive(socket, &route, &frames))
+        g_usleep(1000);
+    return route;
+}
+
+Test(fault, a_greeting_that_a_dying_broker_took_is_repeated) {
+    ff_socket_t *dying = ff_socket_listen(ANY_PORT, NULL);
+    g_autofree char *endpoint = ff_socket_endpoint(dying);
+    g_autoptr(ff_client_t) client = start_client(endpoint);
+    ff_request_t request = request_for("f", FF_MODE_LOOKUP);
+    g_autoptr(GAsyncQueue) done = submit(client, &request, 1);
+    g_bytes_unref(await_message(dying));
+    ff_socket_close(dying, false);
+    g_autoptr(ff_broker_t) broker = NULL;
+    while (!(broker = ff_broker_new(&(ff_broker_options_t){.endpoint = endpoint}, NULL)))
+        g_usleep(1000); /* libzmq frees the port in the background */
+    g_async_queue_pop(done);
+    cr_assert_null(request.answer.error, "%s", request.answer.error->message);
+}
+
+Test(fault, a_broker_that_resets_every_greeting_is_an_error) {
+    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
+    g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
+    ff_request_t request = request_for("f", FF_MODE_COMPUTE);
+    g_autoptr(GAsyncQueue) done = submit(client, &request, 1);
+    ff_message_t reset = ff_message(FF_COMMAND_RESET);
+    g_auto(ff_frames_t) frames = ff_wire_encode(&reset);
+    while (!g_async_queue_try_pop(done)) {
+        g_autoptr(GBytes) route = await_message(socket);
+        ff_socket_send(socket, route, &frames);
+    }
+    expect_error(&request, FF_ERROR_UNAVAILABLE, "lost touch");
+    ff_socket_close(socket, false);
 }
 
 /* Plays a broker of the next version, which answers one greeting. */
