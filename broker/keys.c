@@ -28,15 +28,6 @@ typedef struct {
     size_t count;
 } reader_t;
 
-static const char *variable(const char *name) {
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
-ff_key_files_t ff_key_files_from_environment(void) {
-    return (ff_key_files_t){variable("FRAMEFOLD_KEY"), variable("FRAMEFOLD_BROKER_KEY")};
-}
-
 char *ff_curve_key_text(const ff_curve_key_t *key) {
     return g_base64_encode(key->bytes, sizeof key->bytes);
 }

@@ -18,9 +18,6 @@ typedef struct {
     const char *broker_key; /* the file with the broker's public key */
 } ff_key_files_t;
 
-/* FRAMEFOLD_KEY and FRAMEFOLD_BROKER_KEY. An empty variable counts as unset. */
-ff_key_files_t ff_key_files_from_environment(void);
-
 typedef struct {
     uint8_t bytes[FF_CURVE_KEY_BYTES];
 } ff_curve_key_t;

@@ -1,6 +1,7 @@
 #include "tools/cli/options.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/text.h"
+#include "tools/client/session.h"
 #include "worker/pipeline.h"
 #include "worker/worker.h"
 
@@ -44,13 +45,10 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     if (helped)
         return FF_EXIT_OK;
-    ff_key_files_t defaults = ff_key_files_from_environment();
+    ff_session_options_t place = {.broker = broker, .keys = {key, broker_key}};
+    ff_session_options_add_environment(&place);
     ff_worker_options_t options = {
-        .endpoint = ff_option_broker(broker),
-        .run_job = ff_run_job,
-        .log = log_line,
-        .keys = {key ? key : defaults.key, broker_key ? broker_key : defaults.broker_key},
-    };
+        .endpoint = place.broker, .run_job = ff_run_job, .log = log_line, .keys = place.keys};
     bool served = ff_option_threads(threads, &options.threads, error) && serve(&options, error);
     return served ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }

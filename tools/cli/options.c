@@ -1,5 +1,6 @@
 #include "tools/cli/options.h"
 
+#include "tools/client/session.h"
 #include "worker/worker.h"
 
 #include <stdio.h>
@@ -126,16 +127,8 @@ bool ff_option_gpu(const char *text, GError **error) {
     return FF_FAIL(error, FF_ERROR_USAGE, "--mcpu takes a name such as gfx1030, not '%s'", text);
 }
 
-static const char *flag_or_variable(const char *flag, const char *variable) {
-    const char *value = flag ? flag : g_getenv(variable);
-    return value && *value ? value : NULL;
-}
-
 char *ff_option_store(const char *flag) {
-    const char *store = flag_or_variable(flag, "FRAMEFOLD_STORE");
-    return store ? g_strdup(store) : g_build_filename(g_get_user_cache_dir(), "framefold", NULL);
-}
-
-const char *ff_option_broker(const char *flag) {
-    return flag_or_variable(flag, "FRAMEFOLD_BROKER");
+    ff_session_options_t place = {.store = flag};
+    ff_session_options_add_environment(&place);
+    return ff_session_options_store(&place);
 }

@@ -23,6 +23,3 @@ bool ff_option_gpu(const char *text, GError **error);
 
 /* The flag's value, or else FRAMEFOLD_STORE, or else the default. The caller frees it. */
 char *ff_option_store(const char *flag);
-
-/* The flag's value, or else FRAMEFOLD_BROKER, or else NULL. */
-const char *ff_option_broker(const char *flag);

@@ -10,11 +10,8 @@ void ff_session_options_add_environment(ff_session_options_t *options) {
     if (!options->store)
         fill_in(&options->broker, "FRAMEFOLD_BROKER");
     fill_in(&options->store, "FRAMEFOLD_STORE");
-    ff_key_files_t keys = ff_key_files_from_environment();
-    if (!options->keys.key)
-        options->keys.key = keys.key;
-    if (!options->keys.broker_key)
-        options->keys.broker_key = keys.broker_key;
+    fill_in(&options->keys.key, "FRAMEFOLD_KEY");
+    fill_in(&options->keys.broker_key, "FRAMEFOLD_BROKER_KEY");
 }
 
 char *ff_session_options_store(const ff_session_options_t *options) {
