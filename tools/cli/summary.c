@@ -14,7 +14,7 @@ static void rank_saving(ff_summary_t *summary, const ff_record_t *record) {
         rank++;
     if (rank == FF_SAVINGS_SHOWN)
         return;
-    ff_saving_t saving = {
+    ff_gain_t saving = {
         .bytes = before - after,
         .line = g_strdup_printf("%8" PRIu64 " -> %-6" PRIu64 " %s (%s)", before, after, record->function,
                                 record->file),

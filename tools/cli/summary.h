@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t bytes;
     char *line;
-} ff_saving_t;
+} ff_gain_t;
 
 /* Start with {0}. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t misses; /* of lookups */
     uint64_t causes[FF_MISS_COUNT];
     ff_stage_total_t stages[FF_STAGE_COUNT];
-    ff_saving_t *savings; /* stb_ds array, largest first */
+    ff_gain_t *savings; /* stb_ds array, largest first */
 } ff_summary_t;
 
 /* `records` is the stb_ds array of one file. */
