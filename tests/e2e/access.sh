@@ -62,7 +62,7 @@ test_strangers_are_refused_and_logged_and_the_broker_goes_on() {
     make_keys
     start_broker alice.pub node.pub
 
-    expect 2 lookup "$PHASES" --broker "$endpoint"
+    expect 2 lookup "$PHASES" --broker "$endpoint" --no-fallback
     has stderr 'requires --key and --broker-key'
     await broker.log 'refused a peer that .*has no key'
 
@@ -82,6 +82,29 @@ test_strangers_are_refused_and_logged_and_the_broker_goes_on() {
     start_worker node
     stop "$worker"
     await broker.log 'worker .* left'
+    stop "$broker"
+}
+
+test_a_listed_client_gets_the_bytes_of_a_local_run() {
+    make_keys
+    start_broker alice.pub node.pub
+    start_worker node
+    local remote=(--broker "$endpoint" --no-fallback)
+    expect 2 run "$PHASES" "${remote[@]}" --key stranger.key --broker-key broker.pub
+    has stderr 'our key is not listed'
+    logged stranger 'refused a peer at 127.0.0.1 .* not listed$'
+    expect 2 run "$PHASES" "${remote[@]}" --key node.key --broker-key broker.pub
+    has stderr 'not listed for clients'
+    logged node 'refused .*\(node\), which is not listed for clients'
+
+    expect 0 run "$CAPTURED" -o local --no-cache
+    expect 0 run "$CAPTURED" -o remote "${remote[@]}" --key alice.key --broker-key broker.pub
+    diff -r local remote
+    export FRAMEFOLD_KEY=alice.key FRAMEFOLD_BROKER_KEY=broker.pub
+    expect 0 lookup "$CAPTURED" "${remote[@]}"
+    expect 0 status --broker "$endpoint" --json
+    records '.[0] | [.workers, .computed > 0]' '[1,true]'
+    stop "$worker"
     stop "$broker"
 }
 

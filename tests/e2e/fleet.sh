@@ -61,7 +61,7 @@ test_without_a_broker_the_work_is_done_locally() {
     expect 0 lookup "$CAPTURED" --broker ipc://absent
 
     touch file
-    FRAMEFOLD_STORE=file expect 0 run "$CAPTURED" -o unstored --broker ipc://absent
+    FRAMEFOLD_STORE=./file expect 0 run "$CAPTURED" -o unstored --broker ipc://absent
     has stderr 'working locally and keeping nothing'
     diff -r local unstored
 }
@@ -107,6 +107,41 @@ test_status_counts_what_happened() {
     expect 2 status --broker "$endpoint"
     expect 2 status
     has stderr 'needs --broker'
+}
+
+# miss_through_the_broker CAUSE: a run on the store `fleet` has that one kind of miss, and repairs it.
+miss_through_the_broker() {
+    start_broker ipc://socket
+    "$FRAMEFOLD" worker --broker "$endpoint" 2>worker.log &
+    local worker=$! count
+    expect 0 run "$PHASES" -o again --broker "$endpoint" --no-fallback --json
+    records 'map(.miss // empty) | unique' "[\"$1\"]"
+    count=$(jq -s 'map(.miss // empty) | length' stdout)
+    diff -r first again
+    expect 0 status --broker "$endpoint"
+    has stdout "^Misses: $count $1$"
+    stop "$worker"
+    stop "$broker"
+}
+
+test_an_evicted_result_is_explained() {
+    expect 0 run "$PHASES" -o first --store fleet
+    expect 0 cache trim --max-size 1 --store fleet
+    expect 0 cache trim --max-size 1G --store fleet
+    miss_through_the_broker evicted
+    expect 0 lookup "$PHASES" --store fleet
+}
+
+test_a_damaged_result_is_explained_and_replaced() {
+    expect 0 run "$PHASES" -o first --store fleet --json
+    # A small record's checksum follows its key.
+    local key
+    key=$(jq -sr '.[0].hash | ascii_upcase' stdout)
+    basenc --base16 -w 0 fleet/data.mdb | sed -E "s/$key.{8}/${key}00000000/g" | basenc --base16 -d >damaged
+    mv damaged fleet/data.mdb
+    expect 1 cache verify --store fleet
+    miss_through_the_broker damaged
+    expect 0 cache verify --store fleet
 }
 
 test_a_port_in_use_is_named() {
