@@ -4,7 +4,7 @@
 # a job of the calling shell. The caller defines FRAMEFOLD and `fail`.
 
 endpoint='tcp://127.0.0.1:*'
-workers=()
+workers=() broker_keys=()
 
 # eventually COMMAND... repeats a command until it succeeds.
 eventually() {
@@ -30,10 +30,18 @@ slay() {
     wait "$2" 2>/dev/null || [[ $1 == KILL ]]
 }
 
+# Everything that starts after this uses CURVE.
+use_keys() {
+    "$FRAMEFOLD" keygen broker >/dev/null
+    "$FRAMEFOLD" keygen peer >/dev/null
+    broker_keys=(--key broker.key --clients peer.pub --workers peer.pub)
+    export FRAMEFOLD_KEY=peer.key FRAMEFOLD_BROKER_KEY=broker.pub
+}
+
 # Sets `broker`. The first picks `endpoint`, and later ones keep it.
 start_broker() {
     : >broker.log
-    "$FRAMEFOLD" broker --listen "$endpoint" --store store 2>broker.log &
+    "$FRAMEFOLD" broker --listen "$endpoint" --store store "${broker_keys[@]}" 2>broker.log &
     broker=$!
     eventually grep -q 'listening on' broker.log
     endpoint=$(sed -n 's/.*listening on //p' broker.log)
