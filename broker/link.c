@@ -140,20 +140,33 @@ static void hear_handshake(ff_link_t *link, ff_handshake_t handshake) {
     }
 }
 
+/* Why the broker counts as lost, or NULL. */
+static const char *loss(const ff_link_t *link) {
+    bool silent = link->silent_beats > FF_SILENT_BEATS;
+    if (link->welcomed) {
+        /* A thread of our own process cannot die alone, however slow it is. */
+        bool may_die = !ff_endpoint_is_inproc(link->endpoint);
+        return link->send_failed || (may_die && silent) ? "no longer answers" : NULL;
+    }
+    if (link->silent_beats < FF_UNCONNECTED_BEATS)
+        return NULL;
+    if (link->cut_offs >= MAX_CUT_OFFS)
+        return cut_off_cause(link);
+    if (!link->socket || !ff_socket_is_connected(link->socket))
+        return "cannot be reached";
+    /* A handshake waits behind the payloads of a busy broker. */
+    return silent ? "takes the connection, but does not answer" : NULL;
+}
+
 static void beat(ff_link_t *link) {
     link->silent_beats++;
-    /* A thread of our own process cannot die alone, however slow it is. */
-    bool may_die = !ff_endpoint_is_inproc(link->endpoint);
+    const char *cause = loss(link);
+    /* Before the welcome too: if a dying broker took our greeting, the next one answers this with RESET. */
     ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
-    if (!link->welcomed && link->silent_beats >= FF_UNWELCOMED_BEATS) {
-        end_session(link, FF_LINK_LOST, "%s",
-                    link->cut_offs >= MAX_CUT_OFFS ? cut_off_cause(link) : "cannot be reached");
-    } else if (link->welcomed && (link->send_failed || (may_die && link->silent_beats > FF_SILENT_BEATS))) {
-        end_session(link, FF_LINK_LOST, "no longer answers");
-    } else {
-        /* Also before the welcome: if a dying broker took our greeting, the next answers with RESET. */
+    if (cause)
+        end_session(link, FF_LINK_LOST, "%s", cause);
+    else
         ff_link_send(link, &heartbeat);
-    }
 }
 
 void ff_link_step(ff_link_t *link) {

@@ -146,6 +146,10 @@ bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context) 
     return socket->zap && ff_zap_answer(socket->zap, judge, context);
 }
 
+bool ff_socket_is_connected(const ff_socket_t *socket) {
+    return socket->monitor.connected;
+}
+
 ff_handshake_t ff_socket_next_handshake(ff_socket_t *socket) {
     return ff_monitor_next(&socket->monitor);
 }

@@ -37,6 +37,10 @@ const char *ff_socket_sender(const ff_socket_t *socket);
 /* Lets one connection in or turns it away. Never blocks. False if none waits. */
 bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context);
 
+/* Whether a DEALER had a connection, even one still in its handshake, at the last ff_socket_next_handshake().
+ */
+bool ff_socket_is_connected(const ff_socket_t *socket);
+
 /* The next failed attempt to connect. Never blocks. ff_alarm_wait() does not either, until all are taken. */
 ff_handshake_t ff_socket_next_handshake(ff_socket_t *socket);
 

@@ -8,10 +8,10 @@
 enum {
     FF_PROTOCOL_VERSION = 1,
     FF_MAX_HEADER_BYTES = 256 << 10,
-    FF_MAX_CREDIT = 2048,    /* open requests of a client, or jobs in the hands of a worker */
-    FF_HEARTBEAT_MS = 1000,  /* until the broker names another interval */
-    FF_SILENT_BEATS = 5,     /* a peer that says nothing for more than these is gone */
-    FF_UNWELCOMED_BEATS = 3, /* a broker that ignores a greeting for these is unreachable */
+    FF_MAX_CREDIT = 2048,     /* open requests of a client, or jobs in the hands of a worker */
+    FF_HEARTBEAT_MS = 1000,   /* until the broker names another interval */
+    FF_SILENT_BEATS = 5,      /* a peer that says nothing for more than these is gone */
+    FF_UNCONNECTED_BEATS = 3, /* a broker that takes no connection for these is unreachable */
 };
 
 typedef enum {

@@ -201,6 +201,21 @@ Test(fault, a_greeting_that_a_dying_broker_took_is_repeated) {
     cr_assert_null(request.answer.error, "%s", request.answer.error->message);
 }
 
+Test(fault, a_broker_that_is_slow_to_welcome_gets_as_long_as_a_silent_one) {
+    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
+    g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
+    ff_request_t request = request_for("f", FF_MODE_LOOKUP);
+    g_autoptr(GAsyncQueue) done = submit(client, &request, 1);
+    g_autoptr(GBytes) greeter = await_message(socket);
+    for (int i = 0; i < FF_SILENT_BEATS; i++) {
+        g_autoptr(GBytes) route = await_message(socket);
+        cr_assert(g_bytes_equal(route, greeter), "the session ended at beat %d", i + 1);
+    }
+    g_async_queue_pop(done);
+    expect_error(&request, FF_ERROR_UNAVAILABLE, "does not answer");
+    ff_socket_close(socket, false);
+}
+
 Test(fault, a_broker_that_resets_every_greeting_is_an_error) {
     ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
     g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
