@@ -24,7 +24,7 @@ const char *ff_database_at_work(void) {
 }
 
 static int begin(ff_txn_t *txn, ff_database_t *database, unsigned flags) {
-    *txn = (ff_txn_t){.tables = database->tables, .database = database};
+    *txn = (ff_txn_t){.tables = database->tables, .database = database, .writes = flags != MDB_RDONLY};
     at_work = database->directory;
     return mdb_txn_begin(database->files.env, NULL, flags, &txn->mdb);
 }
@@ -43,7 +43,8 @@ int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
 }
 
 int ff_txn_commit(ff_txn_t *txn) {
-    return ff_files_commit(&txn->database->files, g_steal_pointer(&txn->mdb));
+    MDB_txn *mdb = g_steal_pointer(&txn->mdb);
+    return txn->writes ? ff_files_commit(&txn->database->files, mdb) : mdb_txn_commit(mdb);
 }
 
 void ff_txn_end(ff_txn_t *txn) {

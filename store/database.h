@@ -48,6 +48,7 @@ typedef struct {
     MDB_txn *mdb;
     const MDB_dbi *tables;
     const ff_database_t *database;
+    bool writes;
 } ff_txn_t;
 
 int ff_txn_read(ff_txn_t *txn, ff_database_t *database);

@@ -90,8 +90,26 @@ static int set_cap(ff_ledger_t *ledger, uint64_t bytes) {
     return 0;
 }
 
-static int recount(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
-    return ff_ledger_recount(ledger);
+/* A record whose key is damaged would never be replaced. */
+static int remove_damaged(const ff_txn_t *txn) {
+    g_autoptr(MDB_cursor) cursor = NULL;
+    int status = mdb_cursor_open(txn->mdb, txn->tables[FF_TABLE_RESULTS], &cursor);
+    MDB_val key;
+    MDB_val record;
+    MDB_val payload;
+    for (uint64_t left = ff_txn_count(txn, FF_TABLE_RESULTS); status == 0 && left > 0; left--) {
+        status = mdb_cursor_get(cursor, &key, &record, MDB_NEXT);
+        if (status != 0 || ff_record_open(key, record, &payload))
+            continue;
+        mdb_del(txn->mdb, txn->tables[FF_TABLE_USES], &key, NULL);
+        status = mdb_cursor_del(cursor, 0);
+    }
+    return status;
+}
+
+static int tidy(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
+    int status = remove_damaged(ledger->txn);
+    return status == 0 ? ff_ledger_recount(ledger) : status;
 }
 
 static int empty_tables(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
@@ -108,7 +126,7 @@ bool ff_store_set_max_size(ff_store_t *store, uint64_t bytes, GError **error) {
 }
 
 bool ff_store_trim(ff_store_t *store, GError **error) {
-    return amend(store, "trim", recount, 0, error);
+    return amend(store, "trim", tidy, 0, error);
 }
 
 bool ff_store_clear(ff_store_t *store, GError **error) {

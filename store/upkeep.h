@@ -22,7 +22,7 @@ bool ff_store_verify(ff_store_t *store, uint64_t *damaged, GError **error);
 /* The cap is kept in the store, so it holds for every process. Evicts if the store is over it. */
 bool ff_store_set_max_size(ff_store_t *store, uint64_t bytes, GError **error);
 
-/* Measures the store anew, and evicts if it is over its cap. */
+/* Removes damaged records, measures the store anew, and evicts if it is over its cap. */
 bool ff_store_trim(ff_store_t *store, GError **error);
 
 /* Removes all records and history, and keeps the cap. */

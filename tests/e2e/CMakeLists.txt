@@ -7,7 +7,7 @@ foreach(version 19 22)
     set_tests_properties(e2e_capture_${version} PROPERTIES FIXTURES_SETUP captured)
 endforeach()
 
-foreach(script access bad_input cache check explain faults fleet hazards llc lowering offsets paths report usage)
+foreach(script access bad_input cache check explain faults fleet hazards llc lowering offsets paths report store usage)
     add_test(NAME e2e_${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
     set_tests_properties(e2e_${script} PROPERTIES
         FIXTURES_REQUIRED captured

@@ -1,7 +1,5 @@
-#include "store/store.h"
-#include "tests/store/scratch.h"
+#include "tests/store/fixture.h"
 
-#include <criterion/criterion.h>
 #include <lmdb.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -11,69 +9,11 @@
 
 TestSuite(store, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
 
-static ff_store_t *open_store(void) {
-    g_autoptr(GError) error = NULL;
-    ff_store_t *store = ff_store_open(scratch_path("a/b"), &error);
-    cr_assert_not_null(store, "%s", error ? error->message : "");
-    return store;
-}
-
-static const char *data_path(void) {
-    return scratch_path("a/b/data.mdb");
-}
-
-static ff_digest_t key_of(int number) {
-    return ff_digest(&number, sizeof number);
-}
-
-/* Some fit in a page, and some need several. */
-static GBytes *value_of(int number) {
-    char *text = g_strdup_printf("value %d:%*s", number, number % 10 * 1000, "");
-    return g_bytes_new_take(text, strlen(text));
-}
-
-static void put_range(ff_store_t *store, int first, int end) {
-    for (int number = first; number < end; number++) {
-        ff_digest_t key = key_of(number);
-        g_autoptr(GBytes) value = value_of(number);
-        ff_store_put(store, &key, value);
-    }
-}
-
-/* How many are there. One that is there must be right. */
-static int count_range(ff_store_t *store, int first, int end) {
-    int count = 0;
-    for (int number = first; number < end; number++) {
-        ff_digest_t key = key_of(number);
-        g_autoptr(GBytes) expected = value_of(number);
-        g_autoptr(GBytes) found = ff_store_get(store, &key);
-        if (found && !g_bytes_equal(found, expected))
-            cr_assert_fail("record %d is wrong", number);
-        count += found != NULL;
-    }
-    return count;
-}
-
-static void fill(int count) {
-    g_autoptr(ff_store_t) store = open_store();
-    put_range(store, 0, count);
-}
-
 static void expect_refusal(const char *directory, const char *cause) {
     g_autoptr(GError) error = NULL;
     cr_assert_null(ff_store_open(directory, &error));
     cr_assert(g_error_matches(error, FF_ERROR, FF_ERROR_STORE));
     cr_assert(strstr(error->message, directory) && strstr(error->message, cause), "%s", error->message);
-}
-
-static void flip_last_byte_of(const void *pattern, size_t length) {
-    g_autofree char *data = NULL;
-    size_t size = 0;
-    cr_assert(g_file_get_contents(data_path(), &data, &size, NULL));
-    char *place = memmem(data, size, pattern, length);
-    cr_assert_not_null(place);
-    place[length - 1] ^= 1;
-    cr_assert(g_file_set_contents(data_path(), data, (gssize)size, NULL));
 }
 
 static void put_with_lmdb(const char *directory, const char *table_name, char *name, char *text) {
@@ -110,6 +50,17 @@ Test(store, an_empty_result_is_not_a_miss) {
     cr_assert(found && g_bytes_equal(found, empty));
 }
 
+Test(store, keeps_a_record_of_many_megabytes) {
+    g_autoptr(ff_store_t) store = open_store();
+    size_t size = 40 << 20;
+    g_autoptr(GBytes) large = g_bytes_new_take(g_strnfill(size, 'x'), size);
+    ff_digest_t key = key_of(0);
+    ff_store_put(store, &key, large);
+    cr_assert_eq(count_damaged(store), 0);
+    g_autoptr(GBytes) found = ff_store_get(store, &key);
+    cr_assert(found && g_bytes_equal(found, large));
+}
+
 Test(store, may_be_open_twice_in_one_process_and_writes_unasked) {
     g_autoptr(ff_store_t) reader = open_store();
     ff_store_t *writer = open_store();
@@ -126,9 +77,11 @@ Test(store, a_damaged_record_is_a_miss_and_is_replaced) {
     g_autoptr(ff_store_t) store = open_store();
     cr_assert_eq(count_range(store, 7, 8), 0);
     cr_assert_eq(count_range(store, 0, 20), 19);
+    cr_assert_eq(count_damaged(store), 1);
     put_range(store, 7, 8);
     cr_assert(ff_store_flush(store, NULL));
     cr_assert_eq(count_range(store, 0, 20), 20);
+    cr_assert_eq(count_damaged(store), 0);
 }
 
 Test(store, a_record_with_a_damaged_key_answers_for_no_other) {
@@ -145,17 +98,17 @@ Test(store, refuses_a_truncated_file) {
     struct stat file;
     cr_assert_eq(stat(data_path(), &file), 0);
     cr_assert_eq(truncate(data_path(), file.st_size - 1), 0);
-    expect_refusal(scratch_path("a/b"), "truncated");
+    expect_refusal(store_path(), "truncated");
     cr_assert_eq(truncate(data_path(), file.st_size / 2), 0);
-    expect_refusal(scratch_path("a/b"), "truncated");
+    expect_refusal(store_path(), "truncated");
     cr_assert_eq(truncate(data_path(), 100), 0);
-    expect_refusal(scratch_path("a/b"), "damaged");
+    expect_refusal(store_path(), "damaged");
 }
 
 Test(store, refuses_what_is_not_its_own) {
     fill(1);
-    put_with_lmdb(scratch_path("a/b"), "meta", "format", "2");
-    expect_refusal(scratch_path("a/b"), "not version 1");
+    put_with_lmdb(store_path(), "meta", "format", "2");
+    expect_refusal(store_path(), "not version 1");
     put_with_lmdb(scratch_path("a"), "accounts", "alice", "12");
     expect_refusal(scratch_path("a"), "not framefold's");
     cr_assert(g_file_set_contents(scratch_path("data.mdb"), "some text", -1, NULL));
@@ -176,10 +129,11 @@ Test(store, a_full_disk_is_reported_and_loses_nothing_older) {
     put_range(store, 20, 30);
     cr_assert(ff_store_flush(store, NULL));
     cr_assert_eq(count_range(store, 0, 30), 30);
+    cr_assert_eq(count_damaged(store), 0);
 }
 
 static bool write_in_steps(int first, int end) {
-    g_autoptr(ff_store_t) store = ff_store_open(scratch_path("a/b"), NULL);
+    g_autoptr(ff_store_t) store = ff_store_open(store_path(), NULL);
     bool ok = store != NULL;
     for (int number = first; ok && number < end; number += 25) {
         put_range(store, number, number + 25);
@@ -202,4 +156,52 @@ Test(store, many_processes_create_and_write_one_store) {
     }
     g_autoptr(ff_store_t) store = open_store();
     cr_assert_eq(count_range(store, 0, 900), 900);
+}
+
+/* Each step commits and evicts. Once the first is on disk, it writes a byte to `ready`. */
+static void write_for_ever(int first, int ready) {
+    ff_store_t *store = ff_store_open(store_path(), NULL);
+    for (int number = first; store; number += 25) {
+        put_range(store, number % 1000, number % 1000 + 25);
+        if (!ff_store_flush(store, NULL) || (number == first && write(ready, "", 1) != 1))
+            break;
+    }
+    _exit(1);
+}
+
+static void kill_busy_writers(GRand *random) {
+    pid_t children[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(children); i++) {
+        int ends[2];
+        cr_assert_eq(pipe(ends), 0);
+        int first = g_rand_int_range(random, 0, 1000);
+        children[i] = fork();
+        if (children[i] == 0)
+            write_for_ever(first, ends[1]);
+        close(ends[1]);
+        cr_assert_eq(read(ends[0], &(char){0}, 1), 1);
+        close(ends[0]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(children); i++) {
+        g_usleep(g_rand_int_range(random, 0, 10000));
+        kill(children[i], SIGKILL);
+        int status = 0;
+        cr_assert_eq(waitpid(children[i], &status, 0), children[i]);
+        cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL, "a writer ended with %#x", status);
+    }
+}
+
+Test(store, survives_writers_that_are_killed_while_they_commit_and_evict) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    ff_store_t *store = open_store();
+    cr_assert(ff_store_set_max_size(store, 1 << 20, NULL));
+    for (int round = 0; round < 8; round++) {
+        ff_store_destroy(store); /* LMDB's handles do not survive a fork */
+        kill_busy_writers(random);
+        store = open_store();
+        cr_assert_eq(count_damaged(store), 0);
+        cr_assert_eq((uint64_t)count_range(store, 0, 1025), info_of(store).records);
+        cr_assert_gt(info_of(store).records, 50);
+    }
+    ff_store_destroy(store);
 }

@@ -1,0 +1,139 @@
+#include "store/history.h"
+#include "tests/store/fixture.h"
+
+enum {
+    CAP = 2 << 20,
+};
+
+TestSuite(eviction, .init = scratch_create, .fini = scratch_remove, .timeout = 120);
+
+static ff_store_t *open_with_cap(uint64_t cap) {
+    ff_store_t *store = open_store();
+    cr_assert(ff_store_set_max_size(store, cap, NULL));
+    return store;
+}
+
+static ff_miss_t explain(ff_store_t *store, int number) {
+    return ff_store_explain_miss(store, &(ff_sighting_t){.key = key_of(number)});
+}
+
+static void put_bytes(ff_store_t *store, int number, size_t size) {
+    ff_digest_t key = key_of(number);
+    g_autoptr(GBytes) value = g_bytes_new_take(g_malloc0(size), size);
+    ff_store_put(store, &key, value);
+}
+
+static bool has(ff_store_t *store, int number) {
+    ff_digest_t key = key_of(number);
+    g_autoptr(GBytes) value = ff_store_get(store, &key);
+    return value != NULL;
+}
+
+Test(eviction, the_oldest_records_go_and_their_misses_say_so) {
+    g_autoptr(ff_store_t) store = open_with_cap(CAP);
+    put_range(store, 0, 1000);
+    ff_store_info_t info = info_of(store);
+    cr_assert(info.size <= CAP && info.size > CAP * 8 / 10, "the size is %zu", (size_t)info.size);
+    /* A few records are put in the same microsecond. */
+    int first_kept = 1000 - (int)info.records;
+    cr_assert_eq(count_range(store, 0, first_kept - 10), 0);
+    cr_assert_eq(count_range(store, first_kept + 10, 1000), 1000 - first_kept - 10);
+    cr_assert_eq(explain(store, 0), FF_MISS_EVICTED);
+    cr_assert_eq(explain(store, 1000), FF_MISS_NEW_FUNCTION);
+}
+
+Test(eviction, a_hit_in_a_run_that_stores_nothing_protects_a_record) {
+    fill(300);
+    ff_store_t *reader = open_store();
+    cr_assert_eq(count_range(reader, 0, 50), 50);
+    ff_store_destroy(reader);
+
+    g_autoptr(ff_store_t) store = open_with_cap(CAP / 2);
+    cr_assert_eq(count_range(store, 0, 50), 50);
+    cr_assert_eq(count_range(store, 50, 100), 0);
+}
+
+static char *checksum_of_data(void) {
+    g_autofree char *data = NULL;
+    size_t size = 0;
+    cr_assert(g_file_get_contents(data_path(), &data, &size, NULL));
+    return g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)data, size);
+}
+
+Test(eviction, hits_leave_the_database_alone_until_their_log_is_long) {
+    fill(100);
+    g_autofree char *before = checksum_of_data();
+    g_autoptr(ff_store_t) store = open_store();
+    cr_assert_eq(count_range(store, 0, 100), 100);
+    cr_assert(ff_store_flush(store, NULL));
+    g_autofree char *after = checksum_of_data();
+    cr_assert_str_eq(after, before);
+
+    for (int i = 0; i < 7000; i++)
+        has(store, 0);
+    cr_assert(ff_store_flush(store, NULL));
+    g_autofree char *at_last = checksum_of_data();
+    cr_assert_str_neq(at_last, before);
+}
+
+Test(eviction, a_damaged_log_of_hits_does_no_harm) {
+    fill(100);
+    cr_assert(g_file_set_contents(scratch_path("a/b/uses.log"), "torn", -1, NULL));
+    g_autoptr(ff_store_t) store = open_store();
+    cr_assert_eq(count_range(store, 0, 100), 100);
+    cr_assert_eq(count_damaged(store), 0);
+    cr_assert_not(g_file_test(scratch_path("a/b/uses.log"), G_FILE_TEST_EXISTS));
+}
+
+Test(eviction, a_record_too_large_for_the_cap_evicts_nothing) {
+    g_autoptr(ff_store_t) store = open_with_cap(CAP);
+    put_range(store, 0, 100);
+    put_bytes(store, 100, CAP);
+    cr_assert_eq(info_of(store).records, 100);
+    cr_assert_eq(count_range(store, 0, 100), 100);
+    cr_assert_eq(explain(store, 100), FF_MISS_EVICTED);
+}
+
+Test(eviction, replacing_a_record_does_not_count_it_twice) {
+    fill(100);
+    g_autoptr(ff_store_t) store = open_store();
+    uint64_t size = info_of(store).size;
+    put_range(store, 0, 100);
+    cr_assert_eq(info_of(store).size, size);
+}
+
+Test(eviction, the_file_stops_growing_under_records_of_all_sizes) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(ff_store_t) store = open_with_cap(CAP);
+    for (int number = 0; number < 3000; number++) { /* 15 times the cap */
+        put_bytes(store, number, g_rand_int_range(random, 0, number % 20 == 0 ? CAP / 5 : 1000));
+        if (number % 40 == 0)
+            cr_assert_leq(info_of(store).size, CAP);
+    }
+    cr_assert_lt(info_of(store).file_size, 3 * CAP);
+}
+
+Test(eviction, a_sample_finds_the_old_among_very_many_records) {
+    g_autoptr(ff_store_t) store = open_store();
+    for (int number = 0; number < 70000; number++)
+        put_bytes(store, number, 100);
+    uint64_t cap = info_of(store).size * 95 / 100;
+    cr_assert(ff_store_set_max_size(store, cap, NULL));
+    cr_assert_leq(info_of(store).size, cap);
+    for (int number = 0; number < 5000; number++) {
+        if (has(store, number) || !has(store, 69999 - number * 10))
+            cr_assert_fail("step %d is out of order", number);
+    }
+}
+
+Test(eviction, history_forgets_its_oldest_facts) {
+    g_autoptr(ff_store_t) store = open_with_cap(CAP);
+    for (int number = 0; number < 30000; number++) {
+        ff_store_remember(store, &(ff_sighting_t){.key = key_of(number)});
+        if (number % 2000 == 0)
+            cr_assert(ff_store_flush(store, NULL));
+    }
+    cr_assert_lt(info_of(store).facts, 30000);
+    cr_assert_eq(explain(store, 0), FF_MISS_NEW_FUNCTION);
+    cr_assert_eq(explain(store, 29999), FF_MISS_EVICTED);
+}
