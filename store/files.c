@@ -13,6 +13,7 @@
 
 #define DATA "data.mdb"
 #define LOCK "lock.mdb"
+#define SPARE "spare"
 #define COPY "data.mdb.new"
 
 /* Address space only: the file grows as it is written. */
@@ -22,6 +23,7 @@ enum {
     MAX_TABLES = 32,
     MAX_READERS = 2048, /* a slot is held only while a transaction lasts */
     LOCK_BYTES = MAX_READERS * 64 + 4096,
+    MIN_SPARE_BYTES = 128 << 10,
 };
 
 typedef struct {
@@ -81,6 +83,21 @@ int ff_files_commit(const ff_files_t *files, MDB_txn *txn) {
     status = mdb_txn_commit(txn);
     settle(files);
     return status;
+}
+
+void ff_files_keep_spare(const ff_files_t *files) {
+    /* Clearing lists each freed page of 4096 bytes in 8, and this is twice that. */
+    off_t bytes = MIN_SPARE_BYTES + (off_t)(ff_files_size(files) / 256);
+    int fd = openat(files->directory, SPARE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return;
+    if (lseek(fd, 0, SEEK_END) < bytes)
+        fallocate(fd, 0, 0, bytes);
+    close(fd);
+}
+
+void ff_files_release_spare(const ff_files_t *files) {
+    unlinkat(files->directory, SPARE, 0);
 }
 
 static int lock(int fd, int operation) {

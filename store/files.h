@@ -25,6 +25,11 @@ void ff_files_close(ff_files_t *files);
 /* Commits a write transaction, and frees it in any case. */
 int ff_files_commit(const ff_files_t *files, MDB_txn *txn);
 
+/* LMDB needs new pages even to delete. A spare file holds room for them, so that a store on a full disk can
+ * be cleared. */
+void ff_files_keep_spare(const ff_files_t *files);
+void ff_files_release_spare(const ff_files_t *files);
+
 /* Replaces data.mdb by a copy without free pages. The files must have been opened `alone`, and are then good
  * only for closing. */
 int ff_files_compact(const ff_files_t *files);

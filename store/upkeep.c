@@ -130,6 +130,7 @@ bool ff_store_trim(ff_store_t *store, GError **error) {
 }
 
 bool ff_store_clear(ff_store_t *store, GError **error) {
+    ff_files_release_spare(&store->database->files);
     return amend(store, "clear", empty_tables, 0, error);
 }
 

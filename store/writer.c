@@ -72,6 +72,7 @@ static int write_batch(ff_database_t *database, const batch_t *batch) {
         ff_uses_log(database, batch->uses, arrlenu(batch->uses));
         return 0;
     }
+    ff_files_keep_spare(&database->files);
     int status = commit_batch(database, batch);
     return status == 0 ? ff_evict(database) : status;
 }

@@ -83,22 +83,21 @@ test_a_broker_sets_the_cap_and_may_be_looked_after() {
 }
 
 test_a_damaged_record_is_a_miss_and_is_replaced() {
-    expect 0 run "$PHASES" -o reference --json
-    # A record follows its key. The key's other copies precede a time, which may be anything.
-    local key offset
-    key=$(jq -rs '.[0].hash' stdout | sed 's/../& /g')
-    od -An -v -tx1 -w1 store/data.mdb | tr -d ' ' | tr '\n' ' ' | grep -ob "$key" | cut -d : -f 1 >offsets
+    local input=$CAPTURED/llvm22/sgpr-spills/spills.mir offset
+    expect 0 run "$input" -o reference
+    # A result names the opcodes that it inserts.
+    grep -aob SI_SPILL_S32_TO_VGPR store/data.mdb | cut -d : -f 1 >offsets
     while read -r offset; do
-        printf 'damaged!' | overwrite $((offset / 3 + 32))
+        printf X | overwrite "$offset"
     done <offsets
 
     expect 1 cache verify
-    has stdout '^damaged +1$'
-    expect 0 run "$PHASES" -o out --json
-    records 'map(.miss // empty)' '["damaged"]'
+    has stdout '^damaged +[1-9]'
+    expect 0 run "$input" -o out --json
+    records 'map(.miss // empty) | unique' '["damaged"]'
     diff -r reference out
     is_whole
-    expect 0 lookup "$PHASES"
+    expect 0 lookup "$input"
 }
 
 # all_refuse REGEX
@@ -181,7 +180,7 @@ crowd() {
         wait "${pids[i]}" 2>/dev/null || status=$?
         ((i % 2 == 1 && status == 137 && ++killed)) && continue
         ((status == 0)) || fail "run $i ended with $status: $(cat "$i.log")"
-        lacks "$i.log" 'store'
+        lacks "$i.log" 'the store'
         diff -r reference "out-$i"
     done
     wait

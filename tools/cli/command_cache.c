@@ -98,11 +98,17 @@ static void print_json(const request_t *request, const outcome_t *outcome) {
     putchar('\n');
 }
 
+/* GLib puts a no-break space before the unit, which neither --max-size nor a script would take. */
+static char *format_size(uint64_t bytes) {
+    g_autofree char *text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    return g_utf8_normalize(text, -1, G_NORMALIZE_ALL);
+}
+
 static void print_text(const request_t *request, const outcome_t *outcome) {
     const ff_store_info_t *info = &outcome->info;
-    g_autofree char *size = g_format_size_full(info->size, G_FORMAT_SIZE_IEC_UNITS);
-    g_autofree char *max_size = g_format_size_full(info->max_size, G_FORMAT_SIZE_IEC_UNITS);
-    g_autofree char *file_size = g_format_size_full(info->file_size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *size = format_size(info->size);
+    g_autofree char *max_size = format_size(info->max_size);
+    g_autofree char *file_size = format_size(info->file_size);
     ff_print_line(stdout, "store    %s", request->directory);
     printf("records  %" PRIu64 "\n", info->records);
     printf("history  %" PRIu64 " fact%s\n", info->facts, ff_plural(info->facts));
