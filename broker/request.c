@@ -10,25 +10,32 @@ static uint64_t fingerprint(const ff_digest_t *digest) {
     return GUINT64_FROM_LE(head);
 }
 
-static uint64_t identity_of(const ff_function_t *function, ff_origin_t origin) {
-    g_autofree char *text = g_strjoin("\n", origin.file, origin.name, function->properties.gpu,
-                                      ff_stage_name(function->properties.stage), NULL);
+static uint64_t identity_of(const ff_subject_t *subject) {
+    g_autofree char *text = g_strjoin("\n", subject->origin.file, subject->origin.name, subject->gpu,
+                                      ff_stage_name(subject->stage), NULL);
     ff_digest_t digest = ff_digest(text, strlen(text));
     return fingerprint(&digest);
 }
 
+ff_request_t ff_request_for_body(GBytes *body, const ff_subject_t *subject, ff_recipe_t wanted,
+                                 ff_mode_t mode) {
+    ff_recipe_t recipe = ff_recipe_for_stage(wanted, subject->stage);
+    return (ff_request_t){
+        .key = ff_key(&subject->digest, recipe),
+        .recipe = recipe,
+        .mode = mode,
+        .body = body ? g_bytes_ref(body) : NULL,
+        .body_print = fingerprint(&subject->digest),
+        .identity = identity_of(subject),
+    };
+}
+
 ff_request_t ff_request_for(const ff_function_t *function, ff_origin_t origin, ff_recipe_t wanted,
                             ff_mode_t mode) {
-    ff_request_t request = {
-        .recipe = ff_recipe_for_stage(wanted, function->properties.stage),
-        .mode = mode,
-        .body = ff_function_encode(function),
-        .identity = identity_of(function, origin),
-    };
-    ff_digest_t digest = ff_digest(g_bytes_get_data(request.body, NULL), g_bytes_get_size(request.body));
-    request.key = ff_key(&digest, request.recipe);
-    request.body_print = fingerprint(&digest);
-    return request;
+    g_autoptr(GBytes) body = ff_function_encode(function);
+    ff_subject_t subject = {origin, function->properties.gpu, function->properties.stage,
+                            ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body))};
+    return ff_request_for_body(body, &subject, wanted, mode);
 }
 
 void ff_request_clear(ff_request_t *request) {

@@ -40,6 +40,19 @@ typedef struct {
  */
 ff_request_t ff_request_for(const ff_function_t *function, ff_origin_t origin, ff_recipe_t wanted,
                             ff_mode_t mode);
+
+/* What a request needs to know of a function that is encoded already. */
+typedef struct {
+    ff_origin_t origin;
+    const char *gpu;
+    ff_stage_t stage;
+    ff_digest_t digest; /* of the body */
+} ff_subject_t;
+
+/* The same for such a function. It takes a reference to `body`, which is NULL only for a lookup. */
+ff_request_t ff_request_for_body(GBytes *body, const ff_subject_t *subject, ff_recipe_t wanted,
+                                 ff_mode_t mode);
+
 void ff_request_clear(ff_request_t *request);
 
 void ff_answer_clear(ff_answer_t *answer);

@@ -7,7 +7,11 @@ foreach(version 19 22)
     set_tests_properties(e2e_capture_${version} PROPERTIES FIXTURES_SETUP captured)
 endforeach()
 
-foreach(script access bad_input cache check explain faults fleet hazards llc lowering offsets paths report store usage)
+# Every other script here is a test.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
+list(TRANSFORM scripts REPLACE "[.]sh$" "")
+list(REMOVE_ITEM scripts harness stores)
+foreach(script ${scripts})
     add_test(NAME e2e_${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
     set_tests_properties(e2e_${script} PROPERTIES
         FIXTURES_REQUIRED captured

@@ -94,7 +94,7 @@ test_an_output_may_not_replace_another_input() {
 test_nothing_to_read() {
     mkdir empty
     expect 2 run empty
-    has stderr 'no .mir file under empty'
+    has stderr 'no .mir, .ll, .bc or .ffpack file under empty'
     expect 2 run absent.mir
     has stderr 'absent.mir: cannot read: No such file'
 }

@@ -74,4 +74,13 @@ test_a_full_standard_output_is_an_error() {
     has stderr 'cannot write to standard output'
 }
 
+test_a_budget_names_what_is_over_it() {
+    expect 0 run "$PHASES" --budget 1024
+    expect 1 run "$PHASES" --budget 1023
+    has stderr 'a frame of 1024 bytes at locals is over the budget of 1023 \(in two_histograms\)$'
+    lacks stderr find_leaf
+    has stdout ' over the budget$'
+    expect 2 run "$PHASES" --budget -1
+}
+
 run_tests

@@ -7,18 +7,20 @@ add_executable(framefold
     command_check.c
     command_explain.c
     command_keygen.c
+    command_pack.c
     command_run.c
     command_status.c
     command_worker.c
     comparison.c
-    files.c
     hazards.c
-    inputs.c
+    in_order.c
     json.c
     main.c
     options.c
     place.c
     progress.c
+    reading.c
+    recipe_flags.c
     report.c
     signals.c
     store_guard.c
@@ -26,5 +28,5 @@ add_executable(framefold
     task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_explain ff_mir ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_explain ff_input ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -50,7 +50,7 @@ static void advance(void *data, void *context) {
         ff_task_finish(task);
         g_async_queue_push(engine->finished, slot);
     } else {
-        ff_task_prepare(task, &engine->batch->plan);
+        ff_task_prepare(task);
         ff_session_submit(engine->batch->session, task->requests, FF_COUNT(task->requests), on_answers, slot);
     }
 }
@@ -94,7 +94,7 @@ static const ff_input_t *next_input(engine_t *engine) {
 static void start_next(engine_t *engine) {
     const ff_input_t *input = next_input(engine);
     slot_t *slot = g_new(slot_t, 1);
-    *slot = (slot_t){.engine = engine, .task.input = input, .sequence = engine->started++};
+    *slot = (slot_t){.engine = engine, .task = {input, &engine->batch->plan}, .sequence = engine->started++};
     engine->open_files++;
     engine->open_bytes += input->size;
     engine->slots[input - engine->inputs->files] = slot;
@@ -115,7 +115,7 @@ static void report_next(engine_t *engine) {
     if (!slot)
         return;
     if (!slot->task.outage)
-        engine->batch->on_file(slot->task.input, slot->task.records, engine->batch->context);
+        engine->batch->on_task(&slot->task, engine->batch->context);
     ff_task_clear(&slot->task);
 }
 

@@ -12,8 +12,8 @@ typedef struct {
     ff_session_t *session;
     uint32_t threads;
     bool remote; /* a fleet is kept busy only by reading far ahead */
-    /* Called on the caller's thread for each file. `records` is an stb_ds array, gone after the call. */
-    void (*on_file)(const ff_input_t *input, const ff_record_t *records, void *context);
+    /* Called on the caller's thread for each finished task, which is gone after the call. */
+    void (*on_task)(const ff_task_t *task, void *context);
     void *context;
 } ff_batch_t;
 

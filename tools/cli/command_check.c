@@ -1,4 +1,5 @@
 /* `check`. It needs no broker and no store: a verdict is always reached anew. */
+#include "tools/cli/in_order.h"
 #include "tools/cli/json.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
@@ -21,18 +22,12 @@ static void clear_flags(flags_t *flags) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
 
 typedef struct {
-    ff_comparison_t comparison;
-    bool is_done; /* as the main thread knows */
-} job_t;
-
-typedef struct {
     ff_mir_options_t reading;
     uint32_t threads;
     bool json;
     ff_inputs_t before;
     ff_inputs_t after;
-    job_t *jobs;
-    GAsyncQueue *done; /* of job_t */
+    ff_comparison_t *jobs;
     ff_progress_t progress;
     size_t counts[FF_FINDING_KIND_COUNT];
 } check_t;
@@ -41,17 +36,18 @@ static void clear_check(check_t *check) {
     ff_inputs_clear(&check->before);
     ff_inputs_clear(&check->after);
     arrfree(check->jobs);
-    g_async_queue_unref(check->done);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(check_t, clear_check)
 
 static void add_job(check_t *check, const ff_input_t *before, const ff_input_t *after) {
-    arrput(check->jobs, ((job_t){.comparison = {.before = before, .after = after}}));
+    arrput(check->jobs, ((ff_comparison_t){.before = before, .after = after}));
 }
 
-static const char *path_within(const char *folder, const ff_input_t *input) {
-    const char *rest = input->path + MIN(strlen(folder), strlen(input->path));
-    return rest + strspn(rest, "/");
+/* The input's path below the folder, as `run -o` would name its output. The caller frees it. */
+static char *path_within(const char *folder, const char *path) {
+    const char *rest = path + MIN(strlen(folder), strlen(path));
+    rest += strspn(rest, "/");
+    return g_strndup(rest, ff_file_name(rest).plain_length);
 }
 
 static bool lies_in(const char *canonical_folder, const char *path) {
@@ -60,20 +56,23 @@ static bool lies_in(const char *canonical_folder, const char *path) {
 }
 
 static void pair_folders(check_t *check, const char *before, const char *after) {
-    g_autoptr(GHashTable) unpaired = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     FF_EACH (input, check->after.files)
-        g_hash_table_insert(unpaired, (void *)path_within(after, input), input);
+        g_hash_table_insert(by_path, path_within(after, input->path), input);
     g_autofree char *inner = g_canonicalize_filename(after, NULL);
     g_autofree char *outer = g_canonicalize_filename(before, NULL);
     FF_EACH (input, check->before.files) {
         /* As in `run . -o out`, what lies in AFTER is no input. */
         if (lies_in(outer, inner) && lies_in(inner, input->path))
             continue;
-        add_job(check, input, g_hash_table_lookup(unpaired, path_within(before, input)));
-        g_hash_table_remove(unpaired, path_within(before, input));
+        g_autofree char *path = path_within(before, input->path);
+        ff_input_t *other = g_hash_table_lookup(by_path, path);
+        add_job(check, input, other);
+        g_hash_table_add(paired, other);
     }
     FF_EACH (input, check->after.files)
-        if (g_hash_table_contains(unpaired, path_within(after, input)))
+        if (!g_hash_table_contains(paired, input))
             add_job(check, NULL, input);
 }
 
@@ -97,11 +96,12 @@ static bool find_jobs(check_t *check, char **paths, GError **error) {
     char *before = trim_slashes(paths[0]);
     /* As in `run FILE -o FOLDER`, the folder holds a file of the same name. */
     g_autofree char *name = g_path_get_basename(g_str_equal(before, "-") ? "stdin.mir" : before);
+    name[ff_file_name(name).plain_length] = '\0';
     g_autofree char *after = !is_folder(before) && is_folder(paths[1])
                                  ? g_build_filename(paths[1], name, NULL)
                                  : g_strdup(trim_slashes(paths[1]));
-    if (!ff_inputs_find(&check->before, (char *[]){before, NULL}, NULL, error) ||
-        !ff_inputs_find(&check->after, (char *[]){after, NULL}, NULL, error))
+    if (!ff_inputs_find(&check->before, (char *[]){before, NULL}, (ff_search_t){.only_mir = true}, error) ||
+        !ff_inputs_find(&check->after, (char *[]){after, NULL}, (ff_search_t){.only_mir = true}, error))
         return false;
     if (is_folder(before) != is_folder(after))
         return FF_FAIL(error, FF_ERROR_USAGE, "of %s and %s, one is a folder and the other is not", before,
@@ -115,10 +115,8 @@ static bool find_jobs(check_t *check, char **paths, GError **error) {
 
 static void print_finding(const ff_finding_t *finding) {
     const ff_location_t *places = finding->places;
-    if (finding->kind == FF_FINDING_ERROR && finding->function && *finding->function) {
-        ff_print_line(stderr, "%s (in %s)", finding->reason, finding->function);
-    } else if (finding->kind == FF_FINDING_ERROR) {
-        ff_print_line(stderr, "%s", finding->reason);
+    if (finding->kind == FF_FINDING_ERROR) {
+        ff_print_error(finding->reason, finding->function);
     } else {
         ff_print_line(stderr, "%s:%u: %s: %s (in %s)", places[0].file, places[0].line,
                       finding->kind == FF_FINDING_UNSOUND ? "unsound" : "cannot tell", finding->reason,
@@ -127,7 +125,9 @@ static void print_finding(const ff_finding_t *finding) {
     }
 }
 
-static void report(check_t *check, const ff_comparison_t *comparison) {
+static void report(G_GNUC_UNUSED uint32_t index, void *outcome, void *context) {
+    ff_comparison_t *comparison = outcome;
+    check_t *check = context;
     FF_EACH (finding, comparison->findings) {
         check->counts[finding->kind]++;
         if (check->json || finding->kind != FF_FINDING_SOUND)
@@ -139,28 +139,18 @@ static void report(check_t *check, const ff_comparison_t *comparison) {
     }
     fflush(stdout);
     ff_progress_advance(&check->progress, comparison->before ? comparison->before->size : 0);
+    ff_comparison_clear(comparison);
 }
 
-static void compare(void *data, void *context) {
-    job_t *job = data;
+static void *compare(uint32_t index, void *context) {
     check_t *check = context;
-    ff_comparison_run(&job->comparison, &check->reading);
-    g_async_queue_push(check->done, job);
+    ff_comparison_run(&check->jobs[index], &check->reading);
+    return &check->jobs[index];
 }
 
-/* Reports in input order, whatever the order in which the jobs end. */
 static void run_jobs(check_t *check) {
     ff_progress_start(&check->progress, FF_COUNT(check->jobs), check->before.bytes);
-    GThreadPool *pool = g_thread_pool_new(compare, check, (int)check->threads, FALSE, NULL);
-    FF_EACH (job, check->jobs)
-        g_thread_pool_push(pool, job, NULL);
-    FF_EACH (job, check->jobs) {
-        while (!job->is_done)
-            ((job_t *)g_async_queue_pop(check->done))->is_done = true;
-        report(check, &job->comparison);
-        ff_comparison_clear(&job->comparison);
-    }
-    g_thread_pool_free(pool, FALSE, TRUE);
+    ff_in_order_run(&(ff_in_order_t){FF_COUNT(check->jobs), check->threads, compare, report, check});
     ff_progress_hide(&check->progress);
 }
 
@@ -179,7 +169,6 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
     g_auto(check_t) check = {
         .reading = {.gpu = flags->gpu, .has_stage = flags->stage != NULL},
         .json = flags->json,
-        .done = g_async_queue_new(),
     };
     if (!ff_option_threads(flags->threads, &check.threads, error) ||
         (flags->stage && !ff_option_stage(flags->stage, &check.reading.stage, error)) ||

@@ -1,7 +1,8 @@
-/* `explain`. It computes in this thread and uses no store, since a stored result holds no lives. */
-#include "tools/cli/files.h"
-#include "tools/cli/inputs.h"
+/* `explain`. It computes in this thread, since a stored result holds no lives. */
+#include "proto/codec.h"
 #include "tools/cli/options.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/recipe_flags.h"
 #include "tools/cli/text.h"
 #include "tools/explain/names.h"
 #include "tools/mir/variables.h"
@@ -9,30 +10,26 @@
 typedef struct {
     char **operands;
     char *svg;
-    char *passes;
-    char *effort;
-    char *stage;
-    char *gpu;
-    gboolean no_sharing;
-    gboolean lives_from_markers;
-    gboolean protect_strays;
+    char *store;
+    ff_reading_t reading;
+    ff_recipe_flags_t recipe_flags;
     gboolean json;
 
-    ff_mir_options_t reading;
     ff_recipe_t recipe;
     const char *wanted; /* NULL for every function */
     uint32_t explained;
     bool failed;
+    char *previous_error;
     ff_explanation_t *largest;
 } explain_t;
 
 static void clear_explain(explain_t *explain) {
     g_strfreev(explain->operands);
     g_free(explain->svg);
-    g_free(explain->passes);
-    g_free(explain->effort);
-    g_free(explain->stage);
-    g_free(explain->gpu);
+    g_free(explain->store);
+    g_free(explain->previous_error);
+    ff_reading_clear(&explain->reading);
+    ff_recipe_flags_clear(&explain->recipe_flags);
     g_clear_pointer(&explain->largest, ff_explanation_destroy);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explain_t, clear_explain)
@@ -43,20 +40,12 @@ static bool parse(explain_t *explain, char **arguments, bool *helped, GError **e
     const GOptionEntry entries[] = {
         {"json", 0, 0, none, &explain->json, "Print a line of JSON for each function", NULL},
         {"svg", 0, 0, value, &explain->svg, "Draw the frame; of several, the largest", "FILE"},
-        {"passes", 0, 0, value, &explain->passes, "Run only these passes", "A,B"},
-        {"effort", 0, 0, value, &explain->effort, "How long to search for a smaller frame; 10 by default",
-         "N"},
-        {"stage", 0, 0, value, &explain->stage, "locals, copies, sgpr-spills or vgpr-spills", "NAME"},
-        {"mcpu", 0, 0, value, &explain->gpu, "The GPU, for functions that name none", "GPU"},
-        {"no-sharing", 0, 0, none, &explain->no_sharing, "Let no two objects or slots share", NULL},
-        {"lives-from-markers", 0, 0, none, &explain->lives_from_markers,
-         "Begin a local's life at its marker, not its first use", NULL},
-        {"protect-strays", 0, 0, none, &explain->protect_strays,
-         "Leave alone a local used outside its markers", NULL},
+        {"store", 0, 0, value, &explain->store, "Captures of IR are kept in DIR (FRAMEFOLD_STORE)", "DIR"},
         G_OPTION_ENTRY_NULL,
     };
-    return ff_options_parse(&ff_command_explain, arguments, (const GOptionEntry *[]){entries, NULL},
-                            &explain->operands, helped, error);
+    const GOptionEntry *tables[] = {entries, ff_reading_options(&explain->reading),
+                                    ff_recipe_options(&explain->recipe_flags), NULL};
+    return ff_options_parse(&ff_command_explain, arguments, tables, &explain->operands, helped, error);
 }
 
 static bool make_plan(explain_t *explain, GError **error) {
@@ -65,15 +54,9 @@ static bool make_plan(explain_t *explain, GError **error) {
     if (g_strcmp0(explain->svg, "-") == 0)
         return FF_FAIL(error, FF_ERROR_USAGE, "--svg takes a file; it cannot write to standard output");
     explain->wanted = explain->operands[1];
-    explain->reading = (ff_mir_options_t){.gpu = explain->gpu, .has_stage = explain->stage != NULL};
-    explain->recipe = ff_recipe_default();
-    explain->recipe.options = (explain->no_sharing ? FF_OPTION_NO_SHARING : 0) |
-                              (explain->lives_from_markers ? FF_OPTION_LIVES_FROM_MARKERS : 0) |
-                              (explain->protect_strays ? FF_OPTION_PROTECT_STRAYS : 0);
-    return ff_option_passes(explain->passes, &explain->recipe.passes, error) &&
-           (!explain->effort || ff_option_effort(explain->effort, &explain->recipe.effort, error)) &&
-           (!explain->stage || ff_option_stage(explain->stage, &explain->reading.stage, error)) &&
-           (!explain->gpu || ff_option_gpu(explain->gpu, error));
+    g_autofree char *store = ff_option_store(explain->store);
+    return ff_recipe_resolve(&explain->recipe_flags, &explain->recipe, error) &&
+           ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, store, error);
 }
 
 static ff_explanation_t *explain_entry(const ff_mir_file_t *mir, uint32_t index, ff_recipe_t recipe) {
@@ -103,23 +86,36 @@ static void print(const explain_t *explain, const ff_explanation_t *explanation,
         ff_print_line(stdout, "%s", *line);
 }
 
-static void explain_function(explain_t *explain, const char *path, const ff_mir_file_t *mir, uint32_t index) {
-    const ff_mir_entry_t *entry = ff_mir_entry(mir, index);
-    if (entry->error) {
-        ff_print_line(stderr, *entry->name ? "%s (in %s)" : "%s%s", entry->error->message, entry->name);
-        explain->failed = true;
+/* A pack does not know what the source program calls its objects. */
+static ff_explanation_t *explain_body(const ff_unit_function_t *packed, ff_recipe_t recipe, GError **error) {
+    g_autoptr(ff_function_t) function = ff_function_decode(packed->body, error);
+    return function ? ff_explain(packed->name, function, recipe, NULL) : NULL;
+}
+
+static void fail(explain_t *explain, const char *message, const char *function) {
+    ff_print_error(message, function);
+    explain->failed = true;
+}
+
+static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff_mir_file_t *mir,
+                             uint32_t index) {
+    const ff_unit_function_t *function = &unit->functions[index];
+    if (function->error) {
+        fail(explain, function->error, function->name);
         return;
     }
-    g_autoptr(ff_explanation_t) explanation = explain_entry(mir, index, explain->recipe);
-    const ff_result_t *result = explanation->result;
-    if (result->failure.text) {
-        ff_print_line(stderr, "%s:%u: %s (in %s)", path,
-                      ff_mir_instruction_line(mir, index, result->failure.instructions[0]),
-                      result->failure.text, entry->name);
-        explain->failed = true;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ff_explanation_t) explanation =
+        mir ? explain_entry(mir, index, explain->recipe) : explain_body(function, explain->recipe, &error);
+    const ff_result_t *result = explanation ? explanation->result : NULL;
+    if (!result || result->failure.text) {
+        uint32_t line = ff_unit_line(function, result ? result->failure.instructions[0] : FF_NONE);
+        g_autofree char *message = g_strdup_printf("%s:%u: %s", unit->text_name, line,
+                                                   result ? result->failure.text : error->message);
+        fail(explain, message, function->name);
         return;
     }
-    print(explain, explanation, path);
+    print(explain, explanation, unit->path);
     explain->explained++;
     if (!explain->largest || result->figures.frame_after > explain->largest->result->figures.frame_after) {
         g_clear_pointer(&explain->largest, ff_explanation_destroy);
@@ -128,19 +124,13 @@ static void explain_function(explain_t *explain, const char *path, const ff_mir_
 }
 
 static void explain_file(explain_t *explain, const ff_input_t *input) {
-    g_autoptr(GError) error = NULL;
-    if (input->problem)
-        g_set_error(&error, FF_ERROR, FF_ERROR_INPUT, "%s: cannot read: %s", input->path, input->problem);
-    g_autoptr(GBytes) text = error ? NULL : ff_file_read(input->path, &error);
-    g_autoptr(ff_mir_file_t) mir = text ? ff_mir_read(input->path, text, &explain->reading, &error) : NULL;
-    if (error) {
-        ff_print_line(stderr, "%s", error->message);
-        explain->failed = true;
-        return;
-    }
-    for (uint32_t index = 0; index < ff_mir_count(mir); index++)
-        if (!explain->wanted || ff_name_matches(ff_mir_entry(mir, index)->name, explain->wanted))
-            explain_function(explain, input->path, mir, index);
+    g_autoptr(ff_mir_file_t) mir = NULL;
+    g_autoptr(ff_unit_t) unit = ff_input_load(input, &explain->reading.loader, &mir);
+    if (!ff_unit_repeats_error(unit, &explain->previous_error) && unit->error)
+        fail(explain, unit->error, NULL);
+    for (uint32_t index = 0; index < FF_COUNT(unit->functions); index++)
+        if (!explain->wanted || ff_name_matches(unit->functions[index].name, explain->wanted))
+            explain_function(explain, unit, mir, index);
 }
 
 static bool draw(const explain_t *explain, GError **error) {
@@ -156,16 +146,14 @@ static bool draw(const explain_t *explain, GError **error) {
 
 static ff_exit_t run(char **arguments, GError **error) {
     g_auto(explain_t) explain = {0};
-    g_auto(ff_inputs_t) inputs = {0};
     bool helped = false;
     if (!parse(&explain, arguments, &helped, error))
         return FF_EXIT_TROUBLE;
     if (helped)
         return FF_EXIT_OK;
-    if (!make_plan(&explain, error) ||
-        !ff_inputs_find(&inputs, (char *[]){explain.operands[0], NULL}, NULL, error))
+    if (!make_plan(&explain, error))
         return FF_EXIT_TROUBLE;
-    FF_EACH (input, inputs.files)
+    FF_EACH (input, explain.reading.inputs.files)
         explain_file(&explain, input);
     if (!explain.largest && !explain.failed) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s has no function%s%s", explain.operands[0],

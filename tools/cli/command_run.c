@@ -3,7 +3,10 @@
 #include "tools/cli/batch.h"
 #include "tools/cli/options.h"
 #include "tools/cli/place.h"
+#include "tools/cli/reading.h"
+#include "tools/cli/recipe_flags.h"
 #include "tools/cli/report.h"
+#include "tools/cli/text.h"
 
 #include <errno.h>
 
@@ -13,16 +16,13 @@ typedef struct {
     char **paths;
     char *output;
     char *threads;
-    char *passes;
-    char *effort;
-    char *stage;
-    char *gpu;
+    char *label;
+    char *budget;
+    ff_reading_t reading;
+    ff_recipe_flags_t recipe;
     ff_place_flags_t place;
     gboolean no_fallback;
     gboolean no_cache;
-    gboolean no_sharing;
-    gboolean lives_from_markers;
-    gboolean protect_strays;
     gboolean json;
     gboolean verbose;
 } flags_t;
@@ -31,10 +31,10 @@ static void clear_flags(flags_t *flags) {
     g_strfreev(flags->paths);
     g_free(flags->output);
     g_free(flags->threads);
-    g_free(flags->passes);
-    g_free(flags->effort);
-    g_free(flags->stage);
-    g_free(flags->gpu);
+    g_free(flags->label);
+    g_free(flags->budget);
+    ff_reading_clear(&flags->reading);
+    ff_recipe_flags_clear(&flags->recipe);
     ff_place_flags_clear(&flags->place);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
@@ -44,6 +44,7 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
     const GOptionArg none = G_OPTION_ARG_NONE;
     const GOptionEntry run_only[] = {
         {"output", 'o', 0, value, &flags->output, "Write the rewritten files under DIR", "DIR"},
+        {"budget", 0, 0, value, &flags->budget, "Fail if a function's frame stays larger", "BYTES"},
         {"no-cache", 0, 0, none, &flags->no_cache, "Neither read nor write the store", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -53,37 +54,22 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
         {"verbose", 'v', 0, none, &flags->verbose, "Say what was left alone, and why", NULL},
         {"no-fallback", 0, 0, none, &flags->no_fallback,
          "Fail, rather than work locally, if the broker is away", NULL},
-        {"passes", 0, 0, value, &flags->passes, "Run only these passes", "A,B"},
-        {"effort", 0, 0, value, &flags->effort, "How long to search for a smaller frame; 10 by default", "N"},
-        {"stage", 0, 0, value, &flags->stage, "locals, copies, sgpr-spills or vgpr-spills", "NAME"},
-        {"mcpu", 0, 0, value, &flags->gpu, "The GPU, for functions that name none", "GPU"},
-        {"no-sharing", 0, 0, none, &flags->no_sharing, "Let no two objects or slots share", NULL},
-        {"lives-from-markers", 0, 0, none, &flags->lives_from_markers,
-         "Begin a local's life at its marker, not its first use", NULL},
-        {"protect-strays", 0, 0, none, &flags->protect_strays, "Leave alone a local used outside its markers",
-         NULL},
         G_OPTION_ENTRY_NULL,
     };
-    const GOptionEntry *tables[] = {run_only, common, ff_place_options(&flags->place), NULL};
+    const GOptionEntry *tables[] = {run_only,
+                                    common,
+                                    ff_reading_options(&flags->reading),
+                                    ff_recipe_options(&flags->recipe),
+                                    ff_place_options(&flags->place),
+                                    NULL};
     return ff_options_parse(flags->lookup ? &ff_command_lookup : &ff_command_run, arguments,
                             flags->lookup ? tables + 1 : tables, &flags->paths, helped, error);
 }
 
-static bool make_plan(const flags_t *flags, ff_plan_t *plan, GError **error) {
-    *plan = (ff_plan_t){
-        .reading = {.gpu = flags->gpu, .has_stage = flags->stage != NULL},
-        .recipe = ff_recipe_default(),
-        .mode = flags->no_cache ? FF_MODE_NO_CACHE : FF_MODE_COMPUTE,
-    };
+static ff_mode_t choose_mode(const flags_t *flags) {
     if (flags->lookup)
-        plan->mode = FF_MODE_LOOKUP;
-    plan->recipe.options = (flags->no_sharing ? FF_OPTION_NO_SHARING : 0) |
-                           (flags->lives_from_markers ? FF_OPTION_LIVES_FROM_MARKERS : 0) |
-                           (flags->protect_strays ? FF_OPTION_PROTECT_STRAYS : 0);
-    return ff_option_passes(flags->passes, &plan->recipe.passes, error) &&
-           (!flags->effort || ff_option_effort(flags->effort, &plan->recipe.effort, error)) &&
-           (!flags->stage || ff_option_stage(flags->stage, &plan->reading.stage, error)) &&
-           (!flags->gpu || ff_option_gpu(flags->gpu, error));
+        return FF_MODE_LOOKUP;
+    return flags->no_cache ? FF_MODE_NO_CACHE : FF_MODE_COMPUTE;
 }
 
 static bool check_output(const flags_t *flags, GError **error) {
@@ -92,15 +78,9 @@ static bool check_output(const flags_t *flags, GError **error) {
     return true;
 }
 
-static ff_session_t *open_session(const flags_t *flags, ff_batch_t *batch, GError **error) {
-    ff_session_options_t options = {.threads = batch->threads,
-                                    .without_store = flags->no_cache,
-                                    .without_worker = flags->lookup,
-                                    .without_fallback = flags->no_fallback};
-    if (!ff_place_resolve(&flags->place, &options, error))
-        return NULL;
-    batch->remote = options.broker != NULL;
-    return ff_session_new(&options, error);
+static bool start_reading(flags_t *flags, const ff_session_options_t *options, GError **error) {
+    g_autofree char *store = flags->no_cache ? NULL : ff_session_options_store(options);
+    return ff_reading_start(&flags->reading, flags->paths, flags->output, store, error);
 }
 
 static bool make_output_folder(const char *folder, GError **error) {
@@ -115,24 +95,35 @@ static ff_listing_t choose_listing(const flags_t *flags) {
     return flags->lookup ? FF_LISTING_HITS : FF_LISTING_NONE;
 }
 
-static ff_exit_t process(const flags_t *flags, GError **error) {
-    ff_batch_t batch = {.on_file = ff_report_file};
-    g_auto(ff_inputs_t) inputs = {0};
-    if (!check_output(flags, error) || !make_plan(flags, &batch.plan, error) ||
-        !ff_option_threads(flags->threads, &batch.threads, error) ||
-        !ff_inputs_find(&inputs, flags->paths, flags->output, error))
+static ff_exit_t run_batch(const flags_t *flags, ff_batch_t *batch, uint64_t budget, GError **error) {
+    g_auto(ff_report_t) report = {choose_listing(flags), flags->verbose, .budget = budget};
+    batch->on_task = ff_report_task;
+    batch->context = &report;
+    ff_report_start(&report, &flags->reading.inputs);
+    if (!ff_batch_run(batch, &flags->reading.inputs, error))
         return FF_EXIT_TROUBLE;
-    g_autoptr(ff_session_t) session = open_session(flags, &batch, error);
+    bool succeeded = ff_report_finish(&report);
+    return succeeded ? FF_EXIT_OK : FF_EXIT_FAILED;
+}
+
+static ff_exit_t process(flags_t *flags, GError **error) {
+    const char *label = flags->lookup ? NULL : ff_option_label(flags->label);
+    ff_plan_t plan = {.loader = &flags->reading.loader, .mode = choose_mode(flags)};
+    ff_session_options_t options = {.without_store = flags->no_cache && !label,
+                                    .without_worker = flags->lookup,
+                                    .without_fallback = flags->no_fallback};
+    uint64_t budget = UINT64_MAX;
+    if (!check_output(flags, error) || !ff_recipe_resolve(&flags->recipe, &plan.recipe, error) ||
+        !ff_option_threads(flags->threads, &options.threads, error) ||
+        !ff_option_number("--budget", flags->budget, 0, UINT32_MAX, &budget, error) ||
+        !ff_place_resolve(&flags->place, &options, error) ||
+        !start_reading(flags, &options, error))
+        return FF_EXIT_TROUBLE;
+    g_autoptr(ff_session_t) session = ff_session_new(&options, error);
     if (!session || !make_output_folder(flags->output, error))
         return FF_EXIT_TROUBLE;
-
-    g_auto(ff_report_t) report = {.listing = choose_listing(flags), .show_remarks = flags->verbose};
-    batch.session = session;
-    batch.context = &report;
-    ff_report_start(&report, &inputs);
-    if (!ff_batch_run(&batch, &inputs, error))
-        return FF_EXIT_TROUBLE;
-    return ff_report_finish(&report) ? FF_EXIT_OK : FF_EXIT_FAILED;
+    ff_batch_t batch = {plan, session, options.threads, .remote = options.broker != NULL};
+    return run_batch(flags, &batch, budget, error);
 }
 
 static ff_exit_t run_or_lookup(bool lookup, char **arguments, GError **error) {
@@ -154,8 +145,9 @@ static ff_exit_t lookup(char **arguments, GError **error) {
 const ff_command_t ff_command_run = {
     .name = "run",
     .arguments = "PATH...",
-    .purpose = "Shrink the frames in MIR files, folders of them, or standard input (-)",
+    .purpose = "Shrink the frames in MIR or IR files, packs, folders, or standard input (-)",
     .examples = "  framefold run kernel.mir -o out\n"
+                "  framefold run shaders --llc llc-22 --label nightly --budget 4096\n"
                 "  framefold run corpus -o out -j 8 --broker tcp://127.0.0.1:5555\n"
                 "  framefold run corpus --json | jq 'select(.frame_after > 1024) | .function'\n"
                 "  llc-22 -mcpu=gfx1030 -stop-before=stack-coloring < kernel.ll | framefold run -",

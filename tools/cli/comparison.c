@@ -1,6 +1,6 @@
 #include "tools/cli/comparison.h"
 
-#include "tools/cli/files.h"
+#include "tools/input/load.h"
 #include "tools/mir/pair.h"
 
 typedef struct {
@@ -16,12 +16,8 @@ static void add_error(ff_comparison_t *comparison, const char *function, char *r
 
 static ff_mir_file_t *read_file(ff_comparison_t *comparison, const ff_input_t *input,
                                 const ff_mir_options_t *options) {
-    if (input->problem) {
-        add_error(comparison, NULL, g_strdup_printf("%s: cannot read: %s", input->path, input->problem));
-        return NULL;
-    }
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) text = ff_file_read(input->path, &error);
+    g_autoptr(GBytes) text = ff_input_bytes(input, &error);
     ff_mir_file_t *mir = text ? ff_mir_read(input->path, text, options, &error) : NULL;
     if (!mir)
         add_error(comparison, NULL, g_strdup(error->message));

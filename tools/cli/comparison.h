@@ -1,7 +1,7 @@
 /* The work of `check` on one pair of files. */
 #pragma once
 
-#include "tools/cli/inputs.h"
+#include "tools/input/inputs.h"
 #include "tools/mir/mir.h"
 #include "worker/check/check.h"
 

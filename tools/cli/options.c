@@ -3,6 +3,7 @@
 #include "tools/client/session.h"
 #include "worker/worker.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,42 +75,19 @@ bool ff_options_parse(const ff_command_t *command, char **arguments, const GOpti
     return check_no_value_is_empty(tables, error);
 }
 
+bool ff_option_number(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *number,
+                      GError **error) {
+    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, number, NULL))
+        return true;
+    return FF_FAIL(error, FF_ERROR_USAGE, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                   option, least, most, text);
+}
+
 bool ff_option_threads(const char *text, uint32_t *threads, GError **error) {
-    guint64 count = MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, FF_MAX_WORKER_THREADS, &count, NULL)) {
-        return FF_FAIL(error, FF_ERROR_USAGE, "-j takes a number from 1 to %d, not '%s'",
-                       FF_MAX_WORKER_THREADS, text);
-    }
+    uint64_t count = MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
+    bool is_valid = ff_option_number("-j", text, 1, FF_MAX_WORKER_THREADS, &count, error);
     *threads = (uint32_t)count;
-    return true;
-}
-
-static bool refuse_pass(const char *name, GError **error) {
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++)
-        g_string_append_printf(known, "%s%s", pass ? ", " : "", ff_pass_name(pass));
-    return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is not a pass; there are %s", name, known->str);
-}
-
-bool ff_option_passes(const char *text, uint32_t *passes, GError **error) {
-    *passes = text ? 0 : FF_ALL_PASSES;
-    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
-    for (char **name = names; *name; name++) {
-        ff_pass_t pass;
-        if (!ff_pass_parse(g_strstrip(*name), &pass))
-            return refuse_pass(*name, error);
-        *passes |= 1U << pass;
-    }
-    return true;
-}
-
-bool ff_option_effort(const char *text, uint32_t *effort, GError **error) {
-    guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(text, 10, 0, FF_MAX_EFFORT, &number, NULL))
-        return FF_FAIL(error, FF_ERROR_USAGE, "--effort takes a number from 0 to %d, not '%s'", FF_MAX_EFFORT,
-                       text);
-    *effort = (uint32_t)number;
-    return true;
+    return is_valid;
 }
 
 bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error) {
@@ -131,4 +109,9 @@ char *ff_option_store(const char *flag) {
     ff_session_options_t place = {.store = flag};
     ff_session_options_add_environment(&place);
     return ff_session_options_store(&place);
+}
+
+const char *ff_option_label(const char *flag) {
+    const char *label = flag ? flag : g_getenv("FRAMEFOLD_LABEL");
+    return label && *label ? label : NULL;
 }

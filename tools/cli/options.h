@@ -11,15 +11,18 @@
 bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
                       char ***paths, bool *helped, GError **error);
 
+/* If `text` is NULL, *number stays as it is. */
+bool ff_option_number(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *number,
+                      GError **error);
+
 /* The value of -j. NULL gives one thread for each processor. */
 bool ff_option_threads(const char *text, uint32_t *threads, GError **error);
 
-/* The value of --passes, as a bit for each pass. NULL gives them all. */
-bool ff_option_passes(const char *text, uint32_t *passes, GError **error);
-
-bool ff_option_effort(const char *text, uint32_t *effort, GError **error);
 bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error);
 bool ff_option_gpu(const char *text, GError **error);
 
 /* The flag's value, or else FRAMEFOLD_STORE, or else the default. The caller frees it. */
 char *ff_option_store(const char *flag);
+
+/* The flag's value, or else FRAMEFOLD_LABEL, or else NULL. */
+const char *ff_option_label(const char *flag);

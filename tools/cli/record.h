@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    char *function; /* NULL for an error of the whole file */
+    const char *text_name; /* what lines are counted in: the file, or a capture of it */
+    char *function;        /* NULL for an error of the whole file */
     ff_status_t status;
     char *error;   /* "FILE:LINE: cause", with FF_STATUS_ERROR */
     bool was_read; /* whether there is a stage and a key */

@@ -3,6 +3,7 @@
 #include "tools/cli/json.h"
 #include "tools/cli/text.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs) {
@@ -10,11 +11,14 @@ void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs) {
     ff_progress_start(&report->progress, FF_COUNT(inputs->files), inputs->bytes);
 }
 
-static void print_error(const ff_record_t *record) {
-    if (record->function && *record->function)
-        ff_print_line(stderr, "%s (in %s)", record->error, record->function);
-    else
-        ff_print_line(stderr, "%s", record->error);
+static void check_budget(ff_report_t *report, const ff_record_t *record) {
+    if (record->status != FF_STATUS_OK || record->figures.frame_after <= report->budget)
+        return;
+    report->summary.over_budget++;
+    ff_progress_hide(&report->progress);
+    ff_print_line(stderr, "%s: a frame of %" PRIu64 " bytes at %s is over the budget of %" PRIu64 " (in %s)",
+                  record->file, record->figures.frame_after, ff_stage_name(record->stage), report->budget,
+                  record->function);
 }
 
 /* A remark about no object says that a whole pass was not done, which nobody should have to ask for. */
@@ -23,7 +27,7 @@ static void print_remarks(ff_report_t *report, const ff_record_t *record) {
         if (note->object && !report->show_remarks)
             continue;
         ff_progress_hide(&report->progress);
-        ff_print_line(stderr, "%s:%u: %s: %s (in %s)", record->file, note->line,
+        ff_print_line(stderr, "%s:%u: %s: %s (in %s)", record->text_name, note->line,
                       note->object ? "remark" : "warning", note->text, record->function);
     }
 }
@@ -38,23 +42,27 @@ static void list(ff_listing_t listing, const ff_record_t *record) {
     }
 }
 
-void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *context) {
+void ff_report_task(const ff_task_t *task, void *context) {
     ff_report_t *report = context;
+    const ff_record_t *records =
+        ff_unit_repeats_error(task->unit, &report->previous_error) ? NULL : task->records;
     uint32_t hazards = 0;
     FF_EACH (record, records) {
         hazards |= record->hazards;
         if (record->error || report->lists_on_terminal)
             ff_progress_hide(&report->progress);
         if (record->error)
-            print_error(record);
+            ff_print_error(record->error, record->function);
+        check_budget(report, record);
         print_remarks(report, record);
         list(report->listing, record);
     }
     /* Whoever reads a pipe, or merges it with standard error, gets whole lines and gets them now. */
     fflush(stdout);
-    ff_summary_add_file(&report->summary, records);
-    ff_hazards_add_file(&report->hazards, input->output, hazards);
-    ff_progress_advance(&report->progress, input->size);
+    report->summary.files += !task->unit->continues;
+    ff_summary_add_records(&report->summary, records);
+    ff_hazards_add_file(&report->hazards, task->input->output, hazards);
+    ff_progress_advance(&report->progress, task->input->size);
 }
 
 bool ff_report_finish(ff_report_t *report) {
@@ -63,10 +71,11 @@ bool ff_report_finish(ff_report_t *report) {
     if (report->listing == FF_LISTING_HITS)
         putchar('\n');
     ff_summary_print(&report->summary, report->listing == FF_LISTING_JSON ? stderr : stdout);
-    return report->summary.errors == 0 && report->summary.misses == 0;
+    return report->summary.errors == 0 && report->summary.misses == 0 && report->summary.over_budget == 0;
 }
 
 void ff_report_clear(ff_report_t *report) {
     ff_progress_hide(&report->progress);
+    g_free(report->previous_error);
     ff_summary_clear(&report->summary);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "tools/cli/hazards.h"
-#include "tools/cli/inputs.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
+#include "tools/cli/task.h"
 
 typedef enum {
     FF_LISTING_NONE,
@@ -12,10 +12,12 @@ typedef enum {
     FF_LISTING_JSON, /* the summary then goes to standard error */
 } ff_listing_t;
 
-/* Set the first two fields, and leave the rest zero. */
+/* Set the first three fields, and leave the rest zero. */
 typedef struct {
     ff_listing_t listing;
     bool show_remarks;
+    uint64_t budget; /* bytes per lane that a frame may take */
+    char *previous_error;
     bool lists_on_terminal;
     ff_progress_t progress;
     ff_summary_t summary;
@@ -24,10 +26,10 @@ typedef struct {
 
 void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs);
 
-/* A batch's `on_file`, whose context is the report. */
-void ff_report_file(const ff_input_t *input, const ff_record_t *records, void *context);
+/* A batch's `on_task`, whose context is the report. */
+void ff_report_task(const ff_task_t *task, void *context);
 
-/* Prints the summary. False if there was an error or a miss. */
+/* Prints the summary. False if there was an error, a miss or a frame over the budget. */
 bool ff_report_finish(ff_report_t *report);
 
 void ff_report_clear(ff_report_t *report);

@@ -33,8 +33,7 @@ static void add_to_stage(ff_stage_total_t *total, const ff_record_t *record) {
     total->figures.lanes_after += record->figures.lanes_after;
 }
 
-void ff_summary_add_file(ff_summary_t *summary, const ff_record_t *records) {
-    summary->files++;
+void ff_summary_add_records(ff_summary_t *summary, const ff_record_t *records) {
     FF_EACH (record, records) {
         summary->errors += record->status == FF_STATUS_ERROR;
         summary->misses += record->status == FF_STATUS_MISS;
@@ -86,6 +85,8 @@ void ff_summary_print(const ff_summary_t *summary, FILE *out) {
             summary->errors, ff_plural(summary->errors));
     if (summary->misses)
         fprintf(out, ", %" PRIu64 " not cached", summary->misses);
+    if (summary->over_budget)
+        fprintf(out, ", %" PRIu64 " over the budget", summary->over_budget);
     fputc('\n', out);
 }
 

@@ -26,13 +26,14 @@ typedef struct {
     uint64_t files;
     uint64_t errors;
     uint64_t misses; /* of lookups */
+    uint64_t over_budget;
     uint64_t causes[FF_MISS_COUNT];
     ff_stage_total_t stages[FF_STAGE_COUNT];
     ff_gain_t *savings; /* stb_ds array, largest first */
 } ff_summary_t;
 
-/* `records` is the stb_ds array of one file. */
-void ff_summary_add_file(ff_summary_t *summary, const ff_record_t *records);
+/* `records` is an stb_ds array. */
+void ff_summary_add_records(ff_summary_t *summary, const ff_record_t *records);
 void ff_summary_print(const ff_summary_t *summary, FILE *out);
 void ff_summary_clear(ff_summary_t *summary);
 

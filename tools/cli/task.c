@@ -1,7 +1,6 @@
 #include "tools/cli/task.h"
 
 #include "proto/edits.h"
-#include "tools/cli/files.h"
 #include "tools/cli/hazards.h"
 
 static void fail(ff_record_t *record, char *message) {
@@ -9,60 +8,44 @@ static void fail(ff_record_t *record, char *message) {
     record->error = message;
 }
 
-static void fail_file(ff_task_t *task, char *message) {
-    arrput(task->records, (ff_record_t){.file = task->input->path});
-    fail(&arrlast(task->records), message);
+static ff_record_t *add_record(ff_task_t *task) {
+    arrput(task->records, ((ff_record_t){.file = task->unit->path, .text_name = task->unit->text_name}));
+    return &arrlast(task->records);
 }
 
-static void add_function(ff_task_t *task, const char *file, const ff_mir_entry_t *entry,
-                         const ff_plan_t *plan) {
-    ff_record_t record = {.file = task->input->path, .function = g_strdup(entry->name)};
-    if (entry->function) {
-        arrput(task->requests,
-               ff_request_for(entry->function, (ff_origin_t){file, entry->name}, plan->recipe, plan->mode));
-        record.was_read = true;
-        record.stage = entry->function->properties.stage;
-        record.key = arrlast(task->requests).key;
-    } else {
-        fail(&record, g_strdup(entry->error->message));
-    }
-    arrput(task->records, record);
-}
-
-void ff_task_prepare(ff_task_t *task, const ff_plan_t *plan) {
-    const ff_input_t *input = task->input;
-    if (input->problem) {
-        fail_file(task, g_strdup_printf("%s: cannot read: %s", input->path, input->problem));
+static void add_function(ff_task_t *task, const char *file, const ff_unit_function_t *function) {
+    ff_record_t *record = add_record(task);
+    record->function = g_strdup(function->name);
+    if (function->error) {
+        fail(record, g_strdup(function->error));
         return;
     }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) text = ff_file_read(input->path, &error);
-    task->mir = text ? ff_mir_read(input->path, text, &plan->reading, &error) : NULL;
-    if (!task->mir) {
-        fail_file(task, g_strdup(error->message));
-        return;
-    }
-    task->text_size = g_bytes_get_size(text);
-    g_autofree char *file = g_canonicalize_filename(input->path, NULL);
-    for (uint32_t i = 0; i < ff_mir_count(task->mir); i++)
-        add_function(task, file, ff_mir_entry(task->mir, i), plan);
+    ff_subject_t subject = {{file, function->name}, function->gpu, function->stage, function->digest};
+    arrput(task->requests,
+           ff_request_for_body(function->body, &subject, task->plan->recipe, task->plan->mode));
+    record->was_read = true;
+    record->stage = function->stage;
+    record->key = arrlast(task->requests).key;
 }
 
-/* Results come from other processes, so their indices are checked here. */
-static ff_note_t place_remark(const ff_mir_file_t *mir, uint32_t index, const ff_remark_t *remark) {
-    const ff_function_t *function = ff_mir_entry(mir, index)->function;
-    ff_note_t note = {.line = ff_mir_instruction_line(mir, index, remark->instructions[0])};
-    if (remark->object < FF_COUNT(function->objects)) {
-        const ff_object_t *object = &function->objects[remark->object];
-        note.object =
-            g_strdup_printf("%%%sstack.%u", object->flags & FF_OBJECT_FIXED ? "fixed-" : "", object->id);
-    }
-    if (remark->instructions[1] < FF_COUNT(function->instructions)) {
-        uint32_t other = ff_mir_instruction_line(mir, index, remark->instructions[1]);
-        note.text = g_strdup_printf("%s (see also line %u)", remark->text, other);
-    } else {
+void ff_task_prepare(ff_task_t *task) {
+    task->unit = ff_input_load(task->input, task->plan->loader, task->input->output ? &task->mir : NULL);
+    g_autofree char *file = g_canonicalize_filename(task->unit->path, NULL);
+    FF_EACH (function, task->unit->functions)
+        add_function(task, file, function);
+    if (task->unit->error)
+        fail(add_record(task), g_strdup(task->unit->error));
+}
+
+/* Results come from other processes, so their indices may name nothing. */
+static ff_note_t place_remark(const ff_unit_function_t *function, const ff_remark_t *remark) {
+    ff_note_t note = {.line = ff_unit_line(function, remark->instructions[0]),
+                      .object = ff_unit_object_name(function, remark->object)};
+    if (remark->instructions[1] < FF_COUNT(function->lines))
+        note.text =
+            g_strdup_printf("%s (see also line %u)", remark->text, function->lines[remark->instructions[1]]);
+    else
         note.text = g_strdup(remark->text);
-    }
     return note;
 }
 
@@ -72,9 +55,9 @@ static void clear_note(ff_note_t *note) {
 }
 
 static void fail_function(ff_task_t *task, uint32_t index, const ff_remark_t *failure) {
-    ff_note_t note = place_remark(task->mir, index, failure);
+    ff_note_t note = place_remark(&task->unit->functions[index], failure);
     fail(&task->records[index],
-         g_strdup_printf("%s:%u: %s%s%s", task->input->path, note.line, note.object ? note.object : "",
+         g_strdup_printf("%s:%u: %s%s%s", task->unit->text_name, note.line, note.object ? note.object : "",
                          note.object ? ": " : "", note.text));
     clear_note(&note);
 }
@@ -88,8 +71,8 @@ static ff_function_t *take_result(ff_task_t *task, uint32_t index, const ff_resu
     ff_record_t *record = &task->records[index];
     record->figures = result->figures;
     FF_EACH (remark, result->remarks)
-        arrput(record->notes, place_remark(task->mir, index, remark));
-    if (!result->edits || !task->input->output)
+        arrput(record->notes, place_remark(&task->unit->functions[index], remark));
+    if (!result->edits || !task->mir)
         return NULL;
     g_autoptr(GError) error = NULL;
     ff_function_t *rewritten =
@@ -118,11 +101,11 @@ static ff_function_t *take_answer(ff_task_t *task, uint32_t index, ff_answer_t *
 }
 
 static void write_output(ff_task_t *task, ff_function_t *const *rewritten) {
-    g_autoptr(GString) text = g_string_sized_new(task->text_size);
+    g_autoptr(GString) text = g_string_new(NULL);
     ff_mir_write(task->mir, rewritten, text);
     g_autoptr(GError) error = NULL;
     if (!ff_file_replace(task->input->output, text, &error)) {
-        fail_file(task, g_strdup(error->message));
+        fail(add_record(task), g_strdup(error->message));
         return;
     }
     for (uint32_t i = 0; i < ff_mir_count(task->mir); i++) {
@@ -132,9 +115,7 @@ static void write_output(ff_task_t *task, ff_function_t *const *rewritten) {
 }
 
 void ff_task_finish(ff_task_t *task) {
-    if (!task->mir)
-        return;
-    uint32_t count = ff_mir_count(task->mir);
+    uint32_t count = FF_COUNT(task->unit->functions);
     g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count);
     ff_request_t *request = task->requests;
     for (uint32_t i = 0; i < count; i++) {
@@ -143,12 +124,13 @@ void ff_task_finish(ff_task_t *task) {
         rewritten[i] = take_answer(task, i, &request->answer);
         ff_request_clear(request++);
     }
-    if (task->input->output && !task->outage)
+    if (task->mir && !task->outage)
         write_output(task, rewritten);
     for (uint32_t i = 0; i < count; i++)
         if (rewritten[i])
             ff_function_destroy(rewritten[i]);
     arrfree(task->requests);
+    ff_unit_drop_functions(task->unit);
     g_clear_pointer(&task->mir, ff_mir_destroy);
 }
 
@@ -161,5 +143,6 @@ void ff_task_clear(ff_task_t *task) {
         g_free(record->error);
     }
     arrfree(task->records);
+    ff_unit_destroy(task->unit);
     g_clear_error(&task->outage);
 }

@@ -1,32 +1,33 @@
-/* The work on one file, in two halves with the broker's answers between them. */
+/* The work on one input, in two halves with the broker's answers between them. */
 #pragma once
 
-#include "broker/request.h"
-#include "tools/cli/inputs.h"
 #include "tools/cli/record.h"
-#include "tools/mir/mir.h"
+#include "tools/client/labels.h"
+#include "tools/input/load.h"
 
-/* What is to be done to every file. */
+/* What is to be done to every input. */
 typedef struct {
-    ff_mir_options_t reading;
+    const ff_loader_t *loader;
     ff_recipe_t recipe;
     ff_mode_t mode;
+    ff_label_writer_t *label; /* may be NULL */
 } ff_plan_t;
 
-/* Start with only `input` set. The arrays are stb_ds arrays. */
+/* Start with only `input` and `plan` set. The arrays are stb_ds arrays. */
 typedef struct {
     const ff_input_t *input;
+    const ff_plan_t *plan;
+    ff_unit_t *unit;
     ff_record_t *records;   /* one for each function, then one for an error of the whole file */
     ff_request_t *requests; /* one for each function that could be read */
     GError *outage;         /* the broker did not answer; nothing was written, and the records are void */
-    ff_mir_file_t *mir;
-    size_t text_size;
+    ff_mir_file_t *mir;     /* only if it is to be written */
 } ff_task_t;
 
-/* Reads the file and makes the requests. */
-void ff_task_prepare(ff_task_t *task, const ff_plan_t *plan);
+/* Reads the input and makes the requests. */
+void ff_task_prepare(ff_task_t *task);
 
-/* Takes the answers, completes the records and writes the output. Frees all but `records` and `outage`. */
+/* Takes the answers, completes the records and writes the output. Of the unit, only the names stay. */
 void ff_task_finish(ff_task_t *task);
 
 /* For a finished task. */

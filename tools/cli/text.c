@@ -19,3 +19,10 @@ void ff_print_line(FILE *out, const char *format, ...) {
     g_string_append_c(line, '\n');
     fputs(line->str, out);
 }
+
+void ff_print_error(const char *message, const char *function) {
+    if (function && *function)
+        ff_print_line(stderr, "%s (in %s)", message, function);
+    else
+        ff_print_line(stderr, "%s", message);
+}

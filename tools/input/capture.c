@@ -1,0 +1,183 @@
+#include "tools/input/capture.h"
+
+#include "tools/input/compression.h"
+#include "tools/input/process.h"
+
+#include <sys/stat.h>
+
+enum {
+    FORMAT_VERSION = 1,
+    COMPRESSION_LEVEL = 3,
+    VERSION_SECONDS = 60,
+    FIRST_TO_COLOR_SGPR_SLOTS = 20, /* from this LLVM on, stack-slot-coloring runs twice */
+};
+
+typedef struct {
+    ff_digest_t module; /* first, since it is the table's key */
+    ff_stage_t stage;
+    char *message;
+} failure_t;
+
+struct ff_capturer {
+    ff_capture_options_t options;
+    char *llc;
+    char *identity; /* changes when llc does */
+    uint32_t version;
+    GMutex lock;
+    GHashTable *failures;
+};
+
+static void destroy_failure(void *failure) {
+    g_free(((failure_t *)failure)->message);
+    g_free(failure);
+}
+
+static char *find_llc(const char *wanted, GError **error) {
+    char *path = g_find_program_in_path(wanted ? wanted : "llc-22");
+    if (!path && !wanted)
+        path = g_find_program_in_path("llc");
+    if (!path)
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "LLVM IR needs llc, but %s; name it with --llc",
+                    wanted ? "the one given is no program" : "neither llc-22 nor llc is in the PATH");
+    return path;
+}
+
+/* A nightly build has the version of the night before, so the file's size and time count too. */
+static bool identify(ff_capturer_t *capturer, GError **error) {
+    g_autoptr(GBytes) said =
+        ff_process_filter((char *[]){capturer->llc, "--version", NULL}, NULL, VERSION_SECONDS, error);
+    if (!said)
+        return false;
+    g_autofree char *text = g_strndup(g_bytes_get_data(said, NULL), g_bytes_get_size(said));
+    const char *version = text ? strstr(text, "LLVM version ") : NULL;
+    struct stat status;
+    if (!version || stat(capturer->llc, &status) != 0)
+        return FF_FAIL(error, FF_ERROR_INPUT, "%s is no llc: its --version names no LLVM version",
+                       capturer->llc);
+    capturer->version = (uint32_t)g_ascii_strtoull(version + strlen("LLVM version "), NULL, 10);
+    capturer->identity =
+        g_strdup_printf("capture %d\n%s\n%jd bytes at %jd.%ld", FORMAT_VERSION, text,
+                        (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    return true;
+}
+
+ff_capturer_t *ff_capturer_new(const ff_capture_options_t *options, GError **error) {
+    ff_capturer_t *capturer = g_new0(ff_capturer_t, 1);
+    capturer->options = *options;
+    capturer->failures = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, destroy_failure, NULL);
+    g_mutex_init(&capturer->lock);
+    capturer->llc = find_llc(options->llc, error);
+    if (!capturer->llc || !identify(capturer, error))
+        g_clear_pointer(&capturer, ff_capturer_destroy);
+    return capturer;
+}
+
+void ff_capturer_destroy(ff_capturer_t *capturer) {
+    g_hash_table_unref(capturer->failures);
+    g_mutex_clear(&capturer->lock);
+    g_free(capturer->identity);
+    g_free(capturer->llc);
+    g_free(capturer);
+}
+
+static const char *stop_flag(uint32_t version, ff_stage_t stage) {
+    bool colors_twice = version >= FIRST_TO_COLOR_SGPR_SLOTS;
+    switch (stage) {
+    case FF_STAGE_LOCALS:
+        return "-stop-before=stack-coloring";
+    case FF_STAGE_COPIES:
+        return "-stop-before=register-coalescer";
+    case FF_STAGE_SGPR_SPILLS:
+        return colors_twice ? "-stop-before=stack-slot-coloring" : "-stop-before=si-lower-sgpr-spills";
+    default:
+        return colors_twice ? "-stop-before=stack-slot-coloring,1" : "-stop-before=stack-slot-coloring";
+    }
+}
+
+/* Of two values of one flag llc takes the last, so the user's flags override our -O3 and -mcpu. */
+static GStrv command_for(const ff_capturer_t *capturer, ff_stage_t stage) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, capturer->llc, "-O3", NULL);
+    if (capturer->options.gpu) {
+        g_autofree char *flag = g_strconcat("-mcpu=", capturer->options.gpu, NULL);
+        g_strv_builder_add(command, flag);
+    }
+    if (capturer->options.flags)
+        g_strv_builder_addv(command, (const char **)capturer->options.flags);
+    g_strv_builder_add_many(command, stop_flag(capturer->version, stage), "-o", "-", NULL);
+    return g_strv_builder_end(command);
+}
+
+static ff_digest_t key_for(const ff_capturer_t *capturer, const ff_digest_t *module, char **command) {
+    g_autoptr(GString) text = g_string_new(capturer->identity);
+    g_string_append_len(text, (const char *)module->bytes, sizeof module->bytes);
+    for (char **word = command + 1; *word; word++)
+        g_string_append_len(text, *word, (gssize)strlen(*word) + 1);
+    return ff_digest(text->str, text->len);
+}
+
+static GBytes *recall(const ff_capturer_t *capturer, const ff_digest_t *key) {
+    g_autoptr(GBytes) kept = capturer->options.store ? ff_store_get(capturer->options.store, key) : NULL;
+    return kept ? ff_zstd_expand(kept, NULL) : NULL;
+}
+
+static void keep(const ff_capturer_t *capturer, const ff_digest_t *key, GBytes *mir) {
+    if (!capturer->options.store)
+        return;
+    g_autoptr(GBytes) compressed = ff_zstd_compress(mir, COMPRESSION_LEVEL);
+    ff_store_put(capturer->options.store, key, compressed);
+}
+
+/* Only an earlier stage speaks for this one, or the outcome would depend on which thread was faster. */
+static bool check_not_failed(ff_capturer_t *capturer, const ff_digest_t *module, ff_stage_t stage,
+                             GError **error) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capturer->lock);
+    const failure_t *failure = g_hash_table_lookup(capturer->failures, module);
+    return !failure || failure->stage > stage || FF_FAIL(error, FF_ERROR_INPUT, "%s", failure->message);
+}
+
+static GBytes *compile(ff_capturer_t *capturer, char **command, GBytes *ir, failure_t attempt,
+                       GError **error) {
+    if (!check_not_failed(capturer, &attempt.module, attempt.stage, error))
+        return NULL;
+    GBytes *mir = ff_process_filter(command, ir, capturer->options.seconds, error);
+    if (!mir) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capturer->lock);
+        attempt.message = g_strdup((*error)->message);
+        g_hash_table_add(capturer->failures, g_memdup2(&attempt, sizeof attempt));
+    }
+    return mir;
+}
+
+/* llc calls the module <stdin>. From there on, its message is one of ours: FILE:LINE:COLUMN: cause. */
+static void blame(const char *path, const char *message, GError **error) {
+    const char *place = strstr(message, "<stdin>:");
+    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, place ? "%s:%s" : "%s: %s", path,
+                place ? place + strlen("<stdin>:") : message);
+}
+
+/* Editors add one, and llc refuses it. */
+static GBytes *without_byte_order_mark(GBytes *ir) {
+    static const char mark[3] = {'\xef', '\xbb', '\xbf'};
+    size_t size = 0;
+    const void *data = g_bytes_get_data(ir, &size);
+    size_t skipped = size >= sizeof mark && memcmp(data, mark, sizeof mark) == 0 ? sizeof mark : 0;
+    return g_bytes_new_from_bytes(ir, skipped, size - skipped);
+}
+
+GBytes *ff_capture(ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage, GError **error) {
+    g_autoptr(GBytes) plain = without_byte_order_mark(ir);
+    g_auto(GStrv) command = command_for(capturer, stage);
+    ff_digest_t module = ff_digest(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain));
+    ff_digest_t key = key_for(capturer, &module, command);
+    GBytes *mir = recall(capturer, &key);
+    if (mir)
+        return mir;
+    g_autoptr(GError) cause = NULL;
+    mir = compile(capturer, command, plain, (failure_t){module, stage, NULL}, &cause);
+    if (mir)
+        keep(capturer, &key, mir);
+    else
+        blame(path, cause->message, error);
+    return mir;
+}

@@ -1,0 +1,11 @@
+/* Zstandard and gzip, from memory to memory. Both verify checksums, and read several frames in a row. */
+#pragma once
+
+#include "proto/error.h"
+
+/* One Zstandard frame, with a checksum. */
+GBytes *ff_zstd_compress(GBytes *plain, int level);
+
+/* These fail with a bare cause, also if they would give more than FF_MAX_FILE_BYTES. */
+GBytes *ff_zstd_expand(GBytes *compressed, GError **error);
+GBytes *ff_gzip_expand(GBytes *compressed, GError **error);

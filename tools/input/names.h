@@ -1,0 +1,23 @@
+/* What the name of a file says of its content. */
+#pragma once
+
+#include "proto/function.h"
+
+typedef enum {
+    FF_CONTENT_UNKNOWN,
+    FF_CONTENT_MIR,
+    FF_CONTENT_IR, /* as text or as bitcode */
+    FF_CONTENT_PACK,
+} ff_content_t;
+
+typedef GBytes *(*ff_expand_fn)(GBytes *compressed, GError **error);
+
+/* It points into the name. */
+typedef struct {
+    ff_content_t content;
+    ff_expand_fn expand; /* NULL if it is not compressed */
+    size_t plain_length; /* without .gz or .zst */
+    size_t stem_length;  /* and also without .mir, .ll, .bc or .ffpack */
+} ff_file_name_t;
+
+ff_file_name_t ff_file_name(const char *path);
