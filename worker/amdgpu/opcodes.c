@@ -130,7 +130,7 @@ static ff_scratch_form_t describe_scratch(const char *name) {
     if (after_prefix(name, "BUFFER_") && g_str_has_suffix(name, "_OFFEN"))
         return (ff_scratch_form_t){FF_BANK_VECTOR, .address = 1, .immediate = 4, .is_mubuf = true};
     if (!after_prefix(name, "SCRATCH_"))
-        return (ff_scratch_form_t){FF_BANK_NONE};
+        return (ff_scratch_form_t){.bank = FF_BANK_NONE};
     if (strstr(name, "_SVS"))
         return (ff_scratch_form_t){FF_BANK_SCALAR, .address = 2, .immediate = 3, .adds_vgpr = true};
     return (ff_scratch_form_t){strstr(name, "_SADDR") ? FF_BANK_SCALAR : FF_BANK_VECTOR, .address = 1,

@@ -147,7 +147,8 @@ static void side_clear(ff_side_t *side) {
 }
 
 ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
-    ff_checker_t checker = {.before = {before}, .after = {after}, .lane_vgprs = g_hash_table_new(NULL, NULL)};
+    ff_checker_t checker = {
+        .before.function = before, .after.function = after, .lane_vgprs = g_hash_table_new(NULL, NULL)};
     if (run_stages(&checker))
         checker.verdict = (ff_verdict_t){.kind = FF_VERDICT_SOUND, .places = {FF_NOWHERE, FF_NOWHERE}};
     side_clear(&checker.before);

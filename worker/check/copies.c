@@ -263,8 +263,8 @@ bool ff_check_copies(ff_checker_t *checker) {
         .contents = &contents,
         .constants = constants,
         .unit_shift = !names_halves(checker, before) && !names_halves(checker, after),
-        .before = {before},
-        .after = {after, FF_COUNT(before->vregs)},
+        .before = {.function = before},
+        .after = {.function = after, .first_register = FF_COUNT(before->vregs)},
     };
     bool holds = true;
     for (; holds && walk.block < FF_COUNT(before->blocks); walk.block++)

@@ -1,0 +1,12 @@
+#!/bin/bash
+# Usage: replay.sh TARGET MUTANTS CAPTURED, in the folder of the built targets.
+# Runs a target on its seeds, and on mutants of them.
+set -euo pipefail
+shopt -s globstar nullglob
+export LC_ALL=C
+here=$(dirname "$0")
+
+seeds=$(mktemp -d)
+trap 'rm -rf "$seeds"' EXIT
+./fuzz_seeds "$seeds" "$3"/**/*.mir "$here"/../**/*.mir
+"./fuzz_$1" "$2" "$seeds/$1"/*

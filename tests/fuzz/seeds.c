@@ -1,0 +1,86 @@
+/* Usage: fuzz_seeds DIR MIR...
+ * Writes the first inputs of each target to DIR/mir, DIR/job and DIR/broker. */
+#include "proto/codec.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/oracle/generator/generator.h"
+#include "tests/oracle/random.h"
+#include "tools/mir/mir.h"
+
+#include <stdio.h>
+
+enum {
+    GENERATED_FUNCTIONS = 200,
+    SCRIPTS = 50,
+    SCRIPT_BYTES = 200,
+    MAX_SEED_BYTES = 40 << 10, /* larger ones slow a fuzzer more than they teach it */
+    MAX_PART_BYTES = 12 << 10,
+};
+
+static void save(const char *root, const char *target, const void *data, size_t size) {
+    if (size > MAX_SEED_BYTES)
+        return;
+    g_autofree char *folder = g_build_filename(root, target, NULL);
+    g_autofree char *name = g_compute_checksum_for_data(G_CHECKSUM_SHA1, data, size);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    g_mkdir_with_parents(folder, 0777);
+    g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+    g_assert_no_error(error);
+}
+
+static void save_job(const char *root, const ff_function_t *function) {
+    static const uint8_t recipe[FF_FUZZ_RECIPE_BYTES] = {0, 1 << 6};
+    g_autoptr(GByteArray) input = g_bytes_unref_to_array(ff_function_encode(function));
+    g_byte_array_prepend(input, recipe, sizeof recipe);
+    save(root, "job", input->data, input->len);
+}
+
+/* Each function of a file that llc wrote, alone, and with the module if that is small. */
+static void save_parts(const char *root, GBytes *file) {
+    g_autofree char *text = g_strndup(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    g_auto(GStrv) documents = g_strsplit(text, "\n---\n", 0);
+    for (char **function = documents + 1; *documents && *function; function++) {
+        g_autofree char *part = g_strconcat(strlen(*documents) < MAX_PART_BYTES / 2 ? *documents : "",
+                                            "\n---\n", *function, "\n", NULL);
+        if (strlen(part) <= MAX_PART_BYTES)
+            save(root, "mir", part, strlen(part));
+    }
+}
+
+static void save_file(const char *root, const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, &error);
+    g_assert_no_error(error);
+    g_autoptr(GBytes) text = g_mapped_file_get_bytes(mapped);
+    save(root, "mir", g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    save_parts(root, text);
+    g_autoptr(ff_mir_file_t) file = ff_mir_read(path, text, &(ff_mir_options_t){0}, NULL);
+    for (uint32_t i = 0; file && i < ff_mir_count(file); i++)
+        if (ff_mir_entry(file, i)->function)
+            save_job(root, ff_mir_entry(file, i)->function);
+}
+
+/* Any bytes are a script. Small ones choose the well-behaved actions, and few functions. */
+static void save_script(const char *root, uint64_t seed) {
+    ff_random_t random = {ff_mix(seed, 0)};
+    uint8_t script[SCRIPT_BYTES];
+    for (size_t i = 0; i < sizeof script; i++)
+        script[i] = ff_below(&random, seed % 4 ? 10 + seed % 7 : 256);
+    save(root, "broker", script, sizeof script);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) {
+        fputs("Usage: fuzz_seeds DIR MIR...\n", stderr);
+        return 2;
+    }
+    for (int i = 2; i < argc; i++)
+        save_file(argv[1], argv[i]);
+    for (uint64_t seed = 0; seed < GENERATED_FUNCTIONS; seed++) {
+        g_autoptr(ff_function_t) function = ff_generate(seed);
+        save_job(argv[1], function);
+    }
+    for (uint64_t seed = 0; seed < SCRIPTS; seed++)
+        save_script(argv[1], seed);
+    return 0;
+}
