@@ -106,8 +106,7 @@ static int find_cutoff(ff_database_t *database, sweep_t *sweep) {
 /* Settles all about a record but its entry in `results`, and notes in history that it was there. */
 static int retire_record(ff_ledger_t *ledger, MDB_val key, MDB_val record) {
     const ff_txn_t *txn = ledger->txn;
-    ledger->record_bytes -= MIN(ledger->record_bytes, ff_ledger_cost(FF_TABLE_RESULTS, record.mv_size));
-    if (key.mv_size != FF_DIGEST_SIZE)
+    if (key.mv_size != FF_DIGEST_SIZE || !ff_ledger_release(ledger, record))
         return MDB_CORRUPTED;
     ff_fact_t fact = ff_fact_of_key(key.mv_data);
     int status = mdb_del(txn->mdb, txn->tables[FF_TABLE_USES], &key, NULL);

@@ -13,7 +13,6 @@ enum {
     MIN_HISTORY_BYTES = 1 << 20, /* so that even a tiny store can explain its misses */
     /* LMDB's layout. */
     PAGE_BYTES = 4096,
-    PAGE_HEADER_BYTES = 16,
     NODE_HEADER_BYTES = 10,
     MAX_INLINE_BYTES = 1998, /* a longer value gets pages of its own */
 };
@@ -29,7 +28,7 @@ uint64_t ff_ledger_cost(ff_table_t table, size_t value_bytes) {
     uint64_t use = node_cost(FF_DIGEST_SIZE, sizeof(ff_time_t));
     if (value_bytes <= MAX_INLINE_BYTES)
         return use + node_cost(FF_DIGEST_SIZE, value_bytes);
-    uint64_t pages = (PAGE_HEADER_BYTES + value_bytes + PAGE_BYTES - 1) / PAGE_BYTES;
+    uint64_t pages = (FF_PAGE_HEADER_BYTES + value_bytes + PAGE_BYTES - 1) / PAGE_BYTES;
     return use + node_cost(FF_DIGEST_SIZE, sizeof pages) + pages * PAGE_BYTES;
 }
 
@@ -79,14 +78,20 @@ uint64_t ff_low_water(uint64_t limit) {
     return limit - limit / 10;
 }
 
+bool ff_ledger_release(ff_ledger_t *ledger, MDB_val record) {
+    ledger->record_bytes -= MIN(ledger->record_bytes, ff_ledger_cost(FF_TABLE_RESULTS, record.mv_size));
+    return ff_record_may_be_freed(ledger->txn, record);
+}
+
 int ff_ledger_add_record(ff_ledger_t *ledger, const ff_digest_t *key, GBytes *payload) {
     const ff_txn_t *txn = ledger->txn;
     uint64_t cost = ff_ledger_cost(FF_TABLE_RESULTS, FF_CHECKSUM_BYTES + g_bytes_get_size(payload));
     if (cost > ff_low_water(ledger->max_size) - ledger->max_size / HISTORY_SHARES)
         return ff_fact_write(txn, (ff_fact_t[]){ff_fact_of_key(key)}, g_get_real_time());
     MDB_val old;
-    if (mdb_get(txn->mdb, txn->tables[FF_TABLE_RESULTS], &(MDB_val){sizeof *key, (void *)key}, &old) == 0)
-        ledger->record_bytes -= MIN(ledger->record_bytes, ff_ledger_cost(FF_TABLE_RESULTS, old.mv_size));
+    if (mdb_get(txn->mdb, txn->tables[FF_TABLE_RESULTS], &(MDB_val){sizeof *key, (void *)key}, &old) == 0 &&
+        !ff_ledger_release(ledger, old))
+        return MDB_CORRUPTED;
     ledger->record_bytes += cost;
     return ff_record_write(txn, FF_TABLE_RESULTS, key, payload);
 }

@@ -31,5 +31,8 @@ uint64_t ff_ledger_size(const ff_ledger_t *ledger);
 /* What an eviction leaves of a limit. */
 uint64_t ff_low_water(uint64_t limit);
 
+/* Call it before a record is deleted. If it is false, the record's pages are damaged and must stay. */
+bool ff_ledger_release(ff_ledger_t *ledger, MDB_val record);
+
 /* Adds or replaces a record, unless it is so large that it would evict all others and then itself. */
 int ff_ledger_add_record(ff_ledger_t *ledger, const ff_digest_t *key, GBytes *payload);

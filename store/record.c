@@ -30,6 +30,16 @@ int ff_record_find(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key
     return ff_record_open(name, record, payload) ? 0 : MDB_CORRUPTED;
 }
 
+bool ff_record_may_be_freed(const ff_txn_t *txn, MDB_val record) {
+    MDB_stat figures;
+    mdb_env_stat(mdb_txn_env(txn->mdb), &figures);
+    if (record.mv_size < figures.ms_psize / 2) /* it may share a page */
+        return true;
+    uint32_t pages = 0;
+    memcpy(&pages, (const char *)record.mv_data - sizeof pages, sizeof pages);
+    return pages == (FF_PAGE_HEADER_BYTES + record.mv_size - 1) / figures.ms_psize + 1;
+}
+
 int ff_record_write(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, GBytes *payload) {
     size_t size = 0;
     const void *data = g_bytes_get_data(payload, &size);

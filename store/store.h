@@ -30,6 +30,10 @@ void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result);
  * call; what was stored before that batch is unharmed. */
 bool ff_store_flush(ff_store_t *store, GError **error);
 
+enum {
+    FF_SIGNAL_STACK_BYTES = 128 << 10, /* for sigaltstack(), which the background thread calls for itself */
+};
+
 /* The directory of the store whose pages the calling thread may be reading, or NULL. Safe in a signal
  * handler. */
 const char *ff_store_at_work(void);

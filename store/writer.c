@@ -3,7 +3,10 @@
 #include "proto/array.h"
 #include "store/eviction.h"
 #include "store/ledger.h"
+#include "store/store.h"
 #include "store/uses.h"
+
+#include <signal.h>
 
 enum {
     BATCH_MICROSECONDS = 500 * 1000,
@@ -88,8 +91,7 @@ static bool await_batch(ff_writer_t *writer) {
     return writer->pending.bytes > 0;
 }
 
-static void *write_batches(void *data) {
-    ff_writer_t *writer = data;
+static void write_batches(ff_writer_t *writer) {
     g_mutex_lock(&writer->mutex);
     while (await_batch(writer)) {
         batch_t empty = writer->writing;
@@ -105,6 +107,15 @@ static void *write_batches(void *data) {
         g_cond_broadcast(&writer->changed);
     }
     g_mutex_unlock(&writer->mutex);
+}
+
+/* A damaged page can make LMDB overflow the stack, and a program's signal handler then needs another. */
+static void *run_thread(void *writer) {
+    char signal_stack[FF_SIGNAL_STACK_BYTES];
+    stack_t earlier;
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &earlier);
+    write_batches(writer);
+    sigaltstack(&earlier, NULL);
     return NULL;
 }
 
@@ -133,7 +144,7 @@ void ff_writer_destroy(ff_writer_t *writer) {
 /* Call it with the mutex held, before adding an entry to the pending batch. */
 static void make_room(ff_writer_t *writer, size_t payload_bytes) {
     if (!writer->thread)
-        writer->thread = g_thread_new("ff-store", write_batches, writer);
+        writer->thread = g_thread_new("ff-store", run_thread, writer);
     while (writer->pending.bytes > BACKLOG_BYTES)
         g_cond_wait(&writer->changed, &writer->mutex);
     bool was_empty = writer->pending.bytes == 0;

@@ -168,12 +168,15 @@ test_a_full_disk_loses_nothing_that_was_stored() {
 
 # Starts 16 runs, and kills every other one at a random point of its work. The rest must be right.
 crowd() {
-    local i status pids=() killed=0
+    local i count status pids=() killed=0
     rm -rf out-*
     for i in {0..15}; do
         "$FRAMEFOLD" run "$CAPTURED" -o "out-$i" -j 1 --json >"$i.json" 2>"$i.log" &
         pids+=($!)
-        ((i % 2 == 0)) || kill_after $((RANDOM % 17)) "out-$i" $! &
+        count=$((RANDOM % 17))
+        if ((i % 2 == 1)); then
+            kill_after "$count" "out-$i" $! &
+        fi
     done
     for i in {0..15}; do
         status=0

@@ -35,6 +35,26 @@ Test(upkeep, trim_removes_damaged_records_and_no_others) {
     cr_assert_lt(info_of(store).size, size);
 }
 
+Test(upkeep, a_wrong_count_of_pages_is_reported_and_never_freed) {
+    fill(20);
+    g_autofree char *data = NULL;
+    size_t size = 0;
+    cr_assert(g_file_get_contents(data_path(), &data, &size, NULL));
+    char *payload = memmem(data, size, "value 9:", 8);
+    cr_assert_not_null(payload);
+    payload[-12]++; /* the count comes before the checksum */
+    cr_assert(g_file_set_contents(data_path(), data, (gssize)size, NULL));
+
+    g_autoptr(ff_store_t) store = open_store();
+    cr_assert_not(ff_store_verify(store, &(uint64_t){0}, NULL));
+    cr_assert_not(ff_store_trim(store, NULL));
+    cr_assert_not(ff_store_clear(store, NULL));
+    put_range(store, 9, 10);
+    cr_assert_not(ff_store_flush(store, NULL));
+    cr_assert_not(ff_store_set_max_size(store, 1, NULL));
+    cr_assert_eq(count_range(store, 0, 20), 20);
+}
+
 Test(upkeep, clear_forgets_all_but_the_cap) {
     ff_store_t *first = open_store();
     cr_assert_eq(info_of(first).max_size, FF_DEFAULT_MAX_SIZE);
