@@ -11,6 +11,8 @@ add_library(ff_broker STATIC
     handshake.c
     jobs.c
     keys.c
+    label_desk.c
+    label_services.c
     leases.c
     link.c
     log.c

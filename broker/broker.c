@@ -43,10 +43,13 @@ static void *serve(void *data) {
     ff_broker_t *broker = data;
     ff_dispatcher_t *dispatcher =
         ff_dispatcher_new(&broker->options, broker->store, (ff_outlet_t){send_to_socket, broker->socket});
+    if (broker->store)
+        ff_dispatcher_open_labels(dispatcher, broker->store, &broker->alarm);
     while (!broker->stopping) {
         bool beat_is_due = ff_alarm_wait(&broker->alarm, broker->socket);
         ff_gate_attend(broker->gate, broker->socket);
         receive_some(broker, dispatcher);
+        ff_dispatcher_deliver(dispatcher);
         if (beat_is_due) {
             ff_gate_beat(broker->gate);
             ff_dispatcher_beat(dispatcher);

@@ -1,5 +1,7 @@
 #include "broker/dispatcher.h"
 
+#include "broker/label_desk.h"
+#include "broker/label_services.h"
 #include "broker/scheduler.h"
 #include "broker/services.h"
 
@@ -13,6 +15,7 @@ struct ff_dispatcher {
     ff_broker_options_t options;
     ff_outlet_t outlet;
     ff_scheduler_t *scheduler;
+    ff_label_desk_t *labels; /* or NULL */
     ff_tally_t tally;
     GHashTable *peers; /* by route */
     uint64_t last_peer;
@@ -69,18 +72,27 @@ static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_a
     return true;
 }
 
-static GBytes *serve(ff_dispatcher_t *dispatcher, const ff_message_t *call, GError **error) {
+/* NULL with no error if the reply will come later. */
+static GBytes *serve(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_message_t *call,
+                     GError **error) {
     if (call->header.service == FF_SERVICE_STATUS)
         return ff_status_encode(&dispatcher->tally, ff_scheduler_load(dispatcher->scheduler),
                                 dispatcher->options.heartbeat_ms);
-    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "there is no service %u", call->header.service);
+    if (!ff_is_label_service(call->header.service))
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "there is no service %u", call->header.service);
+    else if (!dispatcher->labels)
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "labels need a store, and none is in use");
+    else
+        ff_label_desk_take(dispatcher->labels, client, call, error);
     return NULL;
 }
 
 /* A call that fails breaks no rule: the client may be newer than we are. */
 static void reply(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_message_t *call) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) payload = serve(dispatcher, call, &error);
+    g_autoptr(GBytes) payload = serve(dispatcher, client, call, &error);
+    if (!payload && !error)
+        return;
     ff_message_t message = ff_message(FF_COMMAND_REPLY);
     message.header.id = call->header.id;
     message.payload = payload;
@@ -166,6 +178,15 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
     return dispatcher;
 }
 
+void ff_dispatcher_open_labels(ff_dispatcher_t *dispatcher, ff_store_t *store, const ff_alarm_t *alarm) {
+    dispatcher->labels = ff_label_desk_new(store, alarm);
+}
+
+void ff_dispatcher_deliver(ff_dispatcher_t *dispatcher) {
+    if (dispatcher->labels)
+        ff_label_desk_deliver(dispatcher->labels, dispatcher->peers);
+}
+
 void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
     ff_message_t goodbye = ff_message(FF_COMMAND_GOODBYE);
     g_autoptr(GList) peers = g_hash_table_get_values(dispatcher->peers);
@@ -173,6 +194,7 @@ void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
         ff_peer_send(node->data, &goodbye);
         drop(dispatcher, node->data, true, NULL);
     }
+    ff_label_desk_destroy(dispatcher->labels);
     ff_scheduler_destroy(dispatcher->scheduler);
     g_hash_table_unref(dispatcher->peers);
     g_free(dispatcher);

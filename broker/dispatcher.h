@@ -4,6 +4,7 @@
 
 #include "broker/broker.h"
 #include "broker/peer.h"
+#include "broker/socket.h"
 #include "store/store.h"
 
 typedef struct ff_dispatcher ff_dispatcher_t;
@@ -11,6 +12,12 @@ typedef struct ff_dispatcher ff_dispatcher_t;
 /* Reads the heartbeat, the lease and the log from `options`, whose defaults must be filled in.
  * `store` is borrowed, and may be NULL. */
 ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_t *store, ff_outlet_t outlet);
+
+/* Has calls on labels served on other threads, which wake `alarm`. Until then such calls fail. */
+void ff_dispatcher_open_labels(ff_dispatcher_t *dispatcher, ff_store_t *store, const ff_alarm_t *alarm);
+
+/* Sends the replies that those threads have ready. */
+void ff_dispatcher_deliver(ff_dispatcher_t *dispatcher);
 
 /* Says goodbye to every peer. */
 void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher);

@@ -18,7 +18,8 @@ typedef struct {
     bool is_worker;
     uint32_t credit; /* bounds `open` */
     uint32_t silent_beats;
-    bool broken; /* it is to be dropped at the next heartbeat, and is sent nothing more */
+    uint32_t label_calls; /* that have no reply yet */
+    bool broken;          /* it is to be dropped at the next heartbeat, and is sent nothing more */
 
     /* The scheduler's. */
     GHashTable *open;     /* by id: a client's requests, or a worker's leases */

@@ -31,11 +31,18 @@ static void *allocate_field(void *arena, size_t size) {
 static void leave_to_arena(G_GNUC_UNUSED void *arena, G_GNUC_UNUSED void *field) {
 }
 
-void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes) {
+ProtobufCBinaryData ff_data_of(GBytes *bytes) {
+    return (ProtobufCBinaryData){g_bytes_get_size(bytes), (uint8_t *)g_bytes_get_data(bytes, NULL)};
+}
+
+void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
+                             ProtobufCBinaryData data) {
     ProtobufCAllocator allocator = {allocate_field, leave_to_arena, arena};
-    size_t size = 0;
-    const uint8_t *data = g_bytes_get_data(bytes, &size);
-    return protobuf_c_message_unpack(type, &allocator, size, data);
+    return protobuf_c_message_unpack(type, &allocator, data.len, data.data);
+}
+
+void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes) {
+    return ff_message_unpack_data(arena, type, ff_data_of(bytes));
 }
 
 GBytes *ff_message_pack(const ProtobufCMessage *message) {

@@ -21,5 +21,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_arena_t, ff_arena_clear)
 
 /* The message that `bytes` hold, living in the arena; NULL if they are malformed. */
 void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes);
+void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
+                             ProtobufCBinaryData data);
+
+/* As the value of a `bytes` field, which borrows them. */
+ProtobufCBinaryData ff_data_of(GBytes *bytes);
 
 GBytes *ff_message_pack(const ProtobufCMessage *message);

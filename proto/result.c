@@ -9,6 +9,28 @@
     DO(copies_before) DO(copies_after)
 // clang-format on
 
+G_STATIC_ASSERT(sizeof(ff_saving_t[FF_PASS_COUNT]) == sizeof(int64_t[FF_SAVING_COUNT]));
+
+Framefold__Figures ff_figures_to_message(const ff_figures_t *figures, int64_t savings[FF_SAVING_COUNT]) {
+    Framefold__Figures message = FRAMEFOLD__FIGURES__INIT;
+#define ENCODE(figure) message.figure = figures->figure;
+    FIGURES(ENCODE)
+    message.savings = memcpy(savings, figures->saved, sizeof figures->saved);
+    message.n_savings = FF_SAVING_COUNT;
+    while (message.n_savings > 0 && savings[message.n_savings - 1] == 0)
+        message.n_savings--;
+    return message;
+}
+
+ff_figures_t ff_figures_from_message(const Framefold__Figures *message) {
+    ff_figures_t figures = {0};
+#define DECODE(figure) figures.figure = message->figure;
+    FIGURES(DECODE)
+    if (message->n_savings > 0)
+        memcpy(figures.saved, message->savings, MIN(message->n_savings, FF_SAVING_COUNT) * sizeof(int64_t));
+    return figures;
+}
+
 static const ff_remark_t nowhere = {.object = FF_NONE, .instructions = {FF_NONE, FF_NONE}};
 
 ff_result_t *ff_result_new(void) {
@@ -64,9 +86,8 @@ GBytes *ff_result_encode_failure(const char *message) {
 
 GBytes *ff_result_encode(const ff_result_t *result) {
     g_auto(ff_arena_t) arena = {0};
-    Framefold__Figures figures = FRAMEFOLD__FIGURES__INIT;
-#define ENCODE(figure) figures.figure = result->figures.figure;
-    FIGURES(ENCODE)
+    int64_t savings[FF_SAVING_COUNT];
+    Framefold__Figures figures = ff_figures_to_message(&result->figures, savings);
 
     Framefold__Result message = FRAMEFOLD__RESULT__INIT;
     message.figures = &figures;
@@ -88,8 +109,7 @@ ff_result_t *ff_result_decode(GBytes *bytes, GError **error) {
         return NULL;
     }
     ff_result_t *result = ff_result_new();
-#define DECODE(figure) result->figures.figure = message->figures->figure;
-    FIGURES(DECODE)
+    result->figures = ff_figures_from_message(message->figures);
     if (message->failure)
         result->failure = remark_from_message(message->failure);
     else if (message->edits.len > 0)

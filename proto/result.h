@@ -22,6 +22,14 @@ typedef struct {
     ff_saving_t saved[FF_PASS_COUNT]; /* by ff_pass_t; they add up to before less after */
 } ff_figures_t;
 
+enum {
+    FF_SAVING_COUNT = 3 * FF_PASS_COUNT,
+};
+
+/* The message points into `savings`. */
+Framefold__Figures ff_figures_to_message(const ff_figures_t *figures, int64_t savings[FF_SAVING_COUNT]);
+ff_figures_t ff_figures_from_message(const Framefold__Figures *message);
+
 /* Why something was left alone, or why the job failed. The client turns the indices into lines. */
 typedef struct {
     char *text;

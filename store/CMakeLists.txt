@@ -6,6 +6,10 @@ add_library(ff_store STATIC
     fact.c
     files.c
     history.c
+    label_ranks.c
+    label_read.c
+    label_tables.c
+    label_write.c
     ledger.c
     record.c
     size.c

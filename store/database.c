@@ -12,6 +12,9 @@ static const char *const table_names[FF_TABLE_COUNT] = {
     [FF_TABLE_RESULTS] = "results",
     [FF_TABLE_USES] = "uses",
     [FF_TABLE_HISTORY] = "history",
+    [FF_TABLE_LABELS] = "labels",
+    [FF_TABLE_LABEL_ENTRIES] = "label-entries",
+    [FF_TABLE_LABEL_BODIES] = "label-bodies",
 };
 
 G_LOCK_DEFINE_STATIC(open_databases);

@@ -14,6 +14,9 @@ typedef enum {
     FF_TABLE_RESULTS,
     FF_TABLE_USES,
     FF_TABLE_HISTORY,
+    FF_TABLE_LABELS,
+    FF_TABLE_LABEL_ENTRIES,
+    FF_TABLE_LABEL_BODIES,
     FF_TABLE_COUNT,
 } ff_table_t;
 

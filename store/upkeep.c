@@ -17,6 +17,8 @@ static int read_info(ff_database_t *database, ff_store_info_t *info) {
     *info = (ff_store_info_t){
         .records = ff_txn_count(&txn, FF_TABLE_RESULTS),
         .facts = ff_txn_count(&txn, FF_TABLE_HISTORY),
+        .labels = ff_txn_count(&txn, FF_TABLE_LABELS),
+        .label_entries = ff_txn_count(&txn, FF_TABLE_LABEL_ENTRIES),
         .size = ff_ledger_size(&ledger),
         .max_size = ledger.max_size,
         .file_size = ff_files_size(&database->files),
@@ -46,13 +48,18 @@ static int check_pages(const ff_txn_t *txn) {
     return audit.damaged > 0 ? MDB_CORRUPTED : status;
 }
 
+static bool has_checksums(ff_table_t table) {
+    return table == FF_TABLE_RESULTS || table == FF_TABLE_LABELS || table == FF_TABLE_LABEL_ENTRIES ||
+           table == FF_TABLE_LABEL_BODIES;
+}
+
 /* A damaged branch page hides entries from a search, though a walk still finds them. */
 static void audit_entry(MDB_val key, MDB_val value, void *context) {
     audit_t *audit = context;
     MDB_val found;
     MDB_val payload;
     if (mdb_get(audit->txn->mdb, audit->txn->tables[audit->table], &key, &found) != 0 ||
-        (audit->table == FF_TABLE_RESULTS && !ff_record_open(key, value, &payload)))
+        (has_checksums(audit->table) && !ff_record_open(key, value, &payload)))
         audit->damaged++;
 }
 

@@ -8,6 +8,8 @@
 typedef struct {
     uint64_t records;
     uint64_t facts;
+    uint64_t labels;
+    uint64_t label_entries;
     uint64_t size; /* what counts against the cap */
     uint64_t max_size;
     uint64_t file_size; /* of data.mdb, with its free pages */
@@ -25,7 +27,7 @@ bool ff_store_set_max_size(ff_store_t *store, uint64_t bytes, GError **error);
 /* Removes damaged records, measures the store anew, and evicts if it is over its cap. */
 bool ff_store_trim(ff_store_t *store, GError **error);
 
-/* Removes all records and history, and keeps the cap. */
+/* Removes all records and history, and keeps the labels and the cap. */
 bool ff_store_clear(ff_store_t *store, GError **error);
 
 /* Gives free pages back to the file system. Fails, and harms nothing, if anybody has the store open or there

@@ -14,6 +14,20 @@ char *source_text(source_t source) {
                            source.header ? source.header : "", body->str);
 }
 
+static void expect_savings_add_up(const ff_figures_t *figures, ff_recipe_t recipe) {
+    ff_saving_t sum = {0};
+    for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++) {
+        if (!(recipe.passes >> pass & 1))
+            continue;
+        sum.frame += figures->saved[pass].frame;
+        sum.lanes += figures->saved[pass].lanes;
+        sum.copies += figures->saved[pass].copies;
+    }
+    cr_expect_eq(figures->frame_before - sum.frame, figures->frame_after);
+    cr_expect_eq(figures->lanes_before - sum.lanes, figures->lanes_after);
+    cr_expect_eq(figures->copies_before - sum.copies, figures->copies_after);
+}
+
 rewrite_t rewrite(source_t source) {
     char *text = source_text(source);
     g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
@@ -32,6 +46,7 @@ rewrite_t rewrite(source_t source) {
     ff_result_t *result = ff_run_job(body, recipe);
     cr_assert_null(result->failure.text, "%s", result->failure.text);
     cr_expect_leq(result->figures.frame_bound, result->figures.frame_after);
+    expect_savings_add_up(&result->figures, recipe);
 
     g_autoptr(ff_function_t) after =
         result->edits ? ff_edits_apply(entry->function, result->edits, &error) : NULL;

@@ -7,6 +7,7 @@ add_executable(framefold
     command_check.c
     command_explain.c
     command_keygen.c
+    command_label.c
     command_pack.c
     command_run.c
     command_status.c

@@ -28,3 +28,4 @@ extern const ff_command_t ff_command_worker;
 extern const ff_command_t ff_command_keygen;
 extern const ff_command_t ff_command_status;
 extern const ff_command_t ff_command_cache;
+extern const ff_command_t ff_command_label;

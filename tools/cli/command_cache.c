@@ -90,6 +90,8 @@ static void print_json(const request_t *request, const outcome_t *outcome) {
         json_pack("{sisssIsIsIsIsI}", "format", FORMAT_VERSION, "store", directory, "records",
                   (json_int_t)info->records, "facts", (json_int_t)info->facts, "size", (json_int_t)info->size,
                   "max_size", (json_int_t)info->max_size, "file_size", (json_int_t)info->file_size);
+    json_object_set_new(object, "labels", json_integer((json_int_t)info->labels));
+    json_object_set_new(object, "label_entries", json_integer((json_int_t)info->label_entries));
     if (request->action == VERIFY)
         json_object_set_new(object, "damaged", json_integer((json_int_t)outcome->damaged));
     if (removes(request->action))
@@ -113,6 +115,8 @@ static void print_text(const request_t *request, const outcome_t *outcome) {
     printf("records  %" PRIu64 "\n", info->records);
     printf("history  %" PRIu64 " fact%s\n", info->facts, ff_plural(info->facts));
     printf("size     %s of %s\n", size, max_size);
+    printf("labels   %" PRIu64 ", with %" PRIu64 " entr%s\n", info->labels, info->label_entries,
+           info->label_entries == 1 ? "y" : "ies");
     printf("on disk  %s\n", file_size);
     if (request->action == VERIFY)
         printf("damaged  %" PRIu64 "\n", outcome->damaged);

@@ -1,0 +1,94 @@
+/* A label as one transaction sees it, and the keys of its records. Private to store/.
+ *
+ * A function that returns an int returns a status, as in files.h, or one of those below. */
+#pragma once
+
+#include "proto/entry.h"
+#include "proto/label.pb-c.h"
+#include "store/database.h"
+
+enum {
+    FF_STATUS_NO_LABEL = -101,
+    FF_STATUS_DAMAGED_LABEL = -102,
+    FF_STATUS_CROWDED_LABEL = -103,
+};
+
+/* The start of the SHA-256 digest of a name. */
+typedef struct {
+    uint8_t bytes[8];
+} ff_tag_t;
+
+ff_tag_t ff_tag(const char *name);
+
+/* Which entry of a label. */
+typedef struct {
+    ff_function_id_t id;
+    uint8_t stage;
+    uint8_t key[8];
+} ff_slot_t;
+
+ff_slot_t ff_slot_of(const ff_entry_t *entry);
+
+/* The key of an entry. The part before `corpus` is that of its kept body. */
+typedef struct {
+    ff_tag_t label;
+    ff_slot_t slot;
+    ff_tag_t corpus;
+} ff_entry_key_t;
+
+/* The lengths of the parts of that key that the entries of a label, a function, and so on have in common. */
+enum {
+    FF_LABEL_PREFIX = offsetof(ff_entry_key_t, slot),
+    FF_FUNCTION_PREFIX = offsetof(ff_entry_key_t, slot.stage),
+    FF_STAGE_PREFIX = offsetof(ff_entry_key_t, slot.key),
+    FF_SLOT_PREFIX = offsetof(ff_entry_key_t, corpus),
+};
+
+/* A place among the largest frames of a stage. Its body may be yet to come. */
+typedef struct {
+    ff_slot_t slot;
+    uint64_t frame_before;
+    uint64_t frame_after;
+} ff_rank_t;
+
+typedef struct {
+    const ff_txn_t *txn;
+    const char *name;
+    ff_tag_t tag;
+    uint64_t entries;
+    ff_time_t written;
+    ff_rank_t ranks[FF_STAGE_COUNT * FF_KEPT_PER_STAGE];
+    size_t rank_count;
+} ff_label_t;
+
+/* With FF_STATUS_NO_LABEL or FF_STATUS_DAMAGED_LABEL, `label` is an empty one of that name. */
+int ff_label_load(ff_label_t *label, const ff_txn_t *txn, const char *name);
+int ff_label_save(const ff_label_t *label);
+
+/* Without its ranks. */
+Framefold__Label ff_label_to_message(const ff_label_t *label);
+
+/* As ff_database_check(). */
+bool ff_label_check(const ff_database_t *database, const char *name, const char *action, int status,
+                    GError **error);
+
+/* Declare it as `g_auto(ff_walk_t) walk = {0}`. It must end before its transaction is committed. */
+typedef struct {
+    MDB_cursor *cursor;
+    MDB_val key;
+    MDB_val record;
+    int status; /* MDB_NOTFOUND past the end of the table */
+} ff_walk_t;
+
+/* Begins at the first key that is not less than `start`. */
+void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_val start);
+void ff_walk_step(ff_walk_t *walk);
+
+/* Whether the walk is at a record whose key begins with the first `size` bytes of `prefix`. */
+bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size);
+
+/* Its status, where the end of the table is no failure. */
+int ff_walk_status(const ff_walk_t *walk);
+
+void ff_walk_end(ff_walk_t *walk);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_walk_t, ff_walk_end)

@@ -1,0 +1,32 @@
+/* Labels: the entries that runs have recorded, and the bodies of the largest frames. Neither eviction nor
+ * ff_store_clear() touches them. docs/store.md describes the format.
+ *
+ * Each function is one transaction, so one that writes waits for the disk and for other writers. They fail
+ * with FF_ERROR_STORE, or with FF_ERROR_INPUT if a label that they need is missing or they are past a limit.
+ */
+#pragma once
+
+#include "proto/entry.h"
+#include "store/store.h"
+
+typedef struct {
+    ff_entry_t entry; /* must pass ff_entry_check() */
+    bool has_body;
+    bool body_is_wanted; /* set by the store: it has a place for the body, and does not hold it yet */
+} ff_label_offer_t;
+
+/* Writes all of the entries or none, and creates the label if it is missing. */
+bool ff_store_label_write(ff_store_t *store, const char *name, ff_label_offer_t *offers, size_t count,
+                          GError **error);
+
+/* Does nothing if the entry has lost its place among the largest frames, or never had one. */
+bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *entry, ff_recipe_t recipe,
+                         ProtobufCBinaryData body, GError **error);
+
+/* Works on a damaged label too. */
+bool ff_store_label_remove(ff_store_t *store, const char *name, GError **error);
+
+/* These give an encoded LabelReply of label.proto. `from` is empty, or the `next` of the reply before. */
+GBytes *ff_store_label_list(ff_store_t *store, GError **error);
+GBytes *ff_store_label_page(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error);
+GBytes *ff_store_label_body(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error);
