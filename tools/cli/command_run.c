@@ -44,6 +44,8 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
     const GOptionArg none = G_OPTION_ARG_NONE;
     const GOptionEntry run_only[] = {
         {"output", 'o', 0, value, &flags->output, "Write the rewritten files under DIR", "DIR"},
+        {"label", 0, 0, value, &flags->label, "Record the functions for stats and diff (FRAMEFOLD_LABEL)",
+         "NAME"},
         {"budget", 0, 0, value, &flags->budget, "Fail if a function's frame stays larger", "BYTES"},
         {"no-cache", 0, 0, none, &flags->no_cache, "Neither read nor write the store", NULL},
         G_OPTION_ENTRY_NULL,
@@ -95,6 +97,15 @@ static ff_listing_t choose_listing(const flags_t *flags) {
     return flags->lookup ? FF_LISTING_HITS : FF_LISTING_NONE;
 }
 
+/* The results stand even if the label cannot be written, as when the run fell back to local work. */
+static bool finish_label(ff_label_writer_t *writer) {
+    g_autoptr(GError) error = NULL;
+    if (!writer || ff_label_writer_finish(writer, &error))
+        return true;
+    ff_print_line(stderr, "framefold: the label is incomplete: %s", error->message);
+    return false;
+}
+
 static ff_exit_t run_batch(const flags_t *flags, ff_batch_t *batch, uint64_t budget, GError **error) {
     g_auto(ff_report_t) report = {choose_listing(flags), flags->verbose, .budget = budget};
     batch->on_task = ff_report_task;
@@ -103,7 +114,7 @@ static ff_exit_t run_batch(const flags_t *flags, ff_batch_t *batch, uint64_t bud
     if (!ff_batch_run(batch, &flags->reading.inputs, error))
         return FF_EXIT_TROUBLE;
     bool succeeded = ff_report_finish(&report);
-    return succeeded ? FF_EXIT_OK : FF_EXIT_FAILED;
+    return finish_label(batch->plan.label) && succeeded ? FF_EXIT_OK : FF_EXIT_FAILED;
 }
 
 static ff_exit_t process(flags_t *flags, GError **error) {
@@ -116,12 +127,14 @@ static ff_exit_t process(flags_t *flags, GError **error) {
     if (!check_output(flags, error) || !ff_recipe_resolve(&flags->recipe, &plan.recipe, error) ||
         !ff_option_threads(flags->threads, &options.threads, error) ||
         !ff_option_number("--budget", flags->budget, 0, UINT32_MAX, &budget, error) ||
-        !ff_place_resolve(&flags->place, &options, error) ||
+        (label && !ff_label_check_name(label, error)) || !ff_place_resolve(&flags->place, &options, error) ||
         !start_reading(flags, &options, error))
         return FF_EXIT_TROUBLE;
     g_autoptr(ff_session_t) session = ff_session_new(&options, error);
     if (!session || !make_output_folder(flags->output, error))
         return FF_EXIT_TROUBLE;
+    g_autoptr(ff_label_writer_t) writer = label ? ff_label_writer_new(session, label, NULL) : NULL;
+    plan.label = writer;
     ff_batch_t batch = {plan, session, options.threads, .remote = options.broker != NULL};
     return run_batch(flags, &batch, budget, error);
 }

@@ -114,6 +114,23 @@ static void write_output(ff_task_t *task, ff_function_t *const *rewritten) {
     }
 }
 
+static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request_t *request) {
+    const ff_unit_function_t *function = &task->unit->functions[index];
+    const ff_record_t *record = &task->records[index];
+    ff_entry_t entry = {
+        .module = task->unit->module,
+        .corpus = task->unit->corpus,
+        .function = function->name,
+        .gpu = function->gpu,
+        .stage = function->stage,
+        .key = request->key,
+        .wave_size = function->wave_size,
+        .failed = record->status != FF_STATUS_OK,
+        .figures = record->status == FF_STATUS_OK ? record->figures : (ff_figures_t){0},
+    };
+    ff_label_writer_add(task->plan->label, &entry, request->body, &request->recipe);
+}
+
 void ff_task_finish(ff_task_t *task) {
     uint32_t count = FF_COUNT(task->unit->functions);
     g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count);
@@ -122,6 +139,8 @@ void ff_task_finish(ff_task_t *task) {
         if (!task->records[i].was_read)
             continue;
         rewritten[i] = take_answer(task, i, &request->answer);
+        if (task->plan->label && !task->outage)
+            add_to_label(task, i, request);
         ff_request_clear(request++);
     }
     if (task->mir && !task->outage)
