@@ -129,11 +129,37 @@ GBytes *ff_entry_encode(const ff_entry_t *entry) {
     return ff_message_pack(&message.base);
 }
 
+/* Room on the stack for the parts of one message. A label has a million, and malloc() would take as long as
+ * the rest of decoding them. */
+typedef struct {
+    uint64_t words[64];
+    size_t used;
+    ff_arena_t *overflow;
+} pad_t;
+
+static void *allocate_on_pad(void *data, size_t size) {
+    pad_t *pad = data;
+    size_t words = size / sizeof *pad->words + 1;
+    if (words > G_N_ELEMENTS(pad->words) - pad->used)
+        return ff_arena_alloc(pad->overflow, 1, size);
+    pad->used += words;
+    return &pad->words[pad->used - words];
+}
+
+static void leave_on_pad(G_GNUC_UNUSED void *pad, G_GNUC_UNUSED void *part) {
+}
+
+static bool read_names(ff_arena_t *arena, ProtobufCBinaryData names, ff_entry_t *entry) {
+    return names.len > 0 &&
+           split_names(memcpy(FF_NEW(arena, char, names.len), names.data, names.len), names.len, entry);
+}
+
 bool ff_entry_decode(ff_arena_t *arena, ProtobufCBinaryData bytes, ff_entry_t *entry, GError **error) {
-    const Framefold__Entry *message = ff_message_unpack_data(arena, &framefold__entry__descriptor, bytes);
+    pad_t pad = {.overflow = arena};
+    ProtobufCAllocator allocator = {allocate_on_pad, leave_on_pad, &pad};
+    const Framefold__Entry *message = framefold__entry__unpack(&allocator, bytes.len, bytes.data);
     *entry = (ff_entry_t){0};
-    if (!message || message->key.len != sizeof entry->key ||
-        !split_names((const char *)message->names.data, message->names.len, entry))
+    if (!message || message->key.len != sizeof entry->key || !read_names(arena, message->names, entry))
         return FF_FAIL(error, FF_ERROR_INPUT, "the bytes are no encoded entry");
     entry->stage = message->stage;
     memcpy(&entry->key, message->key.data, sizeof entry->key);

@@ -41,10 +41,9 @@ int ff_ranks_leave(ff_label_t *label, const ff_slot_t *slot) {
     uint32_t index = find_rank(label, slot);
     if (index == FF_NONE)
         return 0;
-    const ff_txn_t *txn = label->txn;
-    int status = mdb_del(txn->mdb, txn->tables[FF_TABLE_LABEL_BODIES], &BODY_KEY(label, slot), NULL);
+    int status = ff_label_delete(label, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot));
     label->ranks[index] = label->ranks[--label->rank_count];
-    return status == MDB_NOTFOUND ? 0 : status;
+    return status;
 }
 
 static int compete(ff_label_t *label, const ff_rank_t *newcomer) {
@@ -81,6 +80,5 @@ int ff_ranks_put_body(const ff_label_t *label, const ff_slot_t *slot, ff_recipe_
     Framefold__KeptBody message = FRAMEFOLD__KEPT_BODY__INIT;
     message.recipe = &recipe_message;
     message.body = body;
-    g_autoptr(GBytes) payload = ff_message_pack(&message.base);
-    return ff_record_put(label->txn, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot), payload);
+    return ff_label_put(label, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot), &message.base);
 }

@@ -54,6 +54,20 @@ Framefold__Label ff_label_to_message(const ff_label_t *label) {
     return message;
 }
 
+int ff_label_delete(const ff_label_t *label, ff_table_t table, MDB_val key) {
+    g_auto(ff_walk_t) walk = {0};
+    ff_walk_start(&walk, label->txn, table, key);
+    if (ff_walk_is_within(&walk, key.mv_data, key.mv_size) && walk.key.mv_size == key.mv_size)
+        ff_walk_delete(&walk);
+    return ff_walk_status(&walk);
+}
+
+int ff_label_put(const ff_label_t *label, ff_table_t table, MDB_val key, const ProtobufCMessage *message) {
+    g_autoptr(GBytes) payload = ff_message_pack(message);
+    int status = ff_label_delete(label, table, key);
+    return status == 0 ? ff_record_put(label->txn, table, key, payload) : status;
+}
+
 int ff_label_save(const ff_label_t *label) {
     Framefold__Rank ranks[G_N_ELEMENTS(label->ranks)];
     Framefold__Rank *pointers[G_N_ELEMENTS(label->ranks)];
@@ -67,8 +81,7 @@ int ff_label_save(const ff_label_t *label) {
     Framefold__Label message = ff_label_to_message(label);
     message.ranks = pointers;
     message.n_ranks = label->rank_count;
-    g_autoptr(GBytes) payload = ff_message_pack(&message.base);
-    return ff_record_put(label->txn, FF_TABLE_LABELS, FF_NAME(label->name), payload);
+    return ff_label_put(label, FF_TABLE_LABELS, FF_NAME(label->name), &message.base);
 }
 
 bool ff_label_check(const ff_database_t *database, const char *name, const char *action, int status,
@@ -89,7 +102,7 @@ bool ff_label_check(const ff_database_t *database, const char *name, const char 
 }
 
 void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_val start) {
-    *walk = (ff_walk_t){.key = start};
+    *walk = (ff_walk_t){.txn = txn, .key = start};
     walk->status = mdb_cursor_open(txn->mdb, txn->tables[table], &walk->cursor);
     if (walk->status == 0)
         walk->status = mdb_cursor_get(walk->cursor, &walk->key, &walk->record,
@@ -99,6 +112,11 @@ void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_v
 void ff_walk_step(ff_walk_t *walk) {
     if (walk->status == 0)
         walk->status = mdb_cursor_get(walk->cursor, &walk->key, &walk->record, MDB_NEXT);
+}
+
+void ff_walk_delete(ff_walk_t *walk) {
+    walk->status =
+        ff_record_may_be_freed(walk->txn, walk->record) ? mdb_cursor_del(walk->cursor, 0) : MDB_CORRUPTED;
 }
 
 bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size) {

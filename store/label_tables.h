@@ -72,8 +72,13 @@ Framefold__Label ff_label_to_message(const ff_label_t *label);
 bool ff_label_check(const ff_database_t *database, const char *name, const char *action, int status,
                     GError **error);
 
+/* These free the record that has the key, if there is one, only if that harms no other. */
+int ff_label_put(const ff_label_t *label, ff_table_t table, MDB_val key, const ProtobufCMessage *message);
+int ff_label_delete(const ff_label_t *label, ff_table_t table, MDB_val key);
+
 /* Declare it as `g_auto(ff_walk_t) walk = {0}`. It must end before its transaction is committed. */
 typedef struct {
+    const ff_txn_t *txn;
     MDB_cursor *cursor;
     MDB_val key;
     MDB_val record;
@@ -83,6 +88,9 @@ typedef struct {
 /* Begins at the first key that is not less than `start`. */
 void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_val start);
 void ff_walk_step(ff_walk_t *walk);
+
+/* Deletes the record at which it stands. The next step leads to the one after. */
+void ff_walk_delete(ff_walk_t *walk);
 
 /* Whether the walk is at a record whose key begins with the first `size` bytes of `prefix`. */
 bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size);

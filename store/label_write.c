@@ -33,7 +33,7 @@ static int make_way(ff_label_t *label, const ff_entry_key_t *key, GBytes *payloa
             *is_there = true;
         } else {
             label->entries--;
-            walk.status = mdb_cursor_del(walk.cursor, 0);
+            ff_walk_delete(&walk);
             if (walk.status == 0 && !same_key)
                 walk.status = ff_ranks_leave(label, &old.slot);
         }
@@ -106,7 +106,7 @@ static int delete_records(const ff_label_t *label, ff_table_t table) {
         if (!ff_walk_is_within(&walk, &label->tag, FF_LABEL_PREFIX) &&
             ff_record_open(walk.key, walk.record, &payload))
             break;
-        walk.status = mdb_cursor_del(walk.cursor, 0);
+        ff_walk_delete(&walk);
     }
     return ff_walk_status(&walk);
 }
@@ -118,7 +118,7 @@ static int delete_label(const ff_txn_t *txn, const char *name) {
         status = delete_records(&label, FF_TABLE_LABEL_ENTRIES);
     if (status == 0)
         status = delete_records(&label, FF_TABLE_LABEL_BODIES);
-    return status == 0 ? mdb_del(txn->mdb, txn->tables[FF_TABLE_LABELS], &FF_NAME(name), NULL) : status;
+    return status == 0 ? ff_label_delete(&label, FF_TABLE_LABELS, FF_NAME(name)) : status;
 }
 
 bool ff_store_label_remove(ff_store_t *store, const char *name, GError **error) {

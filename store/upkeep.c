@@ -42,9 +42,9 @@ static void audit_pages(G_GNUC_UNUSED MDB_val key, MDB_val record, void *context
     audit->damaged += !ff_record_may_be_freed(audit->txn, record);
 }
 
-static int check_pages(const ff_txn_t *txn) {
+static int check_pages(const ff_txn_t *txn, ff_table_t table) {
     audit_t audit = {.txn = txn};
-    int status = ff_txn_each(txn, FF_TABLE_RESULTS, audit_pages, &audit);
+    int status = ff_txn_each(txn, table, audit_pages, &audit);
     return audit.damaged > 0 ? MDB_CORRUPTED : status;
 }
 
@@ -69,8 +69,8 @@ bool ff_store_verify(ff_store_t *store, uint64_t *damaged, GError **error) {
     g_auto(ff_txn_t) txn = {0};
     audit_t audit = {.txn = &txn};
     int status = ff_txn_read(&txn, store->database);
-    if (status == 0)
-        status = check_pages(&txn);
+    for (ff_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
+        status = has_checksums(table) ? check_pages(&txn, table) : 0;
     for (; status == 0 && audit.table < FF_TABLE_COUNT; audit.table++)
         status = ff_txn_each(&txn, audit.table, audit_entry, &audit);
     *damaged = audit.damaged;
@@ -128,7 +128,7 @@ static int remove_damaged(const ff_txn_t *txn) {
 }
 
 static int tidy(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
-    int status = check_pages(ledger->txn);
+    int status = check_pages(ledger->txn, FF_TABLE_RESULTS);
     if (status == 0)
         status = remove_damaged(ledger->txn);
     return status == 0 ? ff_ledger_recount(ledger) : status;
@@ -136,7 +136,7 @@ static int tidy(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
 
 static int empty_tables(ff_ledger_t *ledger, G_GNUC_UNUSED uint64_t argument) {
     static const ff_table_t tables[] = {FF_TABLE_RESULTS, FF_TABLE_USES, FF_TABLE_HISTORY};
-    int status = check_pages(ledger->txn);
+    int status = check_pages(ledger->txn, FF_TABLE_RESULTS);
     for (size_t i = 0; status == 0 && i < G_N_ELEMENTS(tables); i++)
         status = mdb_drop(ledger->txn->mdb, ledger->txn->tables[tables[i]], 0);
     ledger->record_bytes = 0;

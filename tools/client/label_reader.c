@@ -3,44 +3,65 @@
 #include <inttypes.h>
 #include <string.h>
 
+typedef struct {
+    ff_arena_t arena;
+    const Framefold__LabelReply *reply; /* NULL with an error */
+    GError *error;
+} page_t;
+
 struct ff_label_reader {
     ff_session_t *session;
     char *label;
     uint64_t first_written; /* when the label had last been written, as of the first page */
     uint64_t entries_read;
 
-    ff_arena_t page_arena;
     const Framefold__LabelReply *page;
-    size_t position; /* of the page's next entry */
+    ff_arena_t page_arena;
+    size_t position;   /* of the page's next entry */
+    GThread *fetching; /* gets the next page_t while this one is read; NULL if there is none */
 
     ff_arena_t function_arena;
     ff_entry_t *entries; /* stb_ds array */
     ff_label_function_t function;
 };
 
-static bool is_page(const Framefold__LabelReply *reply) {
-    return reply->n_labels == 1 && reply->ids.len == reply->n_entries * sizeof(ff_function_id_t);
+static void free_page(page_t *page) {
+    ff_arena_clear(&page->arena);
+    g_clear_error(&page->error);
+    g_free(page);
 }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(page_t, free_page)
 
-static bool turn_page(ff_label_reader_t *reader, GError **error) {
-    g_auto(ff_arena_t) arena = {0};
+static void *fetch_page(void *data) {
+    const ff_label_reader_t *reader = data;
     Framefold__LabelCall call = ff_label_call(reader->label);
     if (reader->page)
         call.from = reader->page->next;
-    const Framefold__LabelReply *page =
-        ff_label_ask(reader->session, FF_SERVICE_LABEL_PAGE, &call, &arena, error);
-    if (!page)
+    page_t *page = g_new0(page_t, 1);
+    page->reply = ff_label_ask(reader->session, FF_SERVICE_LABEL_PAGE, &call, &page->arena, &page->error);
+    return page;
+}
+
+static bool turn_page(ff_label_reader_t *reader, GError **error) {
+    g_autoptr(page_t) fetched =
+        reader->fetching ? g_thread_join(g_steal_pointer(&reader->fetching)) : fetch_page(reader);
+    const Framefold__LabelReply *page = fetched->reply;
+    if (!page) {
+        g_propagate_error(error, g_steal_pointer(&fetched->error));
         return false;
-    if (!is_page(page))
+    }
+    if (page->n_labels != 1 || page->ids.len != page->n_entries * sizeof(ff_function_id_t))
         return ff_label_refuse_reply(error);
     if (!reader->page)
         reader->first_written = page->labels[0]->written;
     ff_arena_t old_arena = reader->page_arena;
-    reader->page_arena = arena;
-    arena = old_arena;
+    reader->page_arena = fetched->arena;
+    fetched->arena = old_arena;
     reader->page = page;
     reader->position = 0;
     reader->entries_read += page->n_entries;
+    if (page->next.len > 0)
+        reader->fetching = g_thread_new("ff-label", fetch_page, reader);
     return true;
 }
 
@@ -54,6 +75,8 @@ ff_label_reader_t *ff_label_reader_new(ff_session_t *session, const char *label,
 void ff_label_reader_destroy(ff_label_reader_t *reader) {
     if (!reader)
         return;
+    if (reader->fetching)
+        free_page(g_thread_join(reader->fetching));
     ff_arena_clear(&reader->page_arena);
     ff_arena_clear(&reader->function_arena);
     arrfree(reader->entries);

@@ -38,7 +38,7 @@ typedef struct {
     size_t count;
 } ff_label_function_t;
 
-/* Holds about a megabyte at a time, and belongs to one thread. It sees each function once, even while the
+/* Holds a few megabytes at a time, and belongs to one thread. It sees each function once, even while the
  * label is being written. */
 typedef struct ff_label_reader ff_label_reader_t;
 

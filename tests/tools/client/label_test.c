@@ -143,16 +143,19 @@ Test(label, a_reader_sees_each_function_once_and_whole_while_it_is_rewritten) {
     record_wide(6, 16);
     g_autoptr(GError) error = NULL;
     uint64_t sum = 0;
+    size_t functions = 0;
     for (const ff_label_function_t *function; (function = ff_label_reader_next(reader, &error));) {
         cr_expect_eq(function->count, 2);
+        functions++;
         sum += function->entries[0].figures.frame_after;
     }
     cr_expect_null(error);
-    cr_expect_eq(sum, 2 * 8 + 4 * 16);
+    cr_expect_eq(functions, 6);
+    cr_expect(sum > 6UL * 8 && sum < 6UL * 16, "it saw old entries and new");
 }
 
 Test(label, a_reader_is_told_if_its_label_is_removed) {
-    record_wide(4, 8);
+    record_wide(6, 8);
     g_autoptr(ff_label_reader_t) reader = ff_label_reader_new(session, "a", NULL);
     cr_assert(ff_label_remove(session, "a", NULL));
     GError *error = NULL;
