@@ -28,6 +28,7 @@ add_subdirectory(tools/client)
 add_subdirectory(tools/mir)
 add_subdirectory(tools/input)
 add_subdirectory(tools/explain)
+add_subdirectory(tools/stats)
 add_subdirectory(tools/cli)
 add_subdirectory(tools/bench)
 

@@ -18,4 +18,4 @@ foreach(script ${scripts})
         ENVIRONMENT "FRAMEFOLD=$<TARGET_FILE:framefold>;CAPTURED=${captured};${test_environment}"
         TIMEOUT 300)
 endforeach()
-set_property(TEST e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")
+set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")

@@ -9,7 +9,7 @@ set -u -o pipefail
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 export ROOT
 export PHASES=$CAPTURED/llvm22/locals/phases.mir SPILLS=$CAPTURED/llvm22/vgpr-spills/spills.mir
-unset FRAMEFOLD_STORE FRAMEFOLD_BROKER FRAMEFOLD_KEY FRAMEFOLD_BROKER_KEY
+unset FRAMEFOLD_STORE FRAMEFOLD_BROKER FRAMEFOLD_KEY FRAMEFOLD_BROKER_KEY FRAMEFOLD_LABEL
 
 fail() {
     echo "$*" >&2

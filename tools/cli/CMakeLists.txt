@@ -5,16 +5,19 @@ add_executable(framefold
     command_broker.c
     command_cache.c
     command_check.c
+    command_diff.c
     command_explain.c
     command_keygen.c
     command_label.c
     command_pack.c
     command_run.c
+    command_stats.c
     command_status.c
     command_worker.c
     comparison.c
     hazards.c
     in_order.c
+    inquiry.c
     json.c
     main.c
     options.c
@@ -29,5 +32,5 @@ add_executable(framefold
     task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_explain ff_input ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_input ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

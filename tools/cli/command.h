@@ -27,5 +27,7 @@ extern const ff_command_t ff_command_broker;
 extern const ff_command_t ff_command_worker;
 extern const ff_command_t ff_command_keygen;
 extern const ff_command_t ff_command_status;
+extern const ff_command_t ff_command_stats;
+extern const ff_command_t ff_command_diff;
 extern const ff_command_t ff_command_cache;
 extern const ff_command_t ff_command_label;

@@ -12,7 +12,7 @@ static char *format_time(int64_t seconds) {
 }
 
 static void print_text(const ff_label_info_t *label) {
-    g_autofree char *written = format_time(label->written);
+    g_autofree char *written = format_time(label->written / G_USEC_PER_SEC);
     if (label->damaged)
         ff_print_line(stdout, "%10s  %-20s  %s", "damaged", "", label->name);
     else
@@ -20,7 +20,7 @@ static void print_text(const ff_label_info_t *label) {
 }
 
 static void print_json(const ff_label_info_t *label) {
-    g_autofree char *written = format_time(label->written);
+    g_autofree char *written = format_time(label->written / G_USEC_PER_SEC);
     json_auto_t *object = ff_json_object();
     json_object_set_new(object, "label", ff_json_text(label->name));
     json_object_set_new(object, "damaged", json_boolean(label->damaged));

@@ -51,7 +51,7 @@ GPtrArray *ff_labels_list(ff_session_t *session, GError **error) {
         ff_label_info_t info = {
             .name = g_strndup(label->name.len > 0 ? (const char *)label->name.data : "", label->name.len),
             .entries = label->entries,
-            .written = (int64_t)(label->written / G_USEC_PER_SEC),
+            .written = (int64_t)label->written,
             .damaged = label->damaged,
         };
         g_ptr_array_add(infos, g_memdup2(&info, sizeof info));

@@ -54,7 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_label_reader_t, ff_label_reader_destroy)
 typedef struct {
     char *name;
     uint64_t entries;
-    int64_t written; /* when it was last written, in seconds since 1970 by the broker's clock */
+    int64_t written; /* when it was last written, in microseconds since 1970 by the broker's clock */
     bool damaged;    /* then only the name is known, and the label can only be removed */
 } ff_label_info_t;
 

@@ -165,7 +165,7 @@ Test(label, a_reader_is_told_if_its_label_is_removed) {
 }
 
 Test(label, labels_are_listed_by_name_and_removed_one_by_one) {
-    int64_t start = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t start = g_get_real_time();
     ff_entry_t entries[] = {entry_of("f", 8), entry_of("g", 16)};
     record_with_bodies("b", entries, 2);
     record_with_bodies("c", entries, 2);
@@ -177,7 +177,7 @@ Test(label, labels_are_listed_by_name_and_removed_one_by_one) {
     cr_assert_eq(labels->len, 2);
     const ff_label_info_t *first = labels->pdata[0];
     cr_expect_str_eq(first->name, "a");
-    cr_expect(first->written >= start && first->written <= g_get_real_time() / G_USEC_PER_SEC);
+    cr_expect(first->written >= start && first->written <= g_get_real_time());
     expect_frames("a", "8");
     expect_frames("c", "8 16");
 

@@ -1,0 +1,51 @@
+#include "proto/codec.h"
+#include "tools/explain/names.h"
+#include "tools/stats/page/html.h"
+#include "tools/stats/words.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_PICTURE_BYTES = 512 << 10, /* some thousands of objects */
+};
+
+void ff_html_begin_picture(GString *out, const ff_entry_t *entry, const char *figures, bool is_open) {
+    g_autofree char *name = ff_demangle(entry->function);
+    g_string_append_printf(out, "<details%s><summary><b>", is_open ? " open" : "");
+    ff_html_figures(out, figures);
+    g_string_append(out, "</b><span class='function'>");
+    ff_html_name(out, name);
+    g_string_append(out, "</span><span class='faint'>");
+    ff_html_name(out, entry->module);
+    g_string_append(out, " &middot; ");
+    ff_html_name(out, ff_gpu_title(entry->gpu));
+    g_string_append_printf(out, " &middot; %s</span></summary>\n", ff_stage_name(entry->stage));
+}
+
+void ff_html_picture(GString *out, const ff_picture_t *picture) {
+    const char *note = "class='note'";
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ff_function_t) function = ff_function_decode(picture->body, &error);
+    g_autoptr(ff_explanation_t) explanation =
+        function ? ff_explain(picture->entry->function, function, picture->recipe, NULL) : NULL;
+    const char *failure = explanation ? explanation->result->failure.text : error->message;
+    if (failure) {
+        ff_html_element(out, "p", note, "This frame cannot be drawn: %s", failure);
+        return;
+    }
+    g_autofree char *svg = ff_explanation_svg(explanation);
+    if (strlen(svg) > MOST_PICTURE_BYTES) {
+        ff_html_element(out, "p", note,
+                        "Its %u objects are too many for this page; explain --svg draws them.",
+                        FF_COUNT(explanation->pieces));
+        return;
+    }
+    uint64_t recorded = picture->entry->figures.frame_after;
+    if (explanation->result->figures.frame_after != recorded) {
+        ff_html_element(out, "p", note,
+                        "The label recorded %" PRIu64
+                        " bytes. This is the frame that this version of framefold makes.",
+                        recorded);
+    }
+    g_string_append(out, svg);
+}
