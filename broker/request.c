@@ -33,8 +33,7 @@ ff_request_t ff_request_for_body(GBytes *body, const ff_subject_t *subject, ff_r
 ff_request_t ff_request_for(const ff_function_t *function, ff_origin_t origin, ff_recipe_t wanted,
                             ff_mode_t mode) {
     g_autoptr(GBytes) body = ff_function_encode(function);
-    ff_subject_t subject = {origin, function->properties.gpu, function->properties.stage,
-                            ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body))};
+    ff_subject_t subject = {origin, function->properties.gpu, function->properties.stage, ff_digest_of(body)};
     return ff_request_for_body(body, &subject, wanted, mode);
 }
 

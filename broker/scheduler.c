@@ -114,7 +114,7 @@ bool ff_scheduler_body(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_me
     /* Taking the client's word for the key would let it store one function's result as another's. */
     ff_shared_job_t *job = waiter->job;
     ff_recipe_t recipe = ff_recipe_from_message(body->header.recipe);
-    ff_digest_t digest = ff_digest(g_bytes_get_data(body->payload, NULL), g_bytes_get_size(body->payload));
+    ff_digest_t digest = ff_digest_of(body->payload);
     ff_digest_t key = ff_key(&digest, recipe);
     if (recipe.algorithm_version != FF_ALGORITHM_VERSION || !ff_digest_equal(&key, &job->key)) {
         ff_jobs_answer(client, waiter->id, FF_OUTCOME_WRONG_BODY, waiter->miss, NULL);

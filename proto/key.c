@@ -12,6 +12,10 @@ ff_digest_t ff_digest(const void *data, size_t size) {
     return digest;
 }
 
+ff_digest_t ff_digest_of(GBytes *bytes) {
+    return ff_digest(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe) {
     const struct {
         ff_digest_t body;

@@ -14,6 +14,7 @@ typedef struct {
 } ff_digest_t;
 
 ff_digest_t ff_digest(const void *data, size_t size);
+ff_digest_t ff_digest_of(GBytes *bytes);
 
 /* `body` is the digest of the encoded function, so the key can be checked without decoding. */
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe);

@@ -29,6 +29,23 @@ test_output_depends_on_neither_cache_nor_threads() {
     done
 }
 
+# Each run meets the memos that the runs before it left of the same texts.
+test_a_memo_holds_only_for_its_options() {
+    sed 's/ "target-cpu"="gfx1030"//' "$PHASES" >k.mir
+    local options round words
+    expect 0 run k.mir
+    for round in first second; do
+        for words in '' --no-sharing '--mcpu gfx900' '--mcpu gfx1100' '--stage vgpr-spills'; do
+            read -ra options <<<"$words"
+            expect 0 run k.mir "${options[@]}" -o fresh --json -v --no-cache
+            jq -c 'del(.cached, .miss)' stdout >fresh.json
+            expect 0 run k.mir "${options[@]}" -o "$round" --json -v
+            jq -c 'del(.cached, .miss)' stdout | cmp - fresh.json
+            diff -r fresh "$round"
+        done
+    done
+}
+
 test_only_an_edited_kernel_is_recomputed() {
     cp "$ROOT/tests/kernels/phases.cl" .
     "$ROOT/tools/capture" -g -o before phases.cl

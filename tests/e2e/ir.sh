@@ -1,5 +1,6 @@
 #!/bin/bash
 # LLVM IR and compressed files as input.
+# shellcheck source=harness.sh
 source "$(dirname "$0")/harness.sh"
 
 figures='map([.function, .stage, .hash, .frame_before, .frame_after, .copies_after])'

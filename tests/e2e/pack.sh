@@ -1,5 +1,6 @@
 #!/bin/bash
 # Packed corpora.
+# shellcheck source=harness.sh
 source "$(dirname "$0")/harness.sh"
 
 test_a_pack_gives_the_records_of_its_files() {

@@ -85,7 +85,7 @@ Test(pipeline, a_malformed_rewrite_is_refused) {
 static ff_result_t *ask(ff_client_t *client, const char *program, ff_mode_t mode) {
     g_autoptr(ff_function_t) function = read_function(program);
     g_autoptr(GBytes) body = ff_function_encode(function);
-    ff_digest_t digest = ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
+    ff_digest_t digest = ff_digest_of(body);
     ff_request_t request = {.key = ff_key(&digest, ff_recipe_default()),
                             .recipe = ff_recipe_default(),
                             .body = body,

@@ -46,13 +46,13 @@ static void advance(void *data, void *context) {
     slot_t *slot = data;
     engine_t *engine = context;
     ff_task_t *task = &slot->task;
-    if (slot->answered) {
-        ff_task_finish(task);
-        g_async_queue_push(engine->finished, slot);
-    } else {
+    if (!slot->answered) {
         ff_task_prepare(task);
-        ff_session_submit(engine->batch->session, task->requests, FF_COUNT(task->requests), on_answers, slot);
+    } else if (ff_task_finish(task)) {
+        g_async_queue_push(engine->finished, slot);
+        return;
     }
+    ff_session_submit(engine->batch->session, task->requests, FF_COUNT(task->requests), on_answers, slot);
 }
 
 /* So a file that can be finished, and freed, goes before one that is yet to be read. */

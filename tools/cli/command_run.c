@@ -85,6 +85,12 @@ static bool start_reading(flags_t *flags, const ff_session_options_t *options, G
     return ff_reading_start(&flags->reading, flags->paths, flags->output, store, error);
 }
 
+/* The session has opened it already, and reports what is wrong with it. */
+static ff_store_t *open_store(const ff_session_options_t *options) {
+    g_autofree char *folder = ff_session_options_store(options);
+    return ff_store_open(folder, NULL);
+}
+
 static bool make_output_folder(const char *folder, GError **error) {
     if (folder && g_mkdir_with_parents(folder, 0777) != 0)
         return FF_FAIL(error, FF_ERROR_INPUT, "%s: cannot make this folder: %s", folder, g_strerror(errno));
@@ -135,6 +141,10 @@ static ff_exit_t process(flags_t *flags, GError **error) {
         return FF_EXIT_TROUBLE;
     g_autoptr(ff_label_writer_t) writer = label ? ff_label_writer_new(session, label, NULL) : NULL;
     plan.label = writer;
+    /* A label keeps the bodies of its largest frames, and a memo has none. */
+    g_autoptr(ff_store_t) local = flags->no_cache || options.broker || label ? NULL : open_store(&options);
+    g_autoptr(ff_memos_t) memos = local ? ff_memos_new(local, plan.recipe) : NULL;
+    plan.memos = memos;
     ff_batch_t batch = {plan, session, options.threads, .remote = options.broker != NULL};
     return run_batch(flags, &batch, budget, error);
 }

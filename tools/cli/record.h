@@ -29,7 +29,6 @@ typedef struct {
     ff_digest_t key;
     bool cached;
     ff_miss_t miss;
-    uint32_t hazards;     /* a bit for each ff_hazard_t, if the function was written */
     ff_figures_t figures; /* with FF_STATUS_OK */
     ff_note_t *notes;     /* stb_ds array */
 } ff_record_t;

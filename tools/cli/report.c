@@ -46,9 +46,7 @@ void ff_report_task(const ff_task_t *task, void *context) {
     ff_report_t *report = context;
     const ff_record_t *records =
         ff_unit_repeats_error(task->unit, &report->previous_error) ? NULL : task->records;
-    uint32_t hazards = 0;
     FF_EACH (record, records) {
-        hazards |= record->hazards;
         if (record->error || report->lists_on_terminal)
             ff_progress_hide(&report->progress);
         if (record->error)
@@ -61,7 +59,7 @@ void ff_report_task(const ff_task_t *task, void *context) {
     fflush(stdout);
     report->summary.files += !task->unit->continues;
     ff_summary_add_records(&report->summary, records);
-    ff_hazards_add_file(&report->hazards, task->input->output, hazards);
+    ff_hazards_add_file(&report->hazards, task->input->output, task->output.hazards);
     ff_progress_advance(&report->progress, task->input->size);
 }
 

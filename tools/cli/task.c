@@ -20,21 +20,44 @@ static void add_function(ff_task_t *task, const char *file, const ff_unit_functi
         fail(record, g_strdup(function->error));
         return;
     }
+    ff_mode_t mode = task->is_recalled ? FF_MODE_LOOKUP : task->plan->mode;
     ff_subject_t subject = {{file, function->name}, function->gpu, function->stage, function->digest};
-    arrput(task->requests,
-           ff_request_for_body(function->body, &subject, task->plan->recipe, task->plan->mode));
+    arrput(task->requests, ff_request_for_body(function->body, &subject, task->plan->recipe, mode));
     record->was_read = true;
     record->stage = function->stage;
     record->key = arrlast(task->requests).key;
 }
 
-void ff_task_prepare(ff_task_t *task) {
-    task->unit = ff_input_load(task->input, task->plan->loader, task->input->output ? &task->mir : NULL);
+static void make_requests(ff_task_t *task) {
     g_autofree char *file = g_canonicalize_filename(task->unit->path, NULL);
     FF_EACH (function, task->unit->functions)
         add_function(task, file, function);
     if (task->unit->error)
         fail(add_record(task), g_strdup(task->unit->error));
+}
+
+static void parse(ff_task_t *task) {
+    task->mir = ff_unit_parse(task->unit, task->text, ff_input_reading(task->input, task->plan->loader));
+    if (!task->input->output)
+        g_clear_pointer(&task->mir, ff_mir_destroy);
+}
+
+static bool recall(ff_task_t *task) {
+    const ff_plan_t *plan = task->plan;
+    if (!plan->memos)
+        return false;
+    ff_mir_options_t reading = ff_input_reading(task->input, plan->loader);
+    task->memo_key = ff_memo_key(plan->memos, task->text, &reading);
+    return ff_memo_recall(plan->memos, &task->memo_key, task->text, task->unit,
+                          task->input->output ? &task->output : NULL);
+}
+
+void ff_task_prepare(ff_task_t *task) {
+    task->unit = ff_input_open(task->input, task->plan->loader, &task->text);
+    task->is_recalled = task->text && recall(task);
+    if (task->text && !task->is_recalled)
+        parse(task);
+    make_requests(task);
 }
 
 /* Results come from other processes, so their indices may name nothing. */
@@ -100,17 +123,25 @@ static ff_function_t *take_answer(ff_task_t *task, uint32_t index, ff_answer_t *
     return NULL;
 }
 
-static void write_output(ff_task_t *task, ff_function_t *const *rewritten) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    ff_mir_write(task->mir, rewritten, text);
-    g_autoptr(GError) error = NULL;
-    if (!ff_file_replace(task->input->output, text, &error)) {
-        fail(add_record(task), g_strdup(error->message));
-        return;
-    }
+static void work_out_output(ff_task_t *task, ff_function_t *const *rewritten) {
+    task->output = (ff_output_t){.is_known = true, .changes = ff_mir_changes(task->mir, rewritten)};
     for (uint32_t i = 0; i < ff_mir_count(task->mir); i++) {
         const ff_function_t *written = rewritten[i] ? rewritten[i] : ff_mir_entry(task->mir, i)->function;
-        task->records[i].hazards = written ? ff_hazards_of(written) : 0;
+        task->output.hazards |= written ? ff_hazards_of(written) : 0;
+    }
+}
+
+static void append_to_draft(const char *piece, size_t size, void *draft) {
+    ff_draft_write(draft, piece, size);
+}
+
+static void write_output(ff_task_t *task) {
+    g_auto(ff_draft_t) draft = ff_draft_open(task->input->output);
+    ff_changes_apply(&task->output.changes, task->text, append_to_draft, &draft);
+    g_autoptr(GError) error = NULL;
+    if (!ff_draft_publish(&draft, &error)) {
+        fail(add_record(task), g_strdup(error->message));
+        task->output.hazards = 0;
     }
 }
 
@@ -131,7 +162,7 @@ static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request
     ff_label_writer_add(task->plan->label, &entry, request->body, &request->recipe);
 }
 
-void ff_task_finish(ff_task_t *task) {
+static void take_answers(ff_task_t *task) {
     uint32_t count = FF_COUNT(task->unit->functions);
     g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count);
     ff_request_t *request = task->requests;
@@ -141,19 +172,39 @@ void ff_task_finish(ff_task_t *task) {
         rewritten[i] = take_answer(task, i, &request->answer);
         if (task->plan->label && !task->outage)
             add_to_label(task, i, request);
-        ff_request_clear(request++);
+        request++;
     }
     if (task->mir && !task->outage)
-        write_output(task, rewritten);
+        work_out_output(task, rewritten);
     for (uint32_t i = 0; i < count; i++)
         if (rewritten[i])
             ff_function_destroy(rewritten[i]);
+}
+
+static bool has_every_result(const ff_task_t *task) {
+    FF_EACH (request, task->requests)
+        if (!request->answer.result)
+            return false;
+    return true;
+}
+
+static bool has_succeeded(const ff_task_t *task) {
+    FF_EACH (record, task->records)
+        if (record->status != FF_STATUS_OK)
+            return false;
+    return !task->outage;
+}
+
+static void drop_work(ff_task_t *task) {
+    FF_EACH (request, task->requests)
+        ff_request_clear(request);
     arrfree(task->requests);
     ff_unit_drop_functions(task->unit);
+    ff_changes_clear(&task->output.changes);
     g_clear_pointer(&task->mir, ff_mir_destroy);
 }
 
-void ff_task_clear(ff_task_t *task) {
+static void drop_records(ff_task_t *task) {
     FF_EACH (record, task->records) {
         FF_EACH (note, record->notes)
             clear_note(note);
@@ -162,6 +213,35 @@ void ff_task_clear(ff_task_t *task) {
         g_free(record->error);
     }
     arrfree(task->records);
+}
+
+static void start_over_without_memo(ff_task_t *task) {
+    drop_work(task);
+    drop_records(task);
+    task->is_recalled = false;
+    task->output = (ff_output_t){0};
+    parse(task);
+    make_requests(task);
+}
+
+bool ff_task_finish(ff_task_t *task) {
+    bool computes = task->plan->mode == FF_MODE_COMPUTE;
+    if (task->is_recalled && computes && !has_every_result(task)) {
+        start_over_without_memo(task);
+        return false;
+    }
+    take_answers(task);
+    if (task->plan->memos && task->text && computes && !task->is_recalled && has_succeeded(task))
+        ff_memo_keep(task->plan->memos, &task->memo_key, task->unit, &task->output);
+    if (task->output.is_known && !task->outage)
+        write_output(task);
+    drop_work(task);
+    g_clear_pointer(&task->text, g_bytes_unref);
+    return true;
+}
+
+void ff_task_clear(ff_task_t *task) {
+    drop_records(task);
     ff_unit_destroy(task->unit);
     g_clear_error(&task->outage);
 }

@@ -1,9 +1,8 @@
 #include "tools/input/capture.h"
 
 #include "tools/input/compression.h"
+#include "tools/input/files.h"
 #include "tools/input/process.h"
-
-#include <sys/stat.h>
 
 enum {
     FORMAT_VERSION = 1,
@@ -55,9 +54,8 @@ static bool identify(ff_capturer_t *capturer, GError **error) {
         return FF_FAIL(error, FF_ERROR_INPUT, "%s is no llc: its --version names no LLVM version",
                        capturer->llc);
     capturer->version = (uint32_t)g_ascii_strtoull(version + strlen("LLVM version "), NULL, 10);
-    capturer->identity =
-        g_strdup_printf("capture %d\n%s\n%jd bytes at %jd.%ld", FORMAT_VERSION, text,
-                        (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    g_autofree char *stamp = ff_file_stamp(&status);
+    capturer->identity = g_strdup_printf("capture %d\n%s\n%s", FORMAT_VERSION, text, stamp);
     return true;
 }
 
@@ -168,7 +166,7 @@ static GBytes *without_byte_order_mark(GBytes *ir) {
 GBytes *ff_capture(ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage, GError **error) {
     g_autoptr(GBytes) plain = without_byte_order_mark(ir);
     g_auto(GStrv) command = command_for(capturer, stage);
-    ff_digest_t module = ff_digest(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain));
+    ff_digest_t module = ff_digest_of(plain);
     ff_digest_t key = key_for(capturer, &module, command);
     GBytes *mir = recall(capturer, &key);
     if (mir)

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     MIN_BUFFER_BYTES = 4096,
+    DRAFT_BUFFER_BYTES = 256 << 10, /* large enough for the kernel to take whole runs of pages */
 };
 
 GBytes *ff_descriptor_read(int file) {
@@ -44,28 +43,33 @@ GBytes *ff_file_read(const char *path, GError **error) {
     return bytes;
 }
 
+char *ff_file_stamp(const struct stat *status) {
+    return g_strdup_printf("%jd bytes at %jd.%09ld", (intmax_t)status->st_size,
+                           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+}
+
 ff_draft_t ff_draft_open(const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *draft_path = g_build_filename(folder, ".framefold-XXXXXX", NULL);
     int file =
         g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, 0666) : -1;
-    return file < 0 ? (ff_draft_t){path, NULL, file, errno}
-                    : (ff_draft_t){path, g_steal_pointer(&draft_path), file, 0};
+    if (file < 0)
+        return (ff_draft_t){.path = path, .failure = errno};
+    ff_draft_t draft = {path, g_steal_pointer(&draft_path), fdopen(file, "wb"), g_malloc(DRAFT_BUFFER_BYTES),
+                        0};
+    if (!draft.file || setvbuf(draft.file, draft.buffer, _IOFBF, DRAFT_BUFFER_BYTES) != 0)
+        draft.failure = errno;
+    return draft;
 }
 
 void ff_draft_write(ff_draft_t *draft, const void *data, size_t size) {
-    for (size_t done = 0; done < size && !draft->failure;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(draft->file, (const char *)data + done, size - done));
-        if (count < 0)
-            draft->failure = errno;
-        else
-            done += (size_t)count;
-    }
+    if (!draft->failure && size > 0 && fwrite_unlocked(data, 1, size, draft->file) != size)
+        draft->failure = errno;
 }
 
 bool ff_draft_publish(ff_draft_t *draft, GError **error) {
     if (!draft->failure &&
-        (close(g_steal_fd(&draft->file)) != 0 || rename(draft->draft_path, draft->path) != 0))
+        (fclose(g_steal_pointer(&draft->file)) != 0 || rename(draft->draft_path, draft->path) != 0))
         draft->failure = errno;
     if (draft->failure)
         return FF_FAIL(error, FF_ERROR_INPUT, "%s: cannot write: %s", draft->path,
@@ -75,8 +79,9 @@ bool ff_draft_publish(ff_draft_t *draft, GError **error) {
 }
 
 void ff_draft_clear(ff_draft_t *draft) {
-    if (draft->file >= 0)
-        close(draft->file);
+    if (draft->file)
+        fclose(draft->file);
+    g_free(draft->buffer);
     if (draft->draft_path)
         unlink(draft->draft_path);
     g_free(draft->draft_path);

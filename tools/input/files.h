@@ -4,6 +4,8 @@
 #include "proto/error.h"
 
 #include <stdint.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 #define FF_MAX_FILE_BYTES ((size_t)INT32_MAX)
 
@@ -13,6 +15,9 @@ GBytes *ff_file_read(const char *path, GError **error);
 /* From the descriptor's position to its end. NULL, with errno set, on failure. */
 GBytes *ff_descriptor_read(int file);
 
+/* Its size and time, which change when a program is rebuilt. The caller frees it. */
+char *ff_file_stamp(const struct stat *status);
+
 /* Creates missing folders. Readers see the old file or all of the new one. Fails with "PATH: cause". */
 bool ff_file_replace(const char *path, const GString *text, GError **error);
 
@@ -21,7 +26,8 @@ bool ff_file_replace(const char *path, const GString *text, GError **error);
 typedef struct {
     const char *path;
     char *draft_path; /* NULL once there is no draft */
-    int file;
+    FILE *file;
+    char *buffer;
     int failure; /* an errno, or 0 */
 } ff_draft_t;
 

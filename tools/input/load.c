@@ -40,39 +40,53 @@ static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index)
         function->lines[i] = ff_mir_instruction_line(mir, index, i);
 }
 
-static ff_mir_file_t *read_text(const ff_input_t *input, const ff_loader_t *loader, ff_unit_t *unit,
-                                GError **error) {
+ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text) {
+    g_autoptr(GError) error = NULL;
+    *text = NULL;
+    if (input->content == FF_CONTENT_PACK && !input->problem) {
+        ff_unit_t *member = ff_pack_read(input->path, input->member, &error);
+        if (member)
+            return member;
+        g_prefix_error(&error, "%s: cannot read: ", input->path);
+    } else {
+        *text = text_of(input, loader, &error);
+    }
+    ff_unit_t *unit = ff_unit_new(input->path, input->module, input->corpus);
+    unit->continues = input->continues;
+    unit->error = error ? g_strdup(error->message) : NULL;
+    if (input->content == FF_CONTENT_IR) {
+        g_free(unit->text_name);
+        unit->text_name = g_strdup_printf("%s(%s)", input->path, ff_stage_name(input->stage));
+    }
+    return unit;
+}
+
+ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *loader) {
     ff_mir_options_t reading = loader->reading;
     if (input->content == FF_CONTENT_IR) {
         reading.has_stage = true;
         reading.stage = input->stage;
-        g_free(unit->text_name);
-        unit->text_name = g_strdup_printf("%s(%s)", input->path, ff_stage_name(input->stage));
     }
-    g_autoptr(GBytes) text = text_of(input, loader, error);
-    ff_mir_file_t *mir = text ? ff_mir_read(unit->text_name, text, &reading, error) : NULL;
+    return reading;
+}
+
+ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t reading) {
+    g_autoptr(GError) error = NULL;
+    ff_mir_file_t *mir = ff_mir_read(unit->text_name, text, &reading, &error);
+    if (!mir)
+        unit->error = g_strdup(error->message);
     for (uint32_t i = 0; mir && i < ff_mir_count(mir); i++)
         add_entry(unit, mir, i);
     return mir;
 }
 
 ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(ff_mir_file_t) text = NULL;
-    ff_unit_t *unit = NULL;
-    if (input->content == FF_CONTENT_PACK && !input->problem) {
-        unit = ff_pack_read(input->path, input->member, &error);
-        g_prefix_error(&error, "%s: cannot read: ", input->path);
-        unit = unit ? unit : ff_unit_new(input->path, input->module, input->corpus);
-    } else {
-        unit = ff_unit_new(input->path, input->module, input->corpus);
-        unit->continues = input->continues;
-        text = read_text(input, loader, unit, &error);
-    }
-    if (error)
-        unit->error = g_strdup(error->message);
+    g_autoptr(GBytes) text = NULL;
+    ff_unit_t *unit = ff_input_open(input, loader, &text);
+    g_autoptr(ff_mir_file_t) parsed =
+        text ? ff_unit_parse(unit, text, ff_input_reading(input, loader)) : NULL;
     if (mir)
-        *mir = g_steal_pointer(&text);
+        *mir = g_steal_pointer(&parsed);
     return unit;
 }
 

@@ -38,7 +38,7 @@ void ff_unit_destroy(ff_unit_t *unit) {
 
 static void set_body(ff_unit_function_t *function, GBytes *body) {
     function->body = body;
-    function->digest = ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
+    function->digest = ff_digest_of(body);
 }
 
 ff_unit_function_t *ff_unit_add(ff_unit_t *unit, const char *name, const ff_function_t *function) {

@@ -1,6 +1,7 @@
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 add_library(ff_mir STATIC
+    changes.c
     cursor.c
     documents.c
     edit_yaml.c

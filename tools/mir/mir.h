@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/function.h"
+#include "tools/mir/changes.h"
 
 typedef struct ff_mir_file ff_mir_file_t;
 
@@ -38,9 +39,12 @@ uint32_t ff_mir_find(const ff_mir_file_t *file, const char *name);
 /* The line of an instruction of entry `index`; the entry's own line if there is no such instruction. */
 uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint32_t instruction);
 
-/* Appends the whole file. `rewritten` has an element for each entry: NULL to leave it as it is, or a
+/* How the text changes. `rewritten` has an element for each entry: NULL to leave it as it is, or a
  * function such as ff_edits_apply() gives. A rewrite keeps the blocks and their successors. Of the properties
  * it may change max_alignment, exec_copy, long_branch, FF_FUNCTION_CALLEE_SAVES_DONE and
  * FF_FUNCTION_SPILLS_SGPRS. LLVM 19's format has no place for FF_VREG_WHOLE_WAVE or spill_vgprs, so there
  * they are left out. */
+ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rewritten);
+
+/* Appends the whole text with those changes. */
 void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out);

@@ -14,8 +14,8 @@ static int compare_patches(const void *a_patch, const void *b_patch, G_GNUC_UNUS
     return (a.end > b.end) - (a.end < b.end);
 }
 
-/* Appends the text from `done` to the end of the last patch, and returns that place. */
-static const char *apply_patches(ff_writer_t *writer, const char *done, GString *out) {
+/* Adds the changes from `done` to the end of the last patch, and returns that place. */
+static const char *order_patches(ff_writer_t *writer, const char *done, ff_changes_t *changes) {
     uint32_t count = FF_COUNT(writer->patches);
     for (uint32_t i = 0; i < count; i++)
         writer->patches[i].text_end =
@@ -25,9 +25,11 @@ static const char *apply_patches(ff_writer_t *writer, const char *done, GString 
         /* A repair within an instruction that is replaced. */
         if (patch->replaced.begin < done)
             continue;
-        const char *text = writer->patch_text->str;
-        ff_span_append(out, (ff_span_t){done, patch->replaced.begin});
-        ff_span_append(out, (ff_span_t){text + patch->text_begin, text + patch->text_end});
+        ff_change_t step = {(uint32_t)(patch->replaced.begin - done),
+                            (uint32_t)ff_span_length(patch->replaced),
+                            (uint32_t)(patch->text_end - patch->text_begin)};
+        arrput(changes->steps, step);
+        FF_APPEND(changes->inserted, writer->patch_text->str + patch->text_begin, step.inserted);
         done = patch->replaced.end;
     }
     return done;
@@ -56,7 +58,7 @@ static void plan_vregs(ff_writer_t *writer) {
 }
 
 static const char *write_function(const ff_source_t *source, const ff_function_t *rewritten, const char *done,
-                                  GString *out) {
+                                  ff_changes_t *changes) {
     ff_span_t text = source->document.text;
     g_autoptr(GString) patch_text = g_string_new(NULL);
     ff_writer_t writer = {
@@ -74,20 +76,27 @@ static const char *write_function(const ff_source_t *source, const ff_function_t
     }
     FF_EACH (repair, source->repairs)
         ff_patch(&writer, *repair, *repair + strlen("_lo"));
-    done = apply_patches(&writer, done, out);
+    done = order_patches(&writer, done, changes);
     ff_syntax_clear(&writer.origin);
     arrfree(writer.patches);
     g_free(writer.vregs);
     return done;
 }
 
-void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out) {
-    /* Room for the whole at once, so that it is not copied as it grows. */
-    size_t length = out->len;
-    g_string_truncate(g_string_set_size(out, length + ff_span_length(file->text)), length);
+ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rewritten) {
+    ff_changes_t changes = {0};
     const char *done = file->text.begin;
     for (uint32_t i = 0; i < FF_COUNT(file->sources); i++)
         if (file->sources[i].function)
-            done = write_function(&file->sources[i], rewritten[i], done, out);
-    ff_span_append(out, (ff_span_t){done, file->text.end});
+            done = write_function(&file->sources[i], rewritten[i], done, &changes);
+    return changes;
+}
+
+static void append_to_string(const char *piece, size_t size, void *string) {
+    g_string_append_len(string, piece, (gssize)size);
+}
+
+void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out) {
+    g_auto(ff_changes_t) changes = ff_mir_changes(file, rewritten);
+    ff_changes_apply(&changes, file->bytes, append_to_string, out);
 }
