@@ -110,7 +110,7 @@ Test(eviction, the_file_stops_growing_under_records_of_all_sizes) {
         if (number % 40 == 0)
             cr_assert_leq(info_of(store).size, CAP);
     }
-    cr_assert_lt(info_of(store).file_size, 3 * CAP);
+    cr_assert_lt(info_of(store).file_size, (uint64_t)3 * CAP);
 }
 
 Test(eviction, a_sample_finds_the_old_among_very_many_records) {
