@@ -87,11 +87,12 @@ void ff_label_reader_destroy(ff_label_reader_t *reader) {
 /* No checksum can tell of an entry that is gone. The count can, unless the label changed as it was read. */
 static void check_count(const ff_label_reader_t *reader, GError **error) {
     const Framefold__Label *label = reader->page->labels[0];
-    if (label->written == reader->first_written && label->entries != reader->entries_read)
+    if (label->written == reader->first_written && label->entries != reader->entries_read) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT,
                     "the label '%s' is damaged, with %" PRIu64 " of %" PRIu64
                     " entries; remove it and record it again",
                     reader->label, reader->entries_read, label->entries);
+    }
 }
 
 /* A page holds whole functions. */

@@ -139,6 +139,31 @@ Test(faults, the_broker_answers_while_a_write_waits_for_the_lock) {
     expect_frames("a", "8 16");
 }
 
+static void *remove_missing_label(void *failures) {
+    GError *error = NULL;
+    ff_label_remove(session, "a", &error);
+    g_async_queue_push(failures, error);
+    return NULL;
+}
+
+Test(faults, the_calls_that_a_client_has_waiting_are_bounded) {
+    g_autoptr(ff_store_t) store = ff_store_open(scratch_path("store"), NULL);
+    g_auto(ff_txn_t) txn = {0};
+    cr_assert_eq(ff_txn_write(&txn, store->database), 0);
+    g_autoptr(GAsyncQueue) failures = g_async_queue_new();
+    GThread *threads[65];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        threads[i] = g_thread_new(NULL, remove_missing_label, failures);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        GError *error = g_async_queue_pop(failures);
+        expect_failure(&error, FF_ERROR_INPUT, i == 0 ? "too many calls" : "no label");
+        ff_txn_end(&txn);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        g_thread_join(threads[i]);
+    record("a", (ff_entry_t[]){entry_of("f", 8)}, 1);
+}
+
 typedef enum {
     CHANGE_VALUE,
     CHANGE_KEY,

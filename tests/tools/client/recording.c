@@ -5,6 +5,16 @@
 ff_broker_t *broker;
 ff_session_t *session;
 
+G_LOCK_DEFINE_STATIC(names);
+static GStringChunk *names;
+
+static const char *keep_name(const char *name) {
+    G_LOCK(names);
+    const char *kept = g_string_chunk_insert(names, name);
+    G_UNLOCK(names);
+    return kept;
+}
+
 ff_session_t *connect_session(void) {
     ff_session_t *connected =
         ff_session_new(&(ff_session_options_t){.broker = ff_broker_endpoint(broker)}, NULL);
@@ -14,6 +24,7 @@ ff_session_t *connect_session(void) {
 
 void start_recording(void) {
     scratch_create();
+    names = g_string_chunk_new(BUFSIZ);
     broker = ff_broker_new(
         &(ff_broker_options_t){.endpoint = "tcp://127.0.0.1:*", .store = scratch_path("store")}, NULL);
     cr_assert_not_null(broker);
@@ -23,6 +34,7 @@ void start_recording(void) {
 void stop_recording(void) {
     ff_session_destroy(session);
     ff_broker_destroy(broker);
+    g_string_chunk_free(names);
     scratch_remove();
 }
 
@@ -34,7 +46,7 @@ ff_entry_t entry_of(const char *function, uint64_t frame) {
     ff_digest_t body = ff_digest(&frame, sizeof frame);
     return (ff_entry_t){.module = "module",
                         .corpus = "corpus",
-                        .function = g_intern_string(function),
+                        .function = keep_name(function),
                         .gpu = "gfx900",
                         .key = ff_key(&body, ff_recipe_default()),
                         .figures = {.frame_before = frame, .frame_after = frame}};
