@@ -1,7 +1,7 @@
 option(FRAMEFOLD_LIBFUZZER "Link the fuzz targets with libFuzzer, as tools/fuzz does" OFF)
 
 add_executable(fuzz_seeds seeds.c)
-target_link_libraries(fuzz_seeds PRIVATE ff_mir ff_oracle)
+target_link_libraries(fuzz_seeds PRIVATE ff_mir ff_oracle ff_pack)
 
 # add_fuzz_target(NAME MUTANTS count SOURCES file... LIBRARIES target...)
 function(add_fuzz_target name)
@@ -20,5 +20,5 @@ function(add_fuzz_target name)
 endfunction()
 
 add_fuzz_target(mir MUTANTS 500 SOURCES mir_target.c mutate_text.c LIBRARIES ff_mir ff_passes ff_check)
-add_fuzz_target(job MUTANTS 1000 SOURCES job_target.c mutate_function.c LIBRARIES ff_passes ff_check)
+add_fuzz_target(job MUTANTS 1000 SOURCES job_target.c mutate_function.c LIBRARIES ff_passes ff_check ff_pack)
 add_fuzz_target(broker MUTANTS 300 SOURCES broker_target.c LIBRARIES ff_broker test_scratch)

@@ -13,6 +13,17 @@ FF_FUZZ_ENTRY int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 FF_FUZZ_ENTRY size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
+/* An input of the job target begins with these bytes. Zeros select a body, and every pass. */
 enum {
-    FF_FUZZ_RECIPE_BYTES = 2, /* before the body, in an input of the job target; zeros select every pass */
+    FF_FUZZ_FORM,
+    FF_FUZZ_SKIPPED_PASSES,
+    FF_FUZZ_OPTIONS, /* and the effort, in the top two bits */
+    FF_FUZZ_PREFIX_BYTES,
 };
+
+/* What follows them. */
+typedef enum {
+    FF_FUZZ_BODY,
+    FF_FUZZ_UNIT, /* a member of a pack, not compressed */
+    FF_FUZZ_PACK,
+} ff_fuzz_form_t;

@@ -1,14 +1,18 @@
-/* An input is a recipe and a body. It goes through validation, the passes and the checker, as on a worker.
- * Then its rewrite is spoilt, for the checker and for a client to refuse. */
+/* An input is a recipe with a body, or with a pack of bodies. Each goes through validation, the passes and
+ * the checker, as on a worker. Then its rewrite is spoilt, for the checker and for a client to refuse. */
 #include "proto/codec.h"
 #include "proto/edits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate_function.h"
+#include "tools/input/pack.h"
 #include "worker/check/check.h"
 #include "worker/pipeline.h"
 
-static GBytes *body_of(const uint8_t *data, size_t size) {
-    return g_bytes_new_static(data + FF_FUZZ_RECIPE_BYTES, size - FF_FUZZ_RECIPE_BYTES);
+#include <sys/mman.h>
+#include <unistd.h>
+
+static GBytes *content_of(const uint8_t *data, size_t size) {
+    return g_bytes_new_static(data + FF_FUZZ_PREFIX_BYTES, size - FF_FUZZ_PREFIX_BYTES);
 }
 
 static void judge(const ff_function_t *before, const ff_function_t *after) {
@@ -39,11 +43,7 @@ static void apply_damaged(const ff_function_t *before, GBytes *edits, ff_random_
         judge(before, after);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size < FF_FUZZ_RECIPE_BYTES)
-        return 0;
-    ff_recipe_t recipe = {FF_ALGORITHM_VERSION, FF_ALL_PASSES & ~data[0], data[1] & 7, data[1] >> 6};
-    g_autoptr(GBytes) body = body_of(data, size);
+static void run_body(GBytes *body, ff_recipe_t recipe) {
     g_autoptr(ff_result_t) result = ff_run_job(body, recipe);
 
     /* The broker drops a worker whose result it cannot decode. */
@@ -51,32 +51,71 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GBytes) encoded = ff_result_encode(result);
     g_autoptr(ff_result_t) received = ff_result_decode(encoded, &error);
     g_assert_no_error(error);
-    if (received->failure.text) {
-        g_assert_null(received->edits);
-        return 0;
-    }
+    if (!received->edits)
+        return;
     g_autoptr(ff_function_t) function = ff_function_decode(body, &error);
     g_assert_no_error(error);
-    if (!received->edits)
-        return 0;
     g_autoptr(ff_function_t) rewritten = ff_edits_apply(function, received->edits, &error);
     g_assert_no_error(error);
     ff_random_t random = {g_bytes_hash(body)};
     judge_mistake(function, rewritten, &random);
     apply_damaged(function, received->edits, &random);
+}
+
+/* Takes the unit, which may be NULL. What was read can be packed again. */
+static void run_unit(ff_unit_t *unit, ff_recipe_t recipe) {
+    if (!unit)
+        return;
+    FF_EACH (function, unit->functions) {
+        g_free(ff_unit_object_name(function, 0));
+        if (!function->error)
+            run_body(function->body, recipe);
+    }
+    g_autoptr(GBytes) encoded = ff_unit_encode(unit, true);
+    g_autoptr(ff_unit_t) again = ff_unit_decode(encoded, true);
+    g_assert_nonnull(again);
+    g_assert_cmpuint(FF_COUNT(again->functions), ==, FF_COUNT(unit->functions));
+    ff_unit_destroy(unit);
+}
+
+static void run_pack(GBytes *pack, ff_recipe_t recipe) {
+    int file = memfd_create("pack", MFD_CLOEXEC);
+    ssize_t written = write(file, g_bytes_get_data(pack, NULL), g_bytes_get_size(pack));
+    g_assert_cmpint(written, ==, g_bytes_get_size(pack));
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    ff_pack_place_t *members = NULL;
+    ff_pack_list(path, &members, NULL);
+    FF_EACH (member, members)
+        run_unit(ff_pack_read(path, *member, NULL), recipe);
+    arrfree(members);
+    close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < FF_FUZZ_PREFIX_BYTES)
+        return 0;
+    ff_recipe_t recipe = {FF_ALGORITHM_VERSION, FF_ALL_PASSES & ~data[FF_FUZZ_SKIPPED_PASSES],
+                          data[FF_FUZZ_OPTIONS] & 7, data[FF_FUZZ_OPTIONS] >> 6};
+    g_autoptr(GBytes) content = content_of(data, size);
+    if (data[FF_FUZZ_FORM] == FF_FUZZ_PACK)
+        run_pack(content, recipe);
+    else if (data[FF_FUZZ_FORM] == FF_FUZZ_UNIT)
+        run_unit(ff_unit_decode(content, true), recipe);
+    else
+        run_body(content, recipe);
     return 0;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     ff_random_t random = {ff_mix(seed, 0)};
-    if (size < FF_FUZZ_RECIPE_BYTES || ff_chance(&random, 10))
+    if (size < FF_FUZZ_PREFIX_BYTES || data[FF_FUZZ_FORM] != FF_FUZZ_BODY || ff_chance(&random, 10))
         return LLVMFuzzerMutate(data, size, max_size);
-    g_autoptr(GBytes) body = body_of(data, size);
+    g_autoptr(GBytes) body = content_of(data, size);
     g_autoptr(ff_function_t) function = ff_function_decode(body, NULL);
     if (!function)
         return LLVMFuzzerMutate(data, size, max_size);
     if (ff_chance(&random, 10)) {
-        uint32_t byte = ff_below(&random, FF_FUZZ_RECIPE_BYTES);
+        uint32_t byte = ff_chance(&random, 50) ? FF_FUZZ_SKIPPED_PASSES : FF_FUZZ_OPTIONS;
         data[byte] ^= 1 << ff_below(&random, 8);
     }
     do
@@ -84,8 +123,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     while (ff_chance(&random, 50));
     g_autoptr(GBytes) mutant = ff_function_encode(function);
     size_t length = g_bytes_get_size(mutant);
-    if (length > max_size - FF_FUZZ_RECIPE_BYTES)
+    if (length > max_size - FF_FUZZ_PREFIX_BYTES)
         return size;
-    memcpy(data + FF_FUZZ_RECIPE_BYTES, g_bytes_get_data(mutant, NULL), length);
-    return FF_FUZZ_RECIPE_BYTES + length;
+    memcpy(data + FF_FUZZ_PREFIX_BYTES, g_bytes_get_data(mutant, NULL), length);
+    return FF_FUZZ_PREFIX_BYTES + length;
 }

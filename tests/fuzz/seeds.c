@@ -4,12 +4,14 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/oracle/generator/generator.h"
 #include "tests/oracle/random.h"
+#include "tools/input/pack.h"
 #include "tools/mir/mir.h"
 
 #include <stdio.h>
 
 enum {
     GENERATED_FUNCTIONS = 200,
+    PACKS = 8,
     SCRIPTS = 50,
     SCRIPT_BYTES = 200,
     MAX_SEED_BYTES = 40 << 10, /* larger ones slow a fuzzer more than they teach it */
@@ -28,11 +30,38 @@ static void save(const char *root, const char *target, const void *data, size_t 
     g_assert_no_error(error);
 }
 
-static void save_job(const char *root, const ff_function_t *function) {
-    static const uint8_t recipe[FF_FUZZ_RECIPE_BYTES] = {0, 1 << 6};
-    g_autoptr(GByteArray) input = g_bytes_unref_to_array(ff_function_encode(function));
-    g_byte_array_prepend(input, recipe, sizeof recipe);
+/* Takes the content. */
+static void save_form(const char *root, ff_fuzz_form_t form, GBytes *content) {
+    const uint8_t prefix[FF_FUZZ_PREFIX_BYTES] = {[FF_FUZZ_FORM] = form, [FF_FUZZ_OPTIONS] = 1 << 6};
+    g_autoptr(GByteArray) input = g_bytes_unref_to_array(content);
+    g_byte_array_prepend(input, prefix, sizeof prefix);
     save(root, "job", input->data, input->len);
+}
+
+static void save_job(const char *root, const ff_function_t *function) {
+    save_form(root, FF_FUZZ_BODY, ff_function_encode(function));
+}
+
+static void save_pack(const char *root, const ff_function_t *function) {
+    g_autoptr(ff_unit_t) unit = ff_unit_new("corpus/a.mir", "a", "corpus");
+    ff_unit_function_t *added = ff_unit_add(unit, "f", function);
+    arrput(added->lines, 7);
+    arrput(added->lines, 9);
+    arrput(unit->functions, ((ff_unit_function_t){.name = g_strdup("g"), .error = g_strdup("a.mir:9: cut")}));
+    save_form(root, FF_FUZZ_UNIT, ff_unit_encode(unit, true));
+
+    g_autofree char *path = g_build_filename(root, "seed" FF_PACK_SUFFIX, NULL);
+    g_autoptr(GBytes) member = ff_pack_member(unit);
+    g_auto(ff_draft_t) draft = ff_draft_open(path);
+    ff_pack_begin(&draft);
+    ff_pack_add(&draft, member);
+    ff_pack_add(&draft, member);
+    ff_pack_end(&draft);
+    g_autoptr(GError) error = NULL;
+    GBytes *pack = ff_draft_publish(&draft, &error) ? ff_file_read(path, &error) : NULL;
+    g_assert_no_error(error);
+    save_form(root, FF_FUZZ_PACK, pack);
+    remove(path);
 }
 
 /* Each function of a file that llc wrote, alone, and with the module if that is small. */
@@ -65,7 +94,7 @@ static void save_script(const char *root, uint64_t seed) {
     ff_random_t random = {ff_mix(seed, 0)};
     uint8_t script[SCRIPT_BYTES];
     for (size_t i = 0; i < sizeof script; i++)
-        script[i] = ff_below(&random, seed % 4 ? 10 + seed % 7 : 256);
+        script[i] = ff_below(&random, seed % 4 ? 10 + seed % 11 : 256);
     save(root, "broker", script, sizeof script);
 }
 
@@ -79,6 +108,8 @@ int main(int argc, char **argv) {
     for (uint64_t seed = 0; seed < GENERATED_FUNCTIONS; seed++) {
         g_autoptr(ff_function_t) function = ff_generate(seed);
         save_job(argv[1], function);
+        if (seed < PACKS)
+            save_pack(argv[1], function);
     }
     for (uint64_t seed = 0; seed < SCRIPTS; seed++)
         save_script(argv[1], seed);
