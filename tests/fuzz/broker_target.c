@@ -3,13 +3,16 @@
  * replies. */
 #include "broker/dispatcher.h"
 #include "broker/request.h"
+#include "broker/services.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/label_calls.h"
 #include "tests/store/scratch.h"
 
 enum {
     CLIENTS = 3,
     PEERS = 6,
     FUNCTIONS = 64, /* a request's id, modulo this, is its function */
+    LABEL_WAIT_MS = 5,
     SCRIPTS_PER_STORE = 2000,
 };
 
@@ -28,12 +31,13 @@ typedef struct {
 } peer_t;
 
 typedef struct {
-    const uint8_t *script;
-    size_t left;
+    ff_script_t script;
+    ff_alarm_t alarm;
     ff_dispatcher_t *dispatcher;
     peer_t peers[PEERS];
     uint64_t requests;
-    bool forged; /* a made-up message was sent, so ids and results may mean anything */
+    uint64_t sent; /* by the broker */
+    bool forged;   /* a made-up message was sent, so ids and results may mean anything */
 } world_t;
 
 /* Opening a store is slow, so scripts share one. Each has its own functions, and so begins with no hit. */
@@ -56,18 +60,7 @@ static void renew_store(void) {
 }
 
 static uint8_t next(world_t *world) {
-    if (world->left == 0)
-        return 0;
-    world->left--;
-    return *world->script++;
-}
-
-static GBytes *next_bytes(world_t *world) {
-    size_t size = next(world);
-    size = MIN(size, world->left);
-    world->left -= size;
-    world->script += size;
-    return g_bytes_new(world->script - size, size);
+    return ff_script_byte(&world->script);
 }
 
 /* The broker never decodes a body, so any bytes will do. */
@@ -103,6 +96,7 @@ static bool deliver(void *context, GBytes *route, const ff_frames_t *frames) {
     ff_message_t message = {0};
     ff_wire_decode(frames, &arena, &message, &error);
     g_assert_no_error(error);
+    world->sent++;
     if (peer->unreachable)
         return false;
     if (message.command == FF_COMMAND_WELCOME) {
@@ -209,10 +203,26 @@ static void call(world_t *world, peer_t *client) {
     ff_message_t message = ff_message(FF_COMMAND_CALL);
     uint8_t service = next(world);
     message.header.service = service < 224 ? service % 16U : (uint32_t)service << 24;
-    g_autoptr(GBytes) payload = next_bytes(world);
+    g_autoptr(GBytes) payload = ff_script_bytes(&world->script);
     message.payload = payload;
     world->forged |= g_bytes_get_size(payload) > 0;
     say(world, client, message);
+}
+
+/* Other threads serve it. The client mostly waits a moment for them, and otherwise goes on. */
+static void call_on_label(world_t *world, peer_t *client) {
+    uint8_t choice = next(world);
+    ff_message_t message = ff_message(FF_COMMAND_CALL);
+    message.header.service =
+        FF_SERVICE_LABEL_WRITE + choice % (FF_SERVICE_LABEL_BODY - FF_SERVICE_LABEL_WRITE + 1);
+    g_autoptr(GBytes) payload = ff_label_call_from(&world->script);
+    message.payload = payload;
+    uint64_t sent = world->sent;
+    say(world, client, message);
+    ff_alarm_set_interval(&world->alarm, LABEL_WAIT_MS);
+    if (world->sent == sent && choice < 192)
+        ff_alarm_wait(&world->alarm, NULL);
+    ff_dispatcher_deliver(world->dispatcher);
 }
 
 /* Any command with any payload, and with an id that the broker may know. */
@@ -221,7 +231,7 @@ static void forge_payload(world_t *world, peer_t *peer) {
     ff_message_t message = ff_message(next(world) % (FF_COMMAND_END + 1));
     message.header.id = FF_COUNT(peer->leases) ? peer->leases[0].id : next(world);
     message.header.recipe = &recipe;
-    g_autoptr(GBytes) payload = next_bytes(world);
+    g_autoptr(GBytes) payload = ff_script_bytes(&world->script);
     message.payload = payload;
     world->forged = true;
     say(world, peer, message);
@@ -253,11 +263,11 @@ static void forge_frames(world_t *world, peer_t *peer) {
     if (choice < 8) {
         GBytes **part = &frames.parts[choice < FF_FRAME_COUNT ? choice : FF_FRAME_HEADER];
         g_bytes_unref(*part);
-        *part = next_bytes(world);
+        *part = ff_script_bytes(&world->script);
     } else {
         ff_frames_clear(&frames);
         for (; choice > 8; choice--)
-            ff_frames_add(&frames, next_bytes(world));
+            ff_frames_add(&frames, ff_script_bytes(&world->script));
     }
     world->forged = true;
     send_frames(world, peer, &ff_admission_open, &frames);
@@ -299,6 +309,8 @@ static const struct {
     {report, CLIENTS, PEERS - CLIENTS},
     {report, CLIENTS, PEERS - CLIENTS},
     {pass_time, 0, PEERS},
+    {call_on_label, 0, CLIENTS},
+    {call_on_label, 0, CLIENTS},
     {call, 0, CLIENTS},
     {leave, 0, PEERS},
     {toggle_link, 0, PEERS},
@@ -331,23 +343,28 @@ static void check_log(const char *line) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (scripts++ % SCRIPTS_PER_STORE == 0)
         renew_store();
-    world_t world = {.script = data, .left = size};
+    world_t world = {.script = {data, size}};
     uint8_t setup = next(&world);
     ff_broker_options_t options = {
         .heartbeat_ms = FF_HEARTBEAT_MS, .lease_beats = 1 + setup % 16, .log = check_log};
     world.dispatcher =
         ff_dispatcher_new(&options, setup < 192 ? store : NULL, (ff_outlet_t){deliver, &world});
+    g_assert_true(ff_alarm_init(&world.alarm, LABEL_WAIT_MS, NULL));
+    if (setup < 192)
+        ff_dispatcher_open_labels(world.dispatcher, store, &world.alarm);
     for (uint8_t i = 0; i < (uint8_t)PEERS; i++) {
         world.peers[i].route = i;
         greet(&world, &world.peers[i]);
     }
-    while (world.left > 0) {
+    while (world.script.left > 0) {
         size_t action = next(&world) % G_N_ELEMENTS(actions);
         peer_t *peer = &world.peers[actions[action].first + next(&world) % actions[action].count];
         actions[action].run(&world, peer);
     }
     must_still_serve(&world);
     ff_dispatcher_destroy(world.dispatcher);
+    ff_alarm_clear(&world.alarm);
+    ff_labels_verify_and_remove(store);
     for (size_t i = 0; i < PEERS; i++)
         forget(&world.peers[i]);
     return 0;
