@@ -144,3 +144,17 @@ Test(sgpr_spills, the_copy_of_exec_keeps_its_width) {
     g_auto(rewrite_t) rewritten = rewrite(source);
     cr_expect_eq(matches(&rewritten, "sgprForEXECCopy: '\\$sgpr2_sgpr3'"), 1, "%s", rewritten.text);
 }
+
+#define WIDE_EXEC_COPY "machineFunctionInfo: { isEntryFunction: true, sgprForEXECCopy: '$sgpr108_sgpr109_sgpr110_sgpr111' }\n"
+
+Test(sgpr_spills, the_copy_of_exec_moves_only_to_sgprs_that_exist_and_are_all_free) {
+    const struct { uint32_t last_used; const char *place; } cases[] = {{5, "'\\$sgpr8_"}, {101, "'\\$sgpr108_"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) body = g_string_new(LAST_BLOCK(0));
+        for (uint32_t number = 1; number <= cases[i].last_used; number += 4)
+            g_string_append_printf(body, SET("$sgpr%u"), number);
+        g_string_append(body, PUT(0) GET(0) END_PROGRAM);
+        g_auto(rewrite_t) rewritten = rewrite(spills(WIDE_EXEC_COPY STACK SGPR_SLOT(0, 4), body->str));
+        cr_expect_eq(matches(&rewritten, cases[i].place), 1, "%s", rewritten.text);
+    }
+}

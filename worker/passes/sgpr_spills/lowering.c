@@ -74,9 +74,12 @@ static void lower_exec_copy(ff_lowering_t *lowering) {
         return;
     /* As wide as before: the wave size may only be the GPU's default. */
     uint32_t width = (ff_physreg_halves(*exec_copy) + 1) / 2;
-    uint32_t end = MIN(ff_physreg_first(*exec_copy) / 2, FF_SGPR_COUNT);
+    uint32_t end = MIN(ff_physreg_first(*exec_copy) / 2, FF_SGPR_COUNT - width + 1);
     for (uint32_t number = 0; number < end; number += width) {
-        if (is_free_for_exec(lowering, number) && is_free_for_exec(lowering, number + width - 1)) {
+        uint32_t usable = 0;
+        while (usable < width && is_free_for_exec(lowering, number + usable))
+            usable++;
+        if (usable == width) {
             *exec_copy = FF_PHYSREG(FF_FILE_SGPR, 2 * number, 2 * width);
             return;
         }
