@@ -8,6 +8,7 @@
 
 enum {
     USUAL_RATIO = 16,
+    CREDIBLE_RATIO = 1024, /* a damaged frame may state any size, so room beyond this is made as needed */
     GZIP_WINDOW = 16 + MAX_WBITS, /* how zlib is asked for the gzip wrapper */
 };
 
@@ -51,7 +52,8 @@ static GBytes *refuse(const char *cause, GError **error) {
 GBytes *ff_zstd_expand(GBytes *compressed, GError **error) {
     ZSTD_inBuffer in = {g_bytes_get_data(compressed, NULL), g_bytes_get_size(compressed), 0};
     unsigned long long stated = ZSTD_getFrameContentSize(in.src, in.size);
-    size_t guess = stated <= FF_MAX_FILE_BYTES ? (size_t)stated : USUAL_RATIO * in.size;
+    size_t guess =
+        stated <= FF_MAX_FILE_BYTES ? MIN(stated, CREDIBLE_RATIO * in.size) : USUAL_RATIO * in.size;
     g_autoptr(ZSTD_DCtx) context = ZSTD_createDCtx();
     g_autoptr(GByteArray) plain = g_byte_array_new();
     for (size_t used = 0; make_room(plain, used, guess, error);) {
