@@ -111,7 +111,9 @@ static void lower(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_l
     ff_job_t *job = lowering->job;
     ff_properties_t *properties = &job->function->properties;
     ff_insert_callee_saves(lowering, saves);
+    /* These lanes are needed with or without sharing, so they count as neither a saving nor a loss. */
     job->result->figures.lanes_before += saves->sgpr_count;
+    job->result->figures.lanes_after += saves->sgpr_count;
     if (lanes->count > 0) {
         uint32_t first_vgpr = ff_create_lane_vgprs(lowering, spills, lanes);
         for (uint32_t i = 0; i < spills->all.count; i++)
