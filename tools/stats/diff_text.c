@@ -58,11 +58,10 @@ GString *ff_diff_text(const ff_diff_t *diff) {
     ff_append_line(out, "%s -> %s: %s in both, each %s", diff->labels[FF_SIDE_A], diff->labels[FF_SIDE_B],
                    ff_counted(ff_diff_shared(diff), "function").text,
                    ff_scope(&diff->query, "latest shared").text);
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_shown_measures); i++) {
-        ff_measure_t measure = ff_shown_measures[i];
-        /* Nearly any change to a compiler moves some copies, and their names would bury the frames'. */
-        if (measure == FF_MEASURE_COPIES_AFTER)
-            continue;
+    /* Nearly any change to a compiler moves some lanes and copies, and those names would bury these. */
+    for (size_t i = 0; i < G_N_ELEMENTS(ff_gated_measures); i++) {
+        ff_measure_t measure = ff_gated_measures[i];
+
         add_functions(out, &diff->helped[measure], measure, "helped");
         add_functions(out, &diff->hurt[measure], measure, "HURT");
     }

@@ -73,8 +73,7 @@ static void add_row(ff_stats_t *stats, const ff_row_t *row) {
         rank(stats, FF_LIST_SAVINGS, row, ff_row_saving(row));
         ff_distribution_add(&stats->savings, ff_row_saving(row));
     }
-    int64_t largest = MAX(values[FF_MEASURE_FRAME_BEFORE], values[FF_MEASURE_FRAME_AFTER]);
-    rank(stats, FF_LIST_PAGE, row, MAX(largest, values[FF_MEASURE_SCRATCH]));
+    rank(stats, FF_LIST_PAGE, row, MAX(values[FF_MEASURE_FRAME_AFTER], values[FF_MEASURE_SCRATCH]));
     if (!row->is_latest)
         return;
     add_to_totals(&stats->latest, row);

@@ -39,7 +39,7 @@ typedef enum {
     FF_LIST_ABOVE_BOUND, /* at the latest stage */
     FF_LIST_FAILED,
     FF_LIST_OVER_BUDGET, /* each function once, with its largest size at any stage */
-    FF_LIST_PAGE,        /* all rows, by their largest size */
+    FF_LIST_PAGE,        /* all rows that did not fail, by their frame or final scratch */
     FF_LIST_COUNT,
 } ff_list_t;
 

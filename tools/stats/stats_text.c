@@ -17,13 +17,15 @@ static void add_totals(GString *out, const ff_totals_t *totals) {
     if (without_wave == 0) {
         add_step(out, "", totals, FF_MEASURE_WAVE_BEFORE, FF_MEASURE_WAVE_AFTER, "bytes per wave");
     } else {
-        ff_append_line(out, "  %-15s%" PRId64 " bytes per wave, without %s whose GPU is unknown", "",
-                       totals->sums[FF_MEASURE_WAVE_AFTER], ff_counted(without_wave, "function").text);
+        ff_append_line(out, "  %-15s%" PRId64 " bytes per wave, without %s whose GPU or wave size is unknown",
+                       "", totals->sums[FF_MEASURE_WAVE_AFTER], ff_counted(without_wave, "function").text);
     }
-    ff_append_line(out, "  %-15s%" PRId64 " bytes per lane; above it are %s in %s", "bound",
+    g_autofree char *excess =
+        g_strdup_printf("%s above it, by %s in all", ff_counted(totals->above_bound, "frame").text,
+                        ff_counted((uint64_t)totals->bytes_above_bound, "byte").text);
+    ff_append_line(out, "  %-15s%" PRId64 " bytes per lane; %s", "bound",
                    totals->sums[FF_MEASURE_FRAME_BOUND],
-                   ff_counted((uint64_t)totals->bytes_above_bound, "byte").text,
-                   ff_counted(totals->above_bound, "function").text);
+                   totals->above_bound ? excess : "no frame is above it");
     if (totals->known[FF_MEASURE_SCRATCH] > 0) {
         ff_append_line(out, "  %-15s%" PRId64 " bytes per lane and %" PRId64 " per wave, in %s",
                        "final scratch", totals->sums[FF_MEASURE_SCRATCH],

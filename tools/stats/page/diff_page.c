@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_PICTURES = 10,
-};
-
 static void add_total(GString *out, const char *title, const ff_change_t *change) {
     int64_t old = change->total[FF_SIDE_A];
     int64_t new = change->total[FF_SIDE_B];
@@ -49,43 +45,35 @@ static void add_histograms(GString *out, const ff_diff_t *diff) {
     g_string_append(out, "</div>\n");
 }
 
-static const ff_picture_t *picture_of(const ff_picture_t *pictures, const ff_entry_t *entry, int64_t frame) {
-    FF_EACH (picture, pictures) {
-        const ff_entry_t *kept = picture->entry;
-        if (kept->stage == entry->stage && (int64_t)kept->figures.frame_after == frame &&
-            g_str_equal(kept->function, entry->function) && g_str_equal(kept->module, entry->module) &&
-            g_str_equal(kept->gpu, entry->gpu))
-            return picture;
-    }
-    return NULL;
-}
-
 static void add_side(GString *out, const char *label, const ff_picture_t *picture) {
     ff_html_element(out, "h3", "", "%s", label);
     if (picture)
         ff_html_picture(out, picture);
     else
-        g_string_append(out, "<p class='note'>This label keeps only larger frames.</p>");
+        g_string_append(out, "<p class='note'>This frame is not among those that the label keeps.</p>");
 }
 
-/* Of the frames that changed most, those that either label keeps. */
+/* Of the frames that were hurt or helped most, those that either label keeps. */
 static void add_pictures(GString *out, const ff_diff_t *diff, const ff_picture_t *a, const ff_picture_t *b) {
+    const ff_ranking_t *rankings[] = {&diff->hurt[FF_MEASURE_FRAME_AFTER],
+                                      &diff->helped[FF_MEASURE_FRAME_AFTER]};
     unsigned shown = 0;
-    FF_EACH (item, diff->lists[FF_DIFF_PAGE].items) {
-        int64_t old = item->old[FF_MEASURE_FRAME_AFTER];
-        int64_t new = item->row.values[FF_MEASURE_FRAME_AFTER];
-        const ff_picture_t *pictures[] = {picture_of(a, item->row.entry, old),
-                                          picture_of(b, item->row.entry, new)};
-        if (old == new || !item->row.is_latest || shown == MOST_PICTURES ||
-            (!pictures[FF_SIDE_A] && !pictures[FF_SIDE_B]))
-            continue;
-        if (shown == 0)
-            g_string_append(out, "<section><h2>Large frames that changed</h2>\n");
-        g_autofree char *figures = g_strdup_printf("%" PRId64 " -> %" PRId64 " bytes", old, new);
-        ff_html_begin_picture(out, item->row.entry, figures, shown++ == 0);
-        for (ff_side_t side = 0; side < FF_SIDES; side++)
-            add_side(out, diff->labels[side], pictures[side]);
-        g_string_append(out, "</details>\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(rankings); i++) {
+        FF_EACH (item, rankings[i]->items) {
+            uint64_t old = (uint64_t)item->old[FF_MEASURE_FRAME_AFTER];
+            uint64_t new = (uint64_t)item->row.values[FF_MEASURE_FRAME_AFTER];
+            const ff_entry_t *entry = item->row.entry;
+            const ff_picture_t *pictures[] = {ff_picture_find(a, entry, old), ff_picture_find(b, entry, new)};
+            if (!pictures[FF_SIDE_A] && !pictures[FF_SIDE_B])
+                continue;
+            if (shown == 0)
+                g_string_append(out, "<section><h2>Large frames that changed</h2>\n");
+            g_autofree char *figures = g_strdup_printf("%" PRIu64 " -> %" PRIu64 " bytes", old, new);
+            ff_html_begin_picture(out, entry, figures, shown++ == 0);
+            for (ff_side_t side = 0; side < FF_SIDES; side++)
+                add_side(out, diff->labels[side], pictures[side]);
+            g_string_append(out, "</details>\n");
+        }
     }
     if (shown > 0)
         g_string_append(out, "</section>\n");

@@ -49,6 +49,10 @@ void ff_html_histogram(GString *out, const char *title, const ff_series_t *serie
 /* picture.c -------------------------------------------------------------------------------------------------
  */
 
+/* The picture, of the same function as `entry`, at the first stage at which its frame has this size; or NULL.
+ * A later stage shows what an earlier one laid out as mere blocks. */
+const ff_picture_t *ff_picture_find(const ff_picture_t *pictures, const ff_entry_t *entry, uint64_t frame);
+
 /* Opens a <details> element, which the caller closes. */
 void ff_html_begin_picture(GString *out, const ff_entry_t *entry, const char *figures, bool is_open);
 

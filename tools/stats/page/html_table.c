@@ -92,7 +92,7 @@ void ff_html_table(GString *out, ff_sheet_t *table) {
         return;
     g_string_append(out, "<section>");
     ff_html_element(out, "h2", "", "%s", table->title);
-    add_cut(out, table, "the first");
+    add_cut(out, table, "the head of the list");
     add_grid(out, table, FF_COUNT(table->rows));
     g_string_append(out, "</section>\n");
 }

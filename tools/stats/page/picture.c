@@ -9,6 +9,18 @@ enum {
     MOST_PICTURE_BYTES = 512 << 10, /* some thousands of objects */
 };
 
+const ff_picture_t *ff_picture_find(const ff_picture_t *pictures, const ff_entry_t *entry, uint64_t frame) {
+    const ff_picture_t *first = NULL;
+    FF_EACH (picture, pictures) {
+        const ff_entry_t *kept = picture->entry;
+        if (kept->figures.frame_after == frame && g_str_equal(kept->function, entry->function) &&
+            g_str_equal(kept->module, entry->module) && g_str_equal(kept->gpu, entry->gpu) &&
+            (!first || kept->stage < first->entry->stage))
+            first = picture;
+    }
+    return first;
+}
+
 void ff_html_begin_picture(GString *out, const ff_entry_t *entry, const char *figures, bool is_open) {
     g_autofree char *name = ff_demangle(entry->function);
     g_string_append_printf(out, "<details%s><summary><b>", is_open ? " open" : "");

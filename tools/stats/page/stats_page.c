@@ -43,25 +43,29 @@ static void add_histograms(GString *out, const ff_stats_t *stats) {
     g_string_append(out, "</div>\n");
 }
 
-/* At the other stages no pass lays out memory, so their pictures only repeat the sizes of these. */
+/* At the other stages, frames are nearly all blocks that were laid out before. */
 static bool lays_out_memory(ff_stage_t stage) {
     return stage == FF_STAGE_LOCALS || stage == FF_STAGE_VGPR_SPILLS;
 }
 
-static bool is_wanted(const ff_query_t *query, const ff_picture_t *pictures, ff_stage_t stage) {
+static bool is_wanted(const ff_query_t *query, const ff_picture_t *pictures, const ff_entry_t *entry) {
     if (query->has_stage)
-        return stage == query->stage;
+        return entry->stage == query->stage;
+    const ff_picture_t *first = ff_picture_find(pictures, entry, entry->figures.frame_after);
     bool has_better = false;
     FF_EACH (picture, pictures)
         has_better |= lays_out_memory(picture->entry->stage);
-    return lays_out_memory(stage) || !has_better;
+    if (!has_better)
+        return first->entry->stage == entry->stage;
+    return entry->stage == FF_STAGE_LOCALS ||
+           (lays_out_memory(entry->stage) && first->entry->stage != FF_STAGE_LOCALS);
 }
 
 static void add_pictures(GString *out, const ff_query_t *query, const ff_picture_t *pictures) {
     bool is_first = true;
     FF_EACH (picture, pictures) {
         const ff_entry_t *entry = picture->entry;
-        if (!is_wanted(query, pictures, entry->stage))
+        if (!is_wanted(query, pictures, entry))
             continue;
         if (is_first)
             g_string_append(out, "<section><h2>The largest frames</h2>\n");
