@@ -24,7 +24,7 @@ ff_session_t *connect_session(void) {
 
 void start_recording(void) {
     scratch_create();
-    names = g_string_chunk_new(BUFSIZ);
+    names = g_string_chunk_new(4096);
     broker = ff_broker_new(
         &(ff_broker_options_t){.endpoint = "tcp://127.0.0.1:*", .store = scratch_path("store")}, NULL);
     cr_assert_not_null(broker);
