@@ -19,3 +19,7 @@ foreach(script ${scripts})
         TIMEOUT 300)
 endforeach()
 set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")
+
+get_directory_property(client_flags LINK_OPTIONS)
+list(JOIN client_flags " " client_flags)
+set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})

@@ -51,8 +51,7 @@ rewrite_t rewrite(source_t source) {
     g_autoptr(ff_function_t) after =
         result->edits ? ff_edits_apply(entry->function, result->edits, &error) : NULL;
     cr_assert_null(error, "%s", error->message);
-    GString *out = g_string_new(NULL);
-    ff_mir_write(file, &after, out);
+    GString *out = ff_mir_write(file, &after);
     return (rewrite_t){result, g_string_free(out, FALSE)};
 }
 

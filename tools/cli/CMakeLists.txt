@@ -1,7 +1,6 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(framefold
-    batch.c
     command_broker.c
     command_cache.c
     command_check.c
@@ -29,8 +28,7 @@ add_executable(framefold
     signals.c
     store_guard.c
     summary.c
-    task.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_input ff_session ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,12 +1,12 @@
 /* `run` and `lookup`. A lookup is a run that computes and writes nothing, so it takes the options that are
  * part of a key. */
-#include "tools/cli/batch.h"
 #include "tools/cli/options.h"
 #include "tools/cli/place.h"
 #include "tools/cli/reading.h"
 #include "tools/cli/recipe_flags.h"
 #include "tools/cli/report.h"
 #include "tools/cli/text.h"
+#include "tools/run/batch.h"
 
 #include <errno.h>
 

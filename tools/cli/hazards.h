@@ -1,18 +1,9 @@
-/* State that MIR does not carry and without which a resumed llc may compile wrong code. */
+/* The warning about resuming llc from what a run wrote. */
 #pragma once
 
-#include "proto/function.h"
+#include "tools/run/hazard.h"
 
 #include <stdio.h>
-
-typedef enum {
-    FF_HAZARD_LOCAL_BLOCK,
-    FF_HAZARD_WHOLE_WAVE_VREG,
-    FF_HAZARD_COUNT,
-} ff_hazard_t;
-
-/* A bit for each hazard of a function that is written. */
-uint32_t ff_hazards_of(const ff_function_t *function);
 
 /* The hazards of a run. Start with {0}. */
 typedef struct {

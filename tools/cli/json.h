@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/cli/comparison.h"
-#include "tools/cli/record.h"
+#include "tools/run/record.h"
 
 #include <jansson.h>
 #include <stdio.h>

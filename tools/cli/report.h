@@ -4,7 +4,7 @@
 #include "tools/cli/hazards.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
-#include "tools/cli/task.h"
+#include "tools/run/task.h"
 
 typedef enum {
     FF_LISTING_NONE,

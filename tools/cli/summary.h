@@ -2,7 +2,7 @@
  * bytes at one must not be added to its bytes at another. */
 #pragma once
 
-#include "tools/cli/record.h"
+#include "tools/run/record.h"
 
 #include <stdio.h>
 

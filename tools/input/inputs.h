@@ -28,7 +28,7 @@ typedef struct {
     ff_stage_t stage;       /* of IR */
     bool continues;         /* it is a later stage of the input before */
     ff_pack_place_t member; /* of a pack */
-    GBytes *bytes;          /* of standard input; NULL for any other */
+    GBytes *bytes;          /* if it is in memory already, as standard input is */
 } ff_input_t;
 
 /* Declare it as `g_auto(ff_inputs_t) inputs = {0}`. */

@@ -8,7 +8,9 @@ static void *refuse(const ff_input_t *input, const char *cause, GError **error) 
 GBytes *ff_input_bytes(const ff_input_t *input, GError **error) {
     if (input->problem)
         return refuse(input, input->problem, error);
-    g_autoptr(GBytes) stored = input->bytes ? g_bytes_ref(input->bytes) : ff_file_read(input->path, error);
+    if (input->bytes)
+        return g_bytes_ref(input->bytes);
+    g_autoptr(GBytes) stored = ff_file_read(input->path, error);
     ff_expand_fn expand = ff_file_name(input->path).expand;
     if (!stored || !expand)
         return g_steal_pointer(&stored);

@@ -26,6 +26,16 @@ void ff_changes_apply(const ff_changes_t *changes, GBytes *old,
     append(text + passed, size - passed, context);
 }
 
+static void append_to_string(const char *piece, size_t size, void *string) {
+    g_string_append_len(string, piece, (gssize)size);
+}
+
+GString *ff_changes_text(const ff_changes_t *changes, GBytes *old) {
+    GString *text = g_string_sized_new(g_bytes_get_size(old));
+    ff_changes_apply(changes, old, append_to_string, text);
+    return text;
+}
+
 void ff_changes_clear(ff_changes_t *changes) {
     arrfree(changes->steps);
     arrfree(changes->inserted);

@@ -25,5 +25,8 @@ bool ff_changes_fit(const ff_changes_t *changes, size_t size);
 void ff_changes_apply(const ff_changes_t *changes, GBytes *old,
                       void (*append)(const char *piece, size_t size, void *context), void *context);
 
+/* The same in one piece. */
+GString *ff_changes_text(const ff_changes_t *changes, GBytes *old);
+
 void ff_changes_clear(ff_changes_t *changes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_changes_t, ff_changes_clear)

@@ -46,5 +46,5 @@ uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint
  * they are left out. */
 ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rewritten);
 
-/* Appends the whole text with those changes. */
-void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out);
+/* The whole text with those changes. */
+GString *ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten);

@@ -92,11 +92,7 @@ ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rew
     return changes;
 }
 
-static void append_to_string(const char *piece, size_t size, void *string) {
-    g_string_append_len(string, piece, (gssize)size);
-}
-
-void ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten, GString *out) {
+GString *ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten) {
     g_auto(ff_changes_t) changes = ff_mir_changes(file, rewritten);
-    ff_changes_apply(&changes, file->bytes, append_to_string, out);
+    return ff_changes_text(&changes, file->bytes);
 }

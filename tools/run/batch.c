@@ -1,4 +1,4 @@
-#include "tools/cli/batch.h"
+#include "tools/run/batch.h"
 
 #include <malloc.h>
 

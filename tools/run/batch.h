@@ -4,8 +4,8 @@
  * how far it reads ahead, so memory depends on the largest files and not on how many there are. */
 #pragma once
 
-#include "tools/cli/task.h"
 #include "tools/client/session.h"
+#include "tools/run/task.h"
 
 typedef struct {
     ff_plan_t plan;

@@ -1,10 +1,10 @@
 /* The work on one input, in two halves with the broker's answers between them. */
 #pragma once
 
-#include "tools/cli/record.h"
 #include "tools/client/labels.h"
 #include "tools/input/load.h"
 #include "tools/input/memo.h"
+#include "tools/run/record.h"
 
 /* What is to be done to every input. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     ff_mode_t mode;
     ff_label_writer_t *label; /* may be NULL */
     const ff_memos_t *memos;  /* likewise */
+    bool keeps_text;          /* the output goes to `rewritten_text`, not to a file */
 } ff_plan_t;
 
 /* Start with only `input` and `plan` set. The arrays are stb_ds arrays. */
@@ -28,6 +29,7 @@ typedef struct {
     ff_digest_t memo_key;
     bool is_recalled; /* the unit and the output are a memo's */
     ff_output_t output;
+    GString *rewritten_text;
 } ff_task_t;
 
 /* Reads the input and makes the requests. */

@@ -1,7 +1,7 @@
-#include "tools/cli/task.h"
+#include "tools/run/task.h"
 
 #include "proto/edits.h"
-#include "tools/cli/hazards.h"
+#include "tools/run/hazard.h"
 
 static void fail(ff_record_t *record, char *message) {
     record->status = FF_STATUS_ERROR;
@@ -36,9 +36,13 @@ static void make_requests(ff_task_t *task) {
         fail(add_record(task), g_strdup(task->unit->error));
 }
 
+static bool wants_output(const ff_task_t *task) {
+    return task->input->output || task->plan->keeps_text;
+}
+
 static void parse(ff_task_t *task) {
     task->mir = ff_unit_parse(task->unit, task->text, ff_input_reading(task->input, task->plan->loader));
-    if (!task->input->output)
+    if (!wants_output(task))
         g_clear_pointer(&task->mir, ff_mir_destroy);
 }
 
@@ -49,7 +53,7 @@ static bool recall(ff_task_t *task) {
     ff_mir_options_t reading = ff_input_reading(task->input, plan->loader);
     task->memo_key = ff_memo_key(plan->memos, task->text, &reading);
     return ff_memo_recall(plan->memos, &task->memo_key, task->text, task->unit,
-                          task->input->output ? &task->output : NULL);
+                          wants_output(task) ? &task->output : NULL);
 }
 
 void ff_task_prepare(ff_task_t *task) {
@@ -136,6 +140,10 @@ static void append_to_draft(const char *piece, size_t size, void *draft) {
 }
 
 static void write_output(ff_task_t *task) {
+    if (task->plan->keeps_text) {
+        task->rewritten_text = ff_changes_text(&task->output.changes, task->text);
+        return;
+    }
     g_auto(ff_draft_t) draft = ff_draft_open(task->input->output);
     ff_changes_apply(&task->output.changes, task->text, append_to_draft, &draft);
     g_autoptr(GError) error = NULL;
@@ -243,5 +251,7 @@ bool ff_task_finish(ff_task_t *task) {
 void ff_task_clear(ff_task_t *task) {
     drop_records(task);
     ff_unit_destroy(task->unit);
+    if (task->rewritten_text)
+        g_string_free(task->rewritten_text, TRUE);
     g_clear_error(&task->outage);
 }

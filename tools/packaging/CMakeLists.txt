@@ -1,0 +1,45 @@
+# What `cmake --install` installs, and the Debian package that `cpack -G DEB` makes of it.
+include(GNUInstallDirs)
+
+add_custom_command(
+    OUTPUT framefold.1.gz
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:framefold> framefold.1.gz
+    DEPENDS framefold write-manual manual.1.in)
+add_custom_target(manual DEPENDS framefold.1.gz)
+
+set(programs framefold framefold_library)
+if(TARGET framefold-llvm)
+    list(APPEND programs framefold-llvm)
+endif()
+# All that is installed, without the tests and the benchmarks.
+add_custom_target(product ALL)
+add_dependencies(product ${programs} manual)
+
+file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+configure_file(framefold.pc.in framefold.pc @ONLY)
+file(GLOB schemas ${PROJECT_SOURCE_DIR}/proto/*.proto)
+
+install(TARGETS ${programs})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME framefold)
+install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/framefold/proto)
+install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The framefold maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "shrinks the stack frames of AMDGPU kernels and shaders")
+set(CPACK_PACKAGE_DESCRIPTION "A plugin for clang and llc 22, a command for whole corpora of LLVM IR or MIR,
+a broker and workers with a shared cache, and a C client library.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-22")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, bash-completion")
+# With Makefiles, cpack would otherwise build the tests first.
+set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON PARENT_SCOPE)
+include(CPack)
