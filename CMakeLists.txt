@@ -34,6 +34,7 @@ add_subdirectory(tools/cli)
 add_subdirectory(tools/library)
 add_subdirectory(tools/bench)
 add_subdirectory(tools/packaging)
+add_subdirectory(tools/plugin)
 
 if(FRAMEFOLD_TESTS)
     enable_testing()

@@ -87,6 +87,13 @@ bool ff_instructions_equal(const ff_function_t *a_function, const ff_instruction
     return true;
 }
 
+uint32_t ff_vgpr_limit(uint32_t vgpr_count, uint32_t least_waves) {
+    if (!least_waves)
+        return vgpr_count;
+    uint32_t share = MAX(256 / least_waves, 1);
+    return vgpr_count ? MIN(vgpr_count, share) : share;
+}
+
 const char *ff_stage_name(ff_stage_t stage) {
     return stage_names[stage];
 }

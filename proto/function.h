@@ -277,5 +277,8 @@ uint32_t ff_access_alignment(const ff_access_t *access);
 bool ff_instructions_equal(const ff_function_t *a_function, const ff_instruction_t *a,
                            const ff_function_t *b_function, const ff_instruction_t *b);
 
+/* From "amdgpu-num-vgpr" and the first number of "amdgpu-waves-per-eu". Each is 0 if it is not given. */
+uint32_t ff_vgpr_limit(uint32_t vgpr_count, uint32_t least_waves);
+
 const char *ff_stage_name(ff_stage_t stage);
 bool ff_stage_parse(const char *name, ff_stage_t *stage);

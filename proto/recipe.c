@@ -16,8 +16,8 @@ static const struct {
     [FF_PASS_SGPR_SPILL_LOWERING] = {"sgpr-spill-lowering", 1 << FF_STAGE_SGPR_SPILLS, FF_OPTION_NO_SHARING,
                                      false},
     [FF_PASS_SUBRANGE_JOINING] = {"subrange-joining", 1 << FF_STAGE_COPIES, 0, false},
-    [FF_PASS_LOCAL_STACK_ALLOCATION] = {"local-stack-allocation", 1 << FF_STAGE_LOCALS, OPTIONS_FOR_LOCALS,
-                                        true},
+    [FF_PASS_LOCAL_STACK_ALLOCATION] = {"local-stack-allocation", 1 << FF_STAGE_LOCALS,
+                                        OPTIONS_FOR_LOCALS | FF_OPTION_LOCAL_BLOCK, true},
 };
 
 ff_recipe_t ff_recipe_default(void) {

@@ -30,6 +30,7 @@ enum {
     FF_OPTION_NO_SHARING = 1 << 0,         /* no two objects or slots share */
     FF_OPTION_LIVES_FROM_MARKERS = 1 << 1, /* a local's life begins at its marker, not at its first use */
     FF_OPTION_PROTECT_STRAYS = 1 << 2,     /* leave alone a local that is accessed outside its markers */
+    FF_OPTION_LOCAL_BLOCK = 1 << 3,        /* locals go to the local block, which MIR text cannot carry */
 };
 
 typedef struct {

@@ -74,13 +74,6 @@ static uint32_t default_wave_size(const char *gpu) {
     return g_str_has_prefix(gpu, "gfx1") ? 32 : 64;
 }
 
-static uint32_t vgpr_limit(const ff_ir_facts_t *facts) {
-    if (!facts->least_waves)
-        return facts->vgpr_count;
-    uint32_t share = MAX(256 / facts->least_waves, 1);
-    return facts->vgpr_count ? MIN(facts->vgpr_count, share) : share;
-}
-
 static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     const ff_source_t *source = reader->source;
     const char *at = source->header.root.text.begin;
@@ -99,7 +92,7 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     memcpy(properties->gpu, facts.gpu.begin, ff_span_length(facts.gpu));
     properties->wave_size = facts.wave_size ? facts.wave_size : default_wave_size(properties->gpu);
     properties->convention = facts.convention;
-    properties->vgpr_limit = vgpr_limit(&facts);
+    properties->vgpr_limit = ff_vgpr_limit(facts.vgpr_count, facts.least_waves);
     properties->flags |= facts.is_naked ? FF_FUNCTION_NAKED : 0;
     return true;
 }

@@ -14,16 +14,20 @@ int64_t ff_end_of_fixed(const ff_function_t *function) {
     return end;
 }
 
+int64_t ff_end_of_local_block(const ff_function_t *function) {
+    int64_t end = 0;
+    FF_EACH (object, function->objects)
+        if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET))
+            end = MAX(end, object->offset + object->size);
+    return end;
+}
+
 static int64_t placed_bytes(const ff_function_t *function) {
-    int64_t local_block = 0;
     uint32_t block_alignment = 1;
-    FF_EACH (object, function->objects) {
-        if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET)) {
-            local_block = MAX(local_block, object->offset + object->size);
+    FF_EACH (object, function->objects)
+        if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET))
             block_alignment = MAX(block_alignment, object->alignment);
-        }
-    }
-    return ff_align_up(ff_end_of_fixed(function), block_alignment) + local_block;
+    return ff_align_up(ff_end_of_fixed(function), block_alignment) + ff_end_of_local_block(function);
 }
 
 uint64_t ff_frame_bytes(const ff_function_t *function) {

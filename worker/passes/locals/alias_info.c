@@ -33,7 +33,7 @@ void ff_weaken_alias_info(ff_job_t *job, ff_bits_t shared) {
             access->flags &= (uint16_t)~CLAIMS;
             if (access->pointer_kind == FF_POINTER_VALUE ||
                 (access->pointer_kind == FF_POINTER_OBJECT &&
-                 (function->objects[access->pointer].flags & FF_OBJECT_FIXED)))
+                 !ff_object_is_loose(&function->objects[access->pointer])))
                 drop_pointer(access);
         }
     }

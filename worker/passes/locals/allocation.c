@@ -1,7 +1,8 @@
 /* Local stack allocation: each local object gets an offset, and those never in use together may overlap.
  *
  * Needs the lifetime markers, and removes them. The objects become fixed ones, above the stack arguments,
- * since that is the only layout that llc reads back from MIR. */
+ * since that is the only layout that llc reads back from MIR. Inside the compiler they go to the local block.
+ */
 #include "proto/limits.h"
 #include "worker/analysis/figures.h"
 #include "worker/passes/locals/locals.h"
@@ -15,7 +16,7 @@ enum {
 
 /* llc realigns the frame of a function that needs it, but not the fixed objects. A kernel's begin at 0. */
 static uint32_t object_that_realigns(const ff_job_t *job, const ff_lives_t *lives) {
-    if (job->function->properties.flags & FF_FUNCTION_ENTRY)
+    if ((job->options & FF_OPTION_LOCAL_BLOCK) || (job->function->properties.flags & FF_FUNCTION_ENTRY))
         return FF_NONE;
     for (uint32_t member = 0; member < lives->count; member++)
         if (lives->members[member].alignment > STACK_POINTER_ALIGNMENT)
@@ -54,7 +55,12 @@ static ff_bits_t overlapping_objects(const ff_job_t *job, const ff_lives_t *live
     return overlapping;
 }
 
-static ff_bits_t fix_objects(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
+static int64_t first_free_offset(const ff_job_t *job) {
+    return job->options & FF_OPTION_LOCAL_BLOCK ? ff_end_of_local_block(job->function)
+                                                : ff_end_of_fixed(job->function);
+}
+
+static ff_bits_t place_objects(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
     uint32_t first_id = 0;
     FF_EACH (object, job->function->objects)
         if (object->flags & FF_OBJECT_FIXED)
@@ -62,8 +68,12 @@ static ff_bits_t fix_objects(ff_job_t *job, const ff_lives_t *lives, const ff_sp
     ff_bits_t placed = ff_bits_new(job->arena, FF_COUNT(job->function->objects));
     for (const ff_spot_t *spot = spots; spot < spots + lives->count; spot++) {
         ff_object_t *object = ff_member_object(job, lives, spot->member);
-        object->flags |= FF_OBJECT_FIXED | FF_OBJECT_ALIASED;
-        object->id = first_id + spot->member;
+        if (job->options & FF_OPTION_LOCAL_BLOCK) {
+            object->flags |= FF_OBJECT_LOCAL_OFFSET;
+        } else {
+            object->flags |= FF_OBJECT_FIXED | FF_OBJECT_ALIASED;
+            object->id = first_id + spot->member;
+        }
         object->offset = spot->offset;
         ff_bits_add(placed, lives->members[spot->member].object);
     }
@@ -87,14 +97,14 @@ void ff_allocate_locals(ff_job_t *job) {
     if (job->options & FF_OPTION_NO_SHARING)
         for (uint32_t member = 0; member < lives.count; member++)
             ff_bits_fill(ff_row(lives.conflicts, member), lives.count);
-    ff_packing_t packing = ff_pack(job, &lives, heat_of_members(job, &lives), ff_end_of_fixed(job->function));
+    ff_packing_t packing = ff_pack(job, &lives, heat_of_members(job, &lives), first_free_offset(job));
     if (packing.end > FF_MAX_OBJECT_BYTES) {
         ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
         return;
     }
     ff_lives_remark(job, &lives);
     ff_remove_markers(job);
-    ff_bits_t placed = fix_objects(job, &lives, packing.spots);
+    ff_bits_t placed = place_objects(job, &lives, packing.spots);
     ff_weaken_alias_info(job, overlapping_objects(job, &lives, packing.spots));
     ff_share_base_registers(job, placed, lives.members[packing.spots[0].member].object);
     job->locals_are_placed = true;

@@ -1,0 +1,33 @@
+/* The plugin's work on one module, without LLVM's types. Nothing here fails: what goes wrong becomes one
+ * warning for each function that is left alone, and one for the module about its broker, store and records.
+ *
+ * A compilation belongs to one thread. It starts no thread and opens no store until a function needs them. */
+#pragma once
+
+#include "proto/function.h"
+#include "tools/plugin/settings.h"
+
+typedef struct ff_compilation ff_compilation_t;
+
+/* `path` is the compiler's input. */
+ff_compilation_t *ff_compilation_new(const char *path, const ff_plugin_settings_t *settings);
+
+/* Writes the label and the capture, and frees the compilation. */
+void ff_compilation_finish(ff_compilation_t *compilation);
+
+/* Whether functions must be offered even if no pass has work in them. */
+bool ff_compilation_keeps_records(const ff_compilation_t *compilation);
+
+/* The rewrite to apply, as ff_rewrite_accept() gives it. NULL if the function is to stay as it is, as it does
+ * in every mode but `apply`. */
+ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *name,
+                                    const ff_function_t *function);
+
+/* For a rewrite that the adapter turns down. */
+void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name, const char *reason);
+
+/* `after` is what LLVM's own passes made of `before`. */
+void ff_compilation_audit(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
+                          const ff_function_t *after);
+
+void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes);

@@ -1,0 +1,116 @@
+#include "tools/plugin/connection.h"
+
+#include "tools/plugin/settings.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+struct ff_connection {
+    ff_session_t *session;
+    GError *failure; /* why there is no session */
+    bool has_store;
+};
+
+G_LOCK_DEFINE_STATIC(troubles);
+static GString *troubles; /* NULL if there are none */
+
+/* The connection of the thread that calls exit(). */
+static _Thread_local ff_connection_t *own_connection;
+
+static void note_line(const char *line) {
+    G_LOCK(troubles);
+    if (troubles)
+        g_string_append_printf(troubles, "; %s", line);
+    else
+        troubles = g_string_new(line);
+    G_UNLOCK(troubles);
+}
+
+void ff_connection_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    note_line(line);
+}
+
+bool ff_connection_has_trouble(void) {
+    G_LOCK(troubles);
+    bool has_trouble = troubles != NULL;
+    G_UNLOCK(troubles);
+    return has_trouble;
+}
+
+/* A compiler that meets a fatal error exits in mid-module. czmq would then close sockets under our threads.
+ */
+static void stop_at_exit(void) {
+    if (own_connection)
+        g_clear_pointer(&own_connection->session, ff_session_destroy);
+}
+
+/* After czmq's own handler, so that it runs before that. */
+static void *register_stop(G_GNUC_UNUSED void *data) {
+    atexit(stop_at_exit);
+    return NULL;
+}
+
+static void start_session(ff_connection_t *connection) {
+    ff_session_options_t options = {.threads = 1, .warn = note_line};
+    ff_session_options_add_environment(&options);
+    while (!(connection->session = ff_session_new(&options, &connection->failure)) &&
+           !options.without_store) {
+        ff_connection_note("%s; %s", connection->failure->message,
+                           options.broker ? "working locally" : "keeping nothing");
+        g_clear_error(&connection->failure);
+        options.without_store = !options.broker;
+        options.broker = NULL;
+    }
+    connection->has_store = !options.without_store;
+}
+
+/* New threads inherit the mask, so the host's handlers run on its own threads. Faults cannot be blocked. */
+static sigset_t block_signals(void) {
+    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    sigset_t blocked;
+    sigset_t earlier;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &earlier);
+    return earlier;
+}
+
+ff_connection_t *ff_connection_open(void) {
+    static GOnce once = G_ONCE_INIT;
+    ff_connection_t *connection = g_new0(ff_connection_t, 1);
+    sigset_t mask = block_signals();
+    start_session(connection);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    g_once(&once, register_stop, NULL);
+    own_connection = connection;
+    return connection;
+}
+
+void ff_connection_close(ff_connection_t *connection, const char *path) {
+    own_connection = NULL;
+    ff_session_destroy(connection->session);
+    g_clear_error(&connection->failure);
+    g_free(connection);
+    G_LOCK(troubles);
+    g_autoptr(GString) warning = g_steal_pointer(&troubles);
+    G_UNLOCK(troubles);
+    if (warning)
+        ff_plugin_say("warning: %s: %s", path, warning->str);
+}
+
+ff_session_t *ff_connection_session(const ff_connection_t *connection) {
+    return connection->session;
+}
+
+void ff_connection_ask(ff_connection_t *connection, ff_request_t *request) {
+    request->mode = connection->has_store ? FF_MODE_COMPUTE : FF_MODE_NO_CACHE;
+    if (connection->session)
+        ff_session_ask(connection->session, request, 1);
+    else
+        request->answer.error = g_error_copy(connection->failure);
+}
