@@ -10,6 +10,11 @@ static void add_text(GString *out, const char *text) {
     ff_append_csv(out, text);
 }
 
+/* One of ours, which needs no escapes. */
+static void add_word(GString *out, const char *word) {
+    g_string_append(g_string_append_c(out, ','), word);
+}
+
 /* printf would take most of the time of a large report. */
 static void add_value(GString *out, int64_t value) {
     char digits[sizeof ",9223372036854775807"];
@@ -38,15 +43,15 @@ static void begin_line(GString *out, const GString *names, ff_stage_t stage, boo
                        const char *status) {
     g_string_append(out, FORMAT_VERSION);
     g_string_append_len(out, names->str, (gssize)names->len);
-    add_text(out, ff_stage_name(stage));
+    add_word(out, ff_stage_name(stage));
     add_value(out, is_latest);
-    add_text(out, status);
+    add_word(out, status);
 }
 
 void ff_stats_csv_header(GString *out) {
     g_string_append(out, "format," NAME_COLUMNS);
     for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
-        add_text(out, ff_measures[measure].name);
+        add_word(out, ff_measures[measure].name);
     g_string_append(out, ",corpus,label\n");
 }
 

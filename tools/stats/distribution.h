@@ -10,10 +10,17 @@ enum {
     FF_PERCENTILES = 4,
 };
 
+typedef struct {
+    int64_t value;
+    uint64_t count;
+} ff_tally_t;
+
 /* Zero is an empty one. */
 typedef struct {
     uint64_t count;
-    GHashTable *counts; /* of each value */
+    uint64_t zeros;      /* most functions have no frame */
+    ff_tally_t *tallies; /* stb_ds array, of the other values */
+    GHashTable *places;  /* from such a value to its index + 1 */
 } ff_distribution_t;
 
 typedef struct {
