@@ -1,4 +1,5 @@
-/* How the second of two labels differs from the first, gathered in one pass and in bounded memory.
+/* How the second of two labels differs from the first, gathered in one pass that keeps only the rows of its
+ * lists.
  *
  * Sums are only of rows that succeeded in both. As in stats.h, what is not kept by stage counts each function
  * once: at the latest stage that the labels share. */

@@ -4,38 +4,44 @@
 
 const ff_percentile_t ff_percentiles[FF_PERCENTILES] = {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
 
+enum {
+    SMALL_VALUES = 1 << 16,
+};
+
+typedef struct {
+    int64_t value;
+    uint64_t count;
+} tally_t;
+
 void ff_distribution_add(ff_distribution_t *distribution, int64_t value) {
     distribution->count++;
-    if (value == 0) {
-        distribution->zeros++;
+    if (value >= SMALL_VALUES) {
+        arrput(distribution->large, value);
         return;
     }
-    if (!distribution->places)
-        distribution->places = g_hash_table_new(NULL, NULL);
-    gpointer key = GSIZE_TO_POINTER(value);
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(distribution->places, key));
-    if (place == 0) {
-        arrput(distribution->tallies, (ff_tally_t){.value = value});
-        place = FF_COUNT(distribution->tallies);
-        g_hash_table_insert(distribution->places, key, GUINT_TO_POINTER(place));
-    }
-    distribution->tallies[place - 1].count++;
+    while (FF_COUNT(distribution->small) <= value)
+        arrput(distribution->small, 0);
+    distribution->small[value]++;
 }
 
 static int by_value(const void *a, const void *b) {
-    return FF_COMPARE(((const ff_tally_t *)a)->value, ((const ff_tally_t *)b)->value);
+    return FF_COMPARE(((const tally_t *)a)->value, ((const tally_t *)b)->value);
 }
 
-static ff_tally_t *sorted_tallies(const ff_distribution_t *distribution) {
-    ff_tally_t *tallies = NULL;
-    arrput(tallies, ((ff_tally_t){0, distribution->zeros}));
-    FF_APPEND_ALL(tallies, distribution->tallies);
+static tally_t *sorted_tallies(const ff_distribution_t *distribution) {
+    tally_t *tallies = NULL;
+    FF_EACH (count, distribution->small)
+        if (*count > 0)
+            arrput(tallies, ((tally_t){count - distribution->small, *count}));
+    FF_EACH (value, distribution->large)
+        arrput(tallies, ((tally_t){*value, 1}));
     FF_SORT(tallies, by_value);
     return tallies;
 }
 
 void ff_distribution_percentiles(const ff_distribution_t *distribution, int64_t values[FF_PERCENTILES]) {
-    ff_tally_t *tallies = sorted_tallies(distribution);
+    memset(values, 0, FF_PERCENTILES * sizeof *values);
+    tally_t *tallies = sorted_tallies(distribution);
     uint64_t seen = 0;
     size_t next = 0;
     FF_EACH (tally, tallies) {
@@ -48,7 +54,7 @@ void ff_distribution_percentiles(const ff_distribution_t *distribution, int64_t 
 
 void ff_distribution_buckets(const ff_distribution_t *distribution, uint64_t counts[FF_BUCKETS]) {
     memset(counts, 0, FF_BUCKETS * sizeof *counts);
-    ff_tally_t *tallies = sorted_tallies(distribution);
+    tally_t *tallies = sorted_tallies(distribution);
     unsigned bucket = 0;
     FF_EACH (tally, tallies) {
         while (bucket < FF_BUCKETS - 1 && (uint64_t)tally->value > ff_bucket_limit(bucket))
@@ -59,6 +65,6 @@ void ff_distribution_buckets(const ff_distribution_t *distribution, uint64_t cou
 }
 
 void ff_distribution_clear(ff_distribution_t *distribution) {
-    g_clear_pointer(&distribution->places, g_hash_table_unref);
-    arrfree(distribution->tallies);
+    arrfree(distribution->small);
+    arrfree(distribution->large);
 }

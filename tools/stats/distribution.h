@@ -1,8 +1,6 @@
-/* Exact percentiles and histograms. Memory grows with the number of distinct values, which frames keep small.
- */
+/* Exact percentiles and histograms. Only the rare values of 64 Ki or more take memory each. */
 #pragma once
 
-#include <glib.h>
 #include <stdint.h>
 
 enum {
@@ -10,17 +8,11 @@ enum {
     FF_PERCENTILES = 4,
 };
 
-typedef struct {
-    int64_t value;
-    uint64_t count;
-} ff_tally_t;
-
-/* Zero is an empty one. */
+/* Zero is an empty one. The arrays are stb_ds arrays. */
 typedef struct {
     uint64_t count;
-    uint64_t zeros;      /* most functions have no frame */
-    ff_tally_t *tallies; /* stb_ds array, of the other values */
-    GHashTable *places;  /* from such a value to its index + 1 */
+    uint64_t *small; /* how often each value came */
+    int64_t *large;  /* the values themselves */
 } ff_distribution_t;
 
 typedef struct {

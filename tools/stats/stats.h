@@ -1,4 +1,4 @@
-/* The statistics of one label, gathered in one pass and in bounded memory.
+/* The statistics of one label, gathered in one pass that keeps only the rows of its lists.
  *
  * A function may be there at four stages, and its bytes at one include those at the one before. So nothing
  * here adds rows of different stages: what is not kept by stage counts each function at its latest. */
