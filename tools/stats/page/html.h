@@ -29,6 +29,7 @@ void ff_html_verdict(GString *out, bool passed, const char *outcome);
 /* html_table.c. Both destroy the table, and add nothing for one without rows. -------------------------------
  */
 
+/* A long one becomes a large one. */
 void ff_html_table(GString *out, ff_sheet_t *table);
 
 /* With filters, and a page of rows at a time. `choice` says which rows were kept, if some were left out. */

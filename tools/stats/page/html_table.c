@@ -87,12 +87,20 @@ static void add_cut(GString *out, const ff_sheet_t *table, const char *choice) {
 }
 
 void ff_html_table(GString *out, ff_sheet_t *table) {
+    const char *choice = "the head of the list";
+    if (FF_COUNT(table->rows) > ROWS_AT_FIRST) {
+        /* No row of a list repeats another, so none is to be hidden at first. */
+        FF_EACH (row, table->rows)
+            row->is_earlier = false;
+        ff_html_large_table(out, table, choice);
+        return;
+    }
     g_autoptr(ff_sheet_t) owned = table;
     if (FF_COUNT(owned->rows) == 0)
         return;
     g_string_append(out, "<section>");
     ff_html_element(out, "h2", "", "%s", table->title);
-    add_cut(out, table, "the head of the list");
+    add_cut(out, table, choice);
     add_grid(out, table, FF_COUNT(table->rows));
     g_string_append(out, "</section>\n");
 }
