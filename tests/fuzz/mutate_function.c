@@ -297,8 +297,9 @@ static void change_block(ff_function_t *function, ff_random_t *random) {
         break;
     }
     default: {
-        uint32_t dropped = MIN(arrpop(function->blocks).instructions.count, FF_COUNT(function->instructions));
-        arrsetlen(function->instructions, FF_COUNT(function->instructions) - dropped);
+        uint32_t dropped = arrpop(function->blocks).instructions.count;
+        uint32_t count = FF_COUNT(function->instructions);
+        arrsetlen(function->instructions, count - MIN(dropped, count));
         FF_EACH (successor, function->successors)
             *successor = *successor < FF_COUNT(function->blocks) ? *successor : 0;
     }
