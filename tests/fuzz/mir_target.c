@@ -64,13 +64,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_assert_true(g_str_has_prefix(error->message, PATH ":"));
         return 0;
     }
-    ff_function_t **rewritten = NULL;
-    for (uint32_t i = 0; i < ff_mir_count(file); i++)
-        arrput(rewritten, rewrite(ff_mir_entry(file, i)));
+    uint32_t count = ff_mir_count(file);
+    g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        rewritten[i] = rewrite(ff_mir_entry(file, i));
     read_back(file, rewritten);
-    FF_EACH (function, rewritten)
-        ff_function_destroy(*function);
-    arrfree(rewritten);
+    for (uint32_t i = 0; i < count; i++)
+        ff_function_destroy(rewritten[i]);
     return 0;
 }
 
