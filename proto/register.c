@@ -43,7 +43,7 @@ static bool take_number(spelling_t *spelling, uint32_t *number) {
 }
 
 /* Registers and subregister indices are spelt alike: "sub2_sub3", "vgpr2_vgpr3", "vgpr7_hi16". */
-static bool parse_run(spelling_t spelling, const char *prefix, uint32_t *first, uint32_t *halves) {
+static inline bool parse_run(spelling_t spelling, const char *prefix, uint32_t *first, uint32_t *halves) {
     size_t prefix_length = strlen(prefix);
     uint32_t dword = 0;
     if (!take_text(&spelling, prefix, prefix_length) || !take_number(&spelling, &dword))
@@ -65,12 +65,22 @@ static bool parse_run(spelling_t spelling, const char *prefix, uint32_t *first, 
     return true;
 }
 
+void ff_append_number(GString *out, uint32_t number) {
+    char digits[sizeof "4294967295"];
+    size_t count = 0;
+    do
+        digits[count++] = (char)('0' + number % 10);
+    while (number /= 10);
+    while (count)
+        g_string_append_c(out, digits[--count]);
+}
+
 static void format_run(const char *prefix, uint32_t first, uint32_t halves, GString *out) {
-    g_string_append_printf(out, "%s%u", prefix, first / 2);
+    ff_append_number(g_string_append(out, prefix), first / 2);
     if (halves == 1)
         g_string_append(out, first % 2 ? "_hi16" : "_lo16");
     for (uint32_t half = first + 2; half < first + halves; half += 2)
-        g_string_append_printf(out, "_%s%u", prefix, half / 2);
+        ff_append_number(g_string_append(g_string_append_c(out, '_'), prefix), half / 2);
 }
 
 static bool is_run(uint32_t first, uint32_t halves, uint32_t limit) {

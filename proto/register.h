@@ -98,3 +98,6 @@ static inline uint32_t ff_subreg_halves(ff_subreg_t subreg) {
 bool ff_subreg_parse(const char *name, size_t length, ff_subreg_t *subreg);
 void ff_subreg_format(ff_subreg_t subreg, char *const *names, GString *out);
 bool ff_subreg_is_valid(ff_subreg_t subreg, uint32_t name_count);
+
+/* For the numbers in registers' names, where printf() would take longer than all the rest of a line. */
+void ff_append_number(GString *out, uint32_t number);

@@ -166,7 +166,7 @@ static void scan_group(ff_module_t *module, ff_span_t *rest) {
     arrput(module->groups, facts);
 }
 
-static bool take_keyword(ff_span_t *line, const char *keyword) {
+static inline bool take_keyword(ff_span_t *line, const char *keyword) {
     size_t length = strlen(keyword);
     if (!ff_span_starts(*line, keyword) || ff_span_length(*line) == length ||
         !ff_is_blank(line->begin[length]))

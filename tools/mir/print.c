@@ -78,7 +78,7 @@ static void print_vreg(ff_writer_t *writer, const ff_operand_t *operand, bool st
     if (plan->number == FF_NONE)
         ff_span_append(out, writer->source->vregs[index].name);
     else
-        g_string_append_printf(out, "%u", plan->number);
+        ff_append_number(out, plan->number);
     if (operand->subreg) {
         g_string_append_c(out, '.');
         ff_subreg_format(operand->subreg, writer->after->names, out);

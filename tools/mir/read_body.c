@@ -280,6 +280,17 @@ static bool finish_vregs(ff_reader_t *reader) {
     return true;
 }
 
+/* Enough for most of llc's output, so that the arrays are not copied as they grow. */
+static void reserve_room(body_t *body, size_t text_size) {
+    enum {
+        BYTES_PER_INSTRUCTION = 64,
+        BYTES_PER_OPERAND = 12
+    };
+    arrsetcap(body->function->instructions, text_size / BYTES_PER_INSTRUCTION);
+    arrsetcap(body->source->instructions, text_size / BYTES_PER_INSTRUCTION);
+    arrsetcap(body->function->operands, text_size / BYTES_PER_OPERAND);
+}
+
 bool ff_read_body(ff_reader_t *reader) {
     const ff_document_t *document = &reader->source->document;
     ff_function_t *function = reader->function;
@@ -290,6 +301,7 @@ bool ff_read_body(ff_reader_t *reader) {
         .line = document->body_line,
         .block_indices = g_hash_table_new(NULL, NULL),
     };
+    reserve_room(&body, ff_span_length(document->body));
     ff_span_t rest = document->body;
     ff_span_take_line(&rest);
     while (!ff_span_is_empty(rest)) {

@@ -190,7 +190,7 @@ const ff_node_t *ff_node_find(const ff_node_t *mapping, const char *key) {
     if (!mapping || mapping->kind != FF_NODE_MAPPING)
         return NULL;
     FF_EACH (child, mapping->children) {
-        if (strcmp(child->key, key) == 0)
+        if (*child->key == *key && strcmp(child->key, key) == 0)
             return child;
     }
     return NULL;
