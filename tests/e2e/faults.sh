@@ -5,27 +5,27 @@ source "$(dirname "$0")/harness.sh"
 # shellcheck source=../../tools/soak/fleet.sh
 source "$ROOT/tools/soak/fleet.sh"
 
-# start_run OUTPUT ENDPOINT [OPTION...] sets `client`.
+# start_run OUTPUT [ARGUMENT...] sets `client`.
 start_run() {
-    "$FRAMEFOLD" run "$CAPTURED" -o "$1" --no-fallback --broker "${@:2}" >"$1.log" 2>&1 &
+    "$FRAMEFOLD" run "${@:2}" "$CAPTURED" -o "$1" -j 1 --broker "$endpoint" >"$1.log" 2>&1 &
     client=$!
 }
 
-# start_frozen_fleet ENDPOINT... starts a worker for each, and freezes them when they have joined.
-start_frozen_fleet() {
-    local address
-    for address; do
-        start_worker "${#workers[@]}" "$address"
-    done
-    eventually holds ".workers == $#"
-    kill -STOP "${workers[@]}"
+# start_stalled_run [OPTION...] returns when each worker is frozen with two jobs of the run `out`. A frozen
+# worker soon gets no more jobs, so the run waits at a pipe until the very moment.
+start_stalled_run() {
+    mkfifo gate.mir
+    start_run out gate.mir "$@"
+    eventually holds ".workers == ${#workers[@]}"
+    { kill -STOP "${workers[@]}" && cat "$PHASES"; } >gate.mir
+    eventually holds '.running == 2 * .workers and .running > 0'
 }
 
 # finish_run OUTPUT
 finish_run() {
     wait "$client" || fail "the run ended with $?: $(cat "$1.log")"
     [[ -d right ]] || expect 0 run "$CAPTURED" -o right --no-cache
-    diff -r right "$1"
+    diff -r -x gate.mir right "$1"
 }
 
 finish_fleet() {
@@ -37,9 +37,10 @@ finish_fleet() {
 test_jobs_of_a_killed_a_frozen_and_a_cut_off_worker_are_done_by_others() {
     start_broker
     start_relay
-    start_frozen_fleet "$endpoint" "$endpoint" "$relayed"
-    start_run out "$endpoint"
-    eventually holds '.running == 6'
+    start_worker 0
+    start_worker 1
+    start_worker 2 "$relayed"
+    start_stalled_run --no-fallback
     slay KILL "${workers[0]}"
     close_link
     kill -CONT "${workers[2]}"
@@ -55,9 +56,8 @@ test_jobs_of_a_killed_a_frozen_and_a_cut_off_worker_are_done_by_others() {
 
 test_a_run_outlives_a_killed_broker_and_a_stopped_one() {
     start_broker
-    start_frozen_fleet "$endpoint"
-    start_run out "$endpoint"
-    eventually holds '.running == 2'
+    start_worker 0
+    start_stalled_run --no-fallback
     restart_broker KILL
     eventually holds '.queued > 0'
     restart_broker TERM
@@ -68,10 +68,8 @@ test_a_run_outlives_a_killed_broker_and_a_stopped_one() {
 
 test_a_run_that_loses_its_broker_for_good_ends_locally() {
     start_broker
-    start_frozen_fleet "$endpoint"
-    "$FRAMEFOLD" run "$CAPTURED" -o out --broker "$endpoint" >out.log 2>&1 &
-    client=$!
-    eventually holds '.running == 2'
+    start_worker 0
+    start_stalled_run
     slay TERM "$broker"
     finish_run out
     has out.log 'cannot be reached; working locally'
@@ -86,7 +84,7 @@ test_64_workers_compute_each_key_once_for_16_clients() {
     done
     eventually holds '.workers == 64'
     for i in {0..15}; do
-        start_run "out$i" "$endpoint" -j 1
+        start_run "out$i" --no-fallback
         clients+=("$client")
     done
     for i in {0..15}; do
@@ -102,9 +100,9 @@ test_64_workers_compute_each_key_once_for_16_clients() {
 
 test_a_small_run_does_not_wait_for_a_backlog() {
     start_broker
-    start_frozen_fleet "$endpoint"
-    start_run out "$endpoint"
-    eventually holds '.running == 2 and .queued > 30'
+    start_worker 0
+    start_stalled_run --no-fallback
+    eventually holds '.queued > 30'
     # The bulk run cannot end now, and its requests fill all the room for bodies.
     kill -STOP "$client"
     kill -CONT "${workers[0]}"

@@ -3,6 +3,8 @@
 # shellcheck source=harness.sh
 source "$(dirname "$0")/harness.sh"
 
+LOWERED=$CAPTURED/llvm22/sgpr-spills/spills.mir
+
 # Sets `broker` and `endpoint`.
 start_broker() {
     "$FRAMEFOLD" broker --listen "$1" --store fleet 2>broker.log &
@@ -114,7 +116,7 @@ miss_through_the_broker() {
     start_broker ipc://socket
     "$FRAMEFOLD" worker --broker "$endpoint" 2>worker.log &
     local worker=$! count
-    expect 0 run "$PHASES" -o again --broker "$endpoint" --no-fallback --json
+    expect 0 run "$LOWERED" -o again --broker "$endpoint" --no-fallback --json
     records 'map(.miss // empty) | unique' "[\"$1\"]"
     count=$(jq -s 'map(.miss // empty) | length' stdout)
     diff -r first again
@@ -125,20 +127,17 @@ miss_through_the_broker() {
 }
 
 test_an_evicted_result_is_explained() {
-    expect 0 run "$PHASES" -o first --store fleet
+    expect 0 run "$LOWERED" -o first --store fleet
     expect 0 cache trim --max-size 1 --store fleet
     expect 0 cache trim --max-size 1G --store fleet
     miss_through_the_broker evicted
-    expect 0 lookup "$PHASES" --store fleet
+    expect 0 lookup "$LOWERED" --store fleet
 }
 
 test_a_damaged_result_is_explained_and_replaced() {
-    expect 0 run "$PHASES" -o first --store fleet --json
-    # A small record's checksum follows its key.
-    local key
-    key=$(jq -sr '.[0].hash | ascii_upcase' stdout)
-    basenc --base16 -w 0 fleet/data.mdb | sed -E "s/$key.{8}/${key}00000000/g" | basenc --base16 -d >damaged
-    mv damaged fleet/data.mdb
+    expect 0 run "$LOWERED" -o first --store fleet
+    # A result names the opcodes that it inserts.
+    LC_ALL=C sed -i s/SI_SPILL_S32_TO_VGPR/XI_SPILL_S32_TO_VGPR/g fleet/data.mdb
     expect 1 cache verify --store fleet
     miss_through_the_broker damaged
     expect 0 cache verify --store fleet
