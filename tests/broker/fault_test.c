@@ -195,8 +195,10 @@ Test(fault, a_greeting_that_a_dying_broker_took_is_repeated) {
     g_bytes_unref(await_message(dying));
     ff_socket_close(dying, false);
     g_autoptr(ff_broker_t) broker = NULL;
-    while (!(broker = ff_broker_new(&(ff_broker_options_t){.endpoint = endpoint}, NULL)))
+    while (!broker) {
         g_usleep(1000); /* libzmq frees the port in the background */
+        broker = ff_broker_new(&(ff_broker_options_t){.endpoint = endpoint}, NULL);
+    }
     g_async_queue_pop(done);
     cr_assert_null(request.answer.error, "%s", request.answer.error->message);
 }
