@@ -13,21 +13,24 @@ static uint64_t next_turn(const ff_scheduler_t *scheduler, const ff_peer_t *clie
     return MAX(client->turn, scheduler->turn);
 }
 
-static ff_peer_t *next_client(const ff_scheduler_t *scheduler) {
+/* A client that owes no body gets twice the room: when its turn has come, so that what was fetched ahead
+ * cannot keep it out, and when none is ready, so that a stalled client does not leave the workers idle. */
+static bool has_room_for(const ff_scheduler_t *scheduler, const ff_peer_t *client, size_t capacity) {
+    size_t ready = scheduler->counts[FF_JOB_READY];
+    uint64_t share = client->owed == 0 && (client->turn <= scheduler->turn || ready == 0) ? 2 : 1;
+    size_t waiting = scheduler->counts[FF_JOB_FETCHING] + ready;
+    return waiting < share * (capacity + SPARE_BODIES) && scheduler->held_bytes < share * HELD_BYTES;
+}
+
+static ff_peer_t *next_client(const ff_scheduler_t *scheduler, size_t capacity) {
     ff_peer_t *best = NULL;
     for (guint i = 0; i < scheduler->clients->len; i++) {
         ff_peer_t *client = scheduler->clients->pdata[i];
-        if (!client->broken && !g_sequence_is_empty(client->backlog) && (!best || client->turn < best->turn))
+        if (!client->broken && !g_sequence_is_empty(client->backlog) &&
+            (!best || client->turn < best->turn) && has_room_for(scheduler, client, capacity))
             best = client;
     }
     return best;
-}
-
-/* A client whose turn has come gets twice the room, so that what was fetched ahead cannot keep it out. */
-static bool has_room_for(const ff_scheduler_t *scheduler, const ff_peer_t *client, size_t capacity) {
-    uint64_t share = client->turn <= scheduler->turn ? 2 : 1;
-    size_t waiting = scheduler->counts[FF_JOB_FETCHING] + scheduler->counts[FF_JOB_READY];
-    return waiting < share * (capacity + SPARE_BODIES) && scheduler->held_bytes < share * HELD_BYTES;
 }
 
 static void fetch_from(ff_scheduler_t *scheduler, ff_peer_t *client) {
@@ -50,7 +53,7 @@ void ff_fetch_bodies(ff_scheduler_t *scheduler) {
     size_t capacity = scheduler->counts[FF_JOB_WANTED] ? ff_leases_capacity(scheduler) : 0;
     if (capacity == 0)
         return;
-    for (ff_peer_t *client; (client = next_client(scheduler)) && has_room_for(scheduler, client, capacity);)
+    for (ff_peer_t *client; (client = next_client(scheduler, capacity));)
         fetch_from(scheduler, client);
 }
 
@@ -61,6 +64,6 @@ void ff_fetches_age(ff_scheduler_t *scheduler) {
     for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
         ff_shared_job_t *job = value;
         if (job->state == FF_JOB_FETCHING && ++job->beats > scheduler->lease_beats)
-            ((ff_waiter_t *)g_queue_peek_head(&job->waiters))->client->broken = true;
+            ff_jobs_supplier(job)->broken = true;
     }
 }

@@ -32,7 +32,15 @@ void ff_jobs_set_bytes(ff_scheduler_t *scheduler, ff_shared_job_t *job, uint64_t
     job->bytes = bytes;
 }
 
+ff_peer_t *ff_jobs_supplier(const ff_shared_job_t *job) {
+    return ((const ff_waiter_t *)job->waiters.head->data)->client;
+}
+
 void ff_jobs_move(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_job_state_t state) {
+    if (job->state == FF_JOB_FETCHING)
+        ff_jobs_supplier(job)->owed--;
+    if (state == FF_JOB_FETCHING)
+        ff_jobs_supplier(job)->owed++;
     scheduler->counts[job->state]--;
     scheduler->counts[state]++;
     job->state = state;

@@ -26,6 +26,7 @@ typedef struct {
     GSequence *backlog;   /* a client's requests whose bodies have not been sent for */
     uint64_t asked_bytes; /* of all that a client has asked to have computed */
     uint64_t turn;        /* that a client's next job gets */
+    uint32_t owed;        /* bodies that a client was asked for, and has not sent */
     uint32_t overdue;     /* a worker's leases that have run out */
     uint32_t retries;     /* a worker's jobs that have had an attempt before */
 } ff_peer_t;

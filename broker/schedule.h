@@ -72,6 +72,9 @@ ff_shared_job_t *ff_jobs_add_waiter(ff_scheduler_t *scheduler, ff_waiter_t waite
 /* The job goes on if it has other waiters or is being computed. */
 void ff_jobs_withdraw(ff_scheduler_t *scheduler, ff_waiter_t *waiter);
 
+/* The client that owes the body of a job that is fetching. */
+ff_peer_t *ff_jobs_supplier(const ff_shared_job_t *job);
+
 bool ff_jobs_awaits_body(const ff_waiter_t *waiter);
 void ff_jobs_move(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_job_state_t state);
 void ff_jobs_set_bytes(ff_scheduler_t *scheduler, ff_shared_job_t *job, uint64_t bytes);

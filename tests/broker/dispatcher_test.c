@@ -302,6 +302,18 @@ Test(dispatcher, a_newcomer_does_not_wait_for_a_bulk_run) {
     expect(OTHER_CLIENT, FF_COMMAND_ANSWER);
 }
 
+Test(dispatcher, a_client_that_sends_no_bodies_does_not_stop_the_others) {
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    join(WORKER, 2);
+    for (int number = 0; number < 1000; number++)
+        ask(CLIENT, number);
+    for (int number = 1000; number < 1100; number++)
+        ask(OTHER_CLIENT, number);
+    for (int answers = serve_needs(OTHER_CLIENT); answers < 100; answers += serve_needs(OTHER_CLIENT))
+        do_one_job();
+}
+
 Test(dispatcher, clients_get_equal_shares_of_the_work) {
     join(CLIENT, 0);
     join(OTHER_CLIENT, 0);

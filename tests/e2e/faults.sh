@@ -107,7 +107,7 @@ test_a_small_run_does_not_wait_for_a_backlog() {
     kill -STOP "$client"
     kill -CONT "${workers[0]}"
     expect 0 run "$SPILLS" --no-sharing --broker "$endpoint" --no-fallback
-    holds '.queued > 0'
+    holds '.queued > 0' || fail 'the small run waited for the backlog to go'
     kill -CONT "$client"
     finish_run out
     finish_fleet
