@@ -70,7 +70,7 @@ Test(parts, each_format_keeps_names_as_text) {
         const char *name;
         const char *written;
     } cases[] = {
-        {ff_append_printable, "caf\xc3\xa9 \xc3\x1b\xe2\x80\xae", "caf\xc3\xa9 \\xc3\\x1b\\xe2\\x80\\xae"},
+        {ff_append_printable, "caf\xc3\xa9 \xc3\x1b\xe2\x80\x8b", "caf\xc3\xa9 \\xc3\\x1b\\xe2\\x80\\x8b"},
         {ff_append_html, "<a b='c\">&\n", "&lt;a b=&#39;c&quot;&gt;&amp;\\x0a"},
         {ff_append_prometheus, "a\\\"\n\r\xff", "a\\\\\\\"\\n\\\\x0d\\\\xff"},
         {ff_append_csv, "", ""},

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#define NOTE "class='note'"
+
 enum {
     MOST_PICTURE_BYTES = 512 << 10, /* some thousands of objects */
 };
@@ -34,27 +36,33 @@ void ff_html_begin_picture(GString *out, const ff_entry_t *entry, const char *fi
     g_string_append_printf(out, " &middot; %s</span></summary>\n", ff_stage_name(entry->stage));
 }
 
+static void refuse(GString *out, const char *cause) {
+    ff_html_element(out, "p", NOTE, "This frame cannot be drawn: %s", cause);
+}
+
 void ff_html_picture(GString *out, const ff_picture_t *picture) {
-    const char *note = "class='note'";
     g_autoptr(GError) error = NULL;
     g_autoptr(ff_function_t) function = ff_function_decode(picture->body, &error);
+    if (!function) {
+        refuse(out, error->message);
+        return;
+    }
     g_autoptr(ff_explanation_t) explanation =
-        function ? ff_explain(picture->entry->function, function, picture->recipe, NULL) : NULL;
-    const char *failure = explanation ? explanation->result->failure.text : error->message;
-    if (failure) {
-        ff_html_element(out, "p", note, "This frame cannot be drawn: %s", failure);
+        ff_explain(picture->entry->function, function, picture->recipe, NULL);
+    if (explanation->result->failure.text) {
+        refuse(out, explanation->result->failure.text);
         return;
     }
     g_autofree char *svg = ff_explanation_svg(explanation);
     if (strlen(svg) > MOST_PICTURE_BYTES) {
-        ff_html_element(out, "p", note,
+        ff_html_element(out, "p", NOTE,
                         "Its %u objects are too many for this page; explain --svg draws them.",
                         FF_COUNT(explanation->pieces));
         return;
     }
     uint64_t recorded = picture->entry->figures.frame_after;
     if (explanation->result->figures.frame_after != recorded) {
-        ff_html_element(out, "p", note,
+        ff_html_element(out, "p", NOTE,
                         "The label recorded %" PRIu64
                         " bytes. This is the frame that this version of framefold makes.",
                         recorded);
