@@ -45,6 +45,17 @@ test_json_and_csv() {
         '[["gone","only-a",""],["grows()","ok","264"],["new","only-b","4000"],["shrinks","ok","100"],["starts","ok","16"]]'
 }
 
+test_a_broker_gives_the_report_of_its_store() {
+    export FRAMEFOLD_STORE=$PWD/fleet
+    record_two_days
+    expect 0 diff old new
+    mv stdout direct
+    "$FRAMEFOLD" broker --listen "ipc://$PWD/socket" 2>broker.log &
+    await broker.log 'listening on'
+    FRAMEFOLD_STORE=unused expect 0 diff old new --broker "ipc://$PWD/socket"
+    cmp stdout direct
+}
+
 test_the_gate_judges_each_function_although_the_total_fell() {
     record_two_days
     expect 0 diff old new --fail-on-growth 64

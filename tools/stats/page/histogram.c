@@ -53,7 +53,8 @@ void ff_html_histogram(GString *out, const char *title, const ff_series_t *serie
     }
     if (most == 0)
         return;
-    g_string_append(out, "<figure>");
+    /* With many bars it takes a row of the page alone, so that their counts do not run together. */
+    g_string_append_printf(out, "<figure style='--bars:%zu'>", count * (last - first + 1));
     add_caption(out, title, series, count);
     g_string_append(out, "<div class='histogram'>\n");
     for (unsigned bucket = first; bucket <= last; bucket++) {
