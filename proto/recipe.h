@@ -6,7 +6,7 @@
 
 enum {
     /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 7,
+    FF_ALGORITHM_VERSION = 8,
 
     FF_DEFAULT_EFFORT = 10,
     FF_MAX_EFFORT = 10000,

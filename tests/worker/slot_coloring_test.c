@@ -40,6 +40,14 @@ Test(slot_coloring, slots_share_only_in_turn) {
     cr_expect_eq(frame_after(slots(SLOTS_2, LAST_BLOCK(0) PUT(0) PUT(1) GET(1) GET(0) END_PROGRAM, 0)), 8);
 }
 
+Test(slot_coloring, a_slot_holds_nothing_where_no_save_can_have_come_before) {
+#define SAVED_ON_ONE_PATH BLOCK(1, "%bb.2, %bb.3") PUT(1) GET(1) BLOCK(2, "%bb.3") PUT(0)
+    cr_expect_eq(frame_after(slots(SLOTS_2,
+        BLOCK(0, "%bb.1") SAVED_ON_ONE_PATH LAST_BLOCK(3) GET(0) END_PROGRAM, 0)), 4);
+    cr_expect_eq(frame_after(slots(SLOTS_2,
+        BLOCK(0, "%bb.1") SAVED_ON_ONE_PATH BLOCK(3, "%bb.1, %bb.4") GET(0) LAST_BLOCK(4) END_PROGRAM, 0)), 8);
+}
+
 Test(slot_coloring, a_save_that_is_never_read_still_writes) {
     cr_expect_eq(frame_after(slots(SLOTS_2, LAST_BLOCK(0) PUT(0) PUT(1) GET(0) END_PROGRAM, 0)), 8);
 }

@@ -1,5 +1,6 @@
 /* The lives of spill slots. Liveness flows backward, from a restore to the saves that fill the whole slot.
- * A slot conflicts with those that are live where it is saved.
+ * It stops where no save can have come before, since the slot holds nothing there. A slot conflicts with
+ * those that are live where it is saved.
  *
  * That holds among per-lane slots, because each lane follows some path of the CFG, and among whole-wave
  * slots, because the wave does. It fails between the two: a slot that is dead on the wave's path may hold
@@ -8,20 +9,53 @@
 #include "worker/analysis/webs.h"
 #include "worker/analysis/worklist.h"
 
-static void walk_block(const ff_spills_t *spills, uint32_t block, ff_lives_t *lives, ff_bits_t live) {
+/* Where some path has saved a member already. */
+typedef struct {
+    ff_bit_matrix_t at_end; /* members, by block */
+    ff_bits_t before;       /* spills, each for its own member */
+} saved_t;
+
+static saved_t find_saved(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives) {
+    const ff_function_t *function = job->function;
+    const ff_cfg_t *cfg = &job->cfg;
+    saved_t saved = {ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), lives->count),
+                     ff_bits_new(job->arena, spills->all.count)};
+    ff_bits_t members = ff_bits_new(job->arena, lives->count);
+    ff_bit_matrix_t at_start = ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), lives->count);
+    ff_worklist_t ranks = ff_worklist_of_all(job->arena, cfg->reachable_count);
+    for (uint32_t rank = 0; ff_worklist_take(&ranks, &rank);) {
+        uint32_t block = cfg->order[rank];
+        ff_bits_copy(members, ff_row(at_start, block));
+        for (uint32_t i = spills->of_block[block].first; i < ff_range_end(spills->of_block[block]); i++) {
+            uint32_t member = lives->member_of_spill[i];
+            if (member != FF_NONE && ff_bits_has(members, member))
+                ff_bits_add(saved.before, i);
+            if (member != FF_NONE && spills->spills[i].saves)
+                ff_bits_add(members, member);
+        }
+        ff_bits_copy(ff_row(saved.at_end, block), members);
+        FF_EACH_IN (successor, function->successors, function->blocks[block].successors)
+            if (ff_bits_unite(ff_row(at_start, *successor), members))
+                ff_worklist_add(&ranks, cfg->rank[*successor]);
+    }
+    return saved;
+}
+
+static void walk_block(const ff_spills_t *spills, const saved_t *saved, uint32_t block, ff_lives_t *lives,
+                       ff_bits_t live) {
+    ff_bits_intersect(live, ff_row(saved->at_end, block));
     ff_range_t range = spills->of_block[block];
     for (uint32_t i = ff_range_end(range); i-- > range.first;) {
         const ff_spill_t *spill = &spills->spills[i];
         uint32_t member = lives->member_of_spill[i];
         if (member == FF_NONE)
             continue;
-        if (!spill->saves) {
-            ff_bits_add(live, member);
-            continue;
-        }
-        ff_bits_unite(ff_row(lives->conflicts, member), live);
-        if (spill->bytes == lives->members[member].size)
+        if (spill->saves)
+            ff_bits_unite(ff_row(lives->conflicts, member), live);
+        if (!ff_bits_has(saved->before, i) || (spill->saves && spill->bytes == lives->members[member].size))
             ff_bits_remove(live, member);
+        else if (!spill->saves)
+            ff_bits_add(live, member);
     }
 }
 
@@ -29,12 +63,13 @@ static void find_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_li
     const ff_cfg_t *cfg = &job->cfg;
     ff_bit_matrix_t live_out = ff_bit_matrix_new(job->arena, FF_COUNT(job->function->blocks), lives->count);
     ff_bits_t live = ff_bits_new(job->arena, lives->count);
+    saved_t saved = find_saved(job, spills, lives);
     uint32_t last = cfg->reachable_count - 1;
     ff_worklist_t from_last = ff_worklist_of_all(job->arena, cfg->reachable_count);
     for (uint32_t distance = 0; ff_worklist_take(&from_last, &distance);) {
         uint32_t block = cfg->order[last - distance];
         ff_bits_copy(live, ff_row(live_out, block));
-        walk_block(spills, block, lives, live);
+        walk_block(spills, &saved, block, lives, live);
         FF_EACH_IN (predecessor, cfg->predecessors.values, cfg->predecessors.of[block])
             if (ff_is_reachable(cfg, *predecessor) && ff_bits_unite(ff_row(live_out, *predecessor), live))
                 ff_worklist_add(&from_last, last - cfg->rank[*predecessor]);
