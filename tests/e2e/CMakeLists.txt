@@ -11,6 +11,9 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
 list(TRANSFORM scripts REPLACE "[.]sh$" "")
 list(REMOVE_ITEM scripts harness stores)
+if(NOT TARGET framefold-llvm)
+    list(FILTER scripts EXCLUDE REGEX ^plugin)
+endif()
 foreach(script ${scripts})
     add_test(NAME e2e_${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
     set_tests_properties(e2e_${script} PROPERTIES
@@ -23,3 +26,10 @@ set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<T
 get_directory_property(client_flags LINK_OPTIONS)
 list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})
+
+if(TARGET framefold-llvm)
+    add_executable(forge-results plugin/forge_results.c ${PROJECT_SOURCE_DIR}/tools/plugin/rewrite.c)
+    target_link_libraries(forge-results PRIVATE ff_check ff_pack ff_passes ff_store)
+    set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults APPEND PROPERTY ENVIRONMENT
+        PLUGIN=$<TARGET_FILE:framefold-llvm> FORGE_RESULTS=$<TARGET_FILE:forge-results>)
+endif()

@@ -9,7 +9,7 @@ add_custom_target(manual DEPENDS framefold.1.gz)
 
 set(programs framefold framefold_library)
 if(TARGET framefold-llvm)
-    list(APPEND programs framefold-llvm)
+    list(APPEND programs framefold-llvm framefold-llvm-core)
 endif()
 # All that is installed, without the tests and the benchmarks.
 add_custom_target(product ALL)

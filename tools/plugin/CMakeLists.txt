@@ -7,18 +7,35 @@ if(FRAMEFOLD_SANITIZE OR NOT LLVM_22_INCLUDE_DIR)
 endif()
 enable_language(CXX)
 
-add_library(ff_llvm_adapter STATIC passes.cpp)
-set_target_properties(ff_llvm_adapter PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
-target_compile_options(ff_llvm_adapter PRIVATE -fno-exceptions -fno-rtti -g1)
-target_include_directories(ff_llvm_adapter SYSTEM PRIVATE ${LLVM_22_INCLUDE_DIR})
-target_link_libraries(ff_llvm_adapter PRIVATE ff_proto)
-# The host brings LLVM. With weak references the plugin loads into any version, and can say that it is wrong.
-add_custom_command(TARGET ff_llvm_adapter POST_BUILD
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*llvm* --weaken-symbol=LLVM* $<TARGET_FILE:ff_llvm_adapter>
+# The host brings LLVM, so neither library links it.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${LLVM_22_INCLUDE_DIR})
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-g1>")
+add_link_options(LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
+
+add_library(framefold-llvm-core MODULE
+    audit.c
+    compilation.c
+    connection.c
+    folder.cpp
+    module_name.c
+    records.c
+    rewrite.c
+    settings.c)
+target_link_libraries(framefold-llvm-core PRIVATE ff_check ff_pack ff_session)
+target_link_options(framefold-llvm-core PRIVATE LINKER:-z,now) # what the host lacks shows when it is loaded
+
+# With weak references to LLVM, the plugin loads into any version and can say that it is the wrong one.
+add_library(ff_llvm_passes STATIC passes.cpp)
+target_compile_definitions(ff_llvm_passes PRIVATE FF_CORE_FILE="libframefold-llvm-core.so")
+add_custom_command(TARGET ff_llvm_passes POST_BUILD
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*llvm* $<TARGET_FILE:ff_llvm_passes>
     VERBATIM)
 
-add_library(framefold-llvm MODULE audit.c compilation.c connection.c module_name.c records.c rewrite.c settings.c)
-set_target_properties(framefold-llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(framefold-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ff_llvm_adapter> ff_check ff_pack ff_session)
-target_link_options(framefold-llvm PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:--as-needed)
+add_library(framefold-llvm MODULE settings.c)
+target_link_libraries(framefold-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ff_llvm_passes>)
+target_link_options(framefold-llvm PRIVATE LINKER:--no-undefined)
+add_dependencies(framefold-llvm framefold-llvm-core)

@@ -24,24 +24,29 @@ ff_compilation_t *ff_compilation_new(const char *path, const ff_plugin_settings_
     return compilation;
 }
 
-static void write_records(ff_compilation_t *compilation) {
-    ff_session_t *session = ff_connection_session(compilation->connection);
+static void write_label(const ff_compilation_t *compilation) {
+    const char *label = compilation->settings.label;
+    ff_session_t *session = ff_connection_chosen_session(compilation->connection);
     g_autoptr(GError) error = NULL;
-    if (session && !ff_records_write_label(compilation->records, session, &error)) {
-        /* Why the broker or store is missing has been noted already. */
-        bool is_news = !ff_connection_has_trouble();
-        ff_connection_note("the label `%s` is not written%s%s", compilation->settings.label,
-                           is_news ? ": " : "", is_news ? error->message : "");
-    }
-    g_clear_error(&error);
-    if (!ff_records_write_capture(compilation->records, &error))
+    if (session && ff_records_write_label(compilation->records, session, &error))
+        return;
+    if (error && !ff_connection_has_trouble())
+        ff_connection_note("the label `%s` is not written: %s", label, error->message);
+    else /* the cause has been noted */
+        ff_connection_note("the label `%s` is not written", label);
+}
+
+static void write_records(const ff_compilation_t *compilation) {
+    if (compilation->settings.label)
+        write_label(compilation);
+    g_autoptr(GError) error = NULL;
+    if (compilation->settings.capture && !ff_records_write_capture(compilation->records, &error))
         ff_connection_note("nothing is captured: %s", error->message);
 }
 
 void ff_compilation_finish(ff_compilation_t *compilation) {
     if (compilation->connection) {
-        if (compilation->records)
-            write_records(compilation);
+        write_records(compilation);
         ff_connection_close(compilation->connection, compilation->path);
     }
     g_clear_pointer(&compilation->records, ff_records_destroy);
@@ -50,22 +55,10 @@ void ff_compilation_finish(ff_compilation_t *compilation) {
     g_free(compilation);
 }
 
-bool ff_compilation_keeps_records(const ff_compilation_t *compilation) {
-    return compilation->records != NULL;
-}
-
 void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name, const char *reason) {
     if (g_hash_table_add(compilation->warned, g_strdup(name)))
         ff_plugin_say("warning: %s: %s is compiled without framefold's layout: %s", compilation->path, name,
                       reason);
-}
-
-/* LLVM's own passes lower the SGPR spills and join the copies. */
-static ff_recipe_t plugin_recipe(void) {
-    ff_recipe_t recipe = ff_recipe_default();
-    recipe.passes = 1 << FF_PASS_LOCAL_STACK_ALLOCATION | 1 << FF_PASS_SLOT_COLORING;
-    recipe.options = FF_OPTION_LOCAL_BLOCK;
-    return recipe;
 }
 
 static void report(const ff_compilation_t *compilation, const char *name, ff_stage_t stage,
@@ -79,19 +72,19 @@ static void report(const ff_compilation_t *compilation, const char *name, ff_sta
 }
 
 /* NULL with no error if there is nothing to apply. */
-static ff_function_t *take_answer(const ff_compilation_t *compilation, const ff_function_t *function,
-                                  ff_answer_t *answer, GError **error) {
+static ff_function_t *take_answer(const ff_function_t *function, bool applies, ff_answer_t *answer,
+                                  GError **error) {
     if (answer->error)
         g_propagate_error(error, g_steal_pointer(&answer->error));
     else if (answer->result->failure.text)
         g_set_error_literal(error, FF_ERROR, FF_ERROR_INPUT, answer->result->failure.text);
-    else if (answer->result->edits && compilation->settings.mode == FF_PLUGIN_APPLY)
+    else if (answer->result->edits && applies)
         return ff_rewrite_accept(function, answer->result->edits, error);
     return NULL;
 }
 
 ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *name,
-                                    const ff_function_t *function) {
+                                    const ff_function_t *function, bool may_change) {
     const ff_plugin_settings_t *settings = &compilation->settings;
     if (settings->mode == FF_PLUGIN_AUDIT && !compilation->records)
         return NULL;
@@ -99,11 +92,12 @@ ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *n
         compilation->connection = ff_connection_open();
     g_autofree char *file = g_canonicalize_filename(compilation->path, NULL);
     ff_request_t request =
-        ff_request_for(function, (ff_origin_t){file, name}, plugin_recipe(), FF_MODE_COMPUTE);
+        ff_request_for(function, (ff_origin_t){file, name}, ff_plugin_recipe(), FF_MODE_COMPUTE);
     ff_connection_ask(compilation->connection, &request);
 
     g_autoptr(GError) error = NULL;
-    ff_function_t *rewrite = take_answer(compilation, function, &request.answer, &error);
+    ff_function_t *rewrite =
+        take_answer(function, may_change && settings->mode == FF_PLUGIN_APPLY, &request.answer, &error);
     if (error)
         ff_compilation_leave_alone(compilation, name, error->message);
     else if (settings->verbose)

@@ -1,7 +1,7 @@
 /* The plugin's work on one module, without LLVM's types. Nothing here fails: what goes wrong becomes one
  * warning for each function that is left alone, and one for the module about its broker, store and records.
  *
- * A compilation belongs to one thread. It starts no thread and opens no store until a function needs them. */
+ * A compilation belongs to one thread. */
 #pragma once
 
 #include "proto/function.h"
@@ -15,13 +15,10 @@ ff_compilation_t *ff_compilation_new(const char *path, const ff_plugin_settings_
 /* Writes the label and the capture, and frees the compilation. */
 void ff_compilation_finish(ff_compilation_t *compilation);
 
-/* Whether functions must be offered even if no pass has work in them. */
-bool ff_compilation_keeps_records(const ff_compilation_t *compilation);
-
 /* The rewrite to apply, as ff_rewrite_accept() gives it. NULL if the function is to stay as it is, as it does
- * in every mode but `apply`. */
+ * without `may_change` and in every mode but `apply`. */
 ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *name,
-                                    const ff_function_t *function);
+                                    const ff_function_t *function, bool may_change);
 
 /* For a rewrite that the adapter turns down. */
 void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name, const char *reason);

@@ -9,6 +9,7 @@ struct ff_connection {
     ff_session_t *session;
     GError *failure; /* why there is no session */
     bool has_store;
+    bool is_makeshift; /* it is not what the environment asked for */
 };
 
 G_LOCK_DEFINE_STATIC(troubles);
@@ -64,6 +65,7 @@ static void start_session(ff_connection_t *connection) {
         g_clear_error(&connection->failure);
         options.without_store = !options.broker;
         options.broker = NULL;
+        connection->is_makeshift = true;
     }
     connection->has_store = !options.without_store;
 }
@@ -103,8 +105,8 @@ void ff_connection_close(ff_connection_t *connection, const char *path) {
         ff_plugin_say("warning: %s: %s", path, warning->str);
 }
 
-ff_session_t *ff_connection_session(const ff_connection_t *connection) {
-    return connection->session;
+ff_session_t *ff_connection_chosen_session(const ff_connection_t *connection) {
+    return connection->is_makeshift ? NULL : connection->session;
 }
 
 void ff_connection_ask(ff_connection_t *connection, ff_request_t *request) {

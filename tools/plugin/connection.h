@@ -11,8 +11,8 @@ ff_connection_t *ff_connection_open(void);
 /* Gives the warning, if there is one, in the name of the file `path`. */
 void ff_connection_close(ff_connection_t *connection, const char *path);
 
-/* NULL if not even local threads could be started. */
-ff_session_t *ff_connection_session(const ff_connection_t *connection);
+/* For labels. NULL if the broker or store that the user named is unusable. */
+ff_session_t *ff_connection_chosen_session(const ff_connection_t *connection);
 
 /* Blocks until the request has a result or an error. */
 void ff_connection_ask(ff_connection_t *connection, ff_request_t *request);

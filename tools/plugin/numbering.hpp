@@ -2,7 +2,7 @@
 // the function, so that the checker can compare two readings.
 #pragma once
 
-#include "tools/plugin/core.hpp"
+#include "tools/plugin/flat.hpp"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>

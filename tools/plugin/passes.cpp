@@ -1,131 +1,83 @@
-// The plugin's passes, and their places in LLVM's pipeline. docs/plugin.md has the picture.
-//
-// This is the only C++ translation unit, since each one pays for LLVM's headers.
-#include "tools/plugin/reader.hpp"
-#include "tools/plugin/writer.hpp"
+// The plugin's passes, and their places in LLVM's pipeline. This is all that the compiler loads at first.
+#include "tools/plugin/folder.hpp"
 
 #include <llvm-c/Core.h>
 #include <llvm/CodeGen/LiveDebugVariables.h>
 #include <llvm/CodeGen/LiveIntervals.h>
+#include <llvm/CodeGen/LiveStacks.h>
 #include <llvm/CodeGen/LocalStackSlotAllocation.h>
+#include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
-#include <llvm/MC/MCContext.h>
-#include <llvm/MC/MCExpr.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+#include <dlfcn.h>
 
 namespace framefold {
 namespace {
 
-// One module's compilation, which the passes below share.
+// The core lies beside this library.
+std::string corePath() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void *>(corePath), &self);
+    llvm::SmallString<256> path;
+    if (llvm::sys::fs::real_path(self.dli_fname, path))
+        path = self.dli_fname;
+    llvm::sys::path::remove_filename(path);
+    llvm::sys::path::append(path, FF_CORE_FILE);
+    return std::string(path);
+}
+
+// Null, with a warning, if the core cannot be loaded.
+NewFolder *loadCore() {
+    void *core = dlopen(corePath().c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void *entry = core ? dlsym(core, "framefold_new_folder") : nullptr;
+    if (!entry)
+        ff_plugin_say("warning: %s; no spill slots are shared", dlerror());
+    return reinterpret_cast<NewFolder *>(entry);
+}
+
+// LLVM lays out a single local as well as we can. It wants a stack protector at a place of its own choosing.
+bool hasWork(const llvm::MachineFrameInfo &frame, bool onLocals) {
+    auto objects = llvm::count_if(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
+        return !frame.isDeadObjectIndex(index) && frame.isSpillSlotObjectIndex(index) != onLocals;
+    });
+    return onLocals ? objects > 1 && !frame.hasStackProtectorIndex() : objects > 0;
+}
+
+// What the passes below share, for one module.
 class Compilation : public llvm::ImmutablePass {
   public:
     static inline char ID;
+    std::unique_ptr<Folder> folder; // null until a function needs it
 
     explicit Compilation(ff_plugin_settings_t settings = {}) : ImmutablePass(ID), settings(settings) {
     }
 
-    bool doInitialization(llvm::Module &module) override {
-        const std::string &path = module.getModuleIdentifier();
-        core = ff_compilation_new((path == "<stdin>" ? module.getSourceFileName() : path).c_str(), &settings);
-        return false;
+    // Whether it changed the function.
+    bool fold(llvm::MachineFunction &function, const Allocation *allocation) {
+        bool isWork = hasWork(function.getFrameInfo(), allocation == nullptr);
+        bool isWatched = settings.label || settings.capture ||
+                         (settings.mode == FF_PLUGIN_AUDIT && function.getFrameInfo().hasStackObjects());
+        if (function.getFunction().hasOptNone() || !(isWork || isWatched))
+            return false;
+        static NewFolder *const newFolder = loadCore();
+        if (!folder && newFolder)
+            folder.reset(newFolder(*function.getFunction().getParent(), settings));
+        return folder && folder->fold(function, allocation, isWork);
     }
 
     bool doFinalization(llvm::Module & /*module*/) override {
-        ff_compilation_finish(std::exchange(core, nullptr));
+        folder.reset();
         return false;
     }
 
-    // Whether it changed the function.
-    bool fold(llvm::MachineFunction &function, ff_stage_t stage, const llvm::LiveStacks *stacks,
-              llvm::SlotIndexes *indexes) {
-        bool isRecorded = ff_compilation_keeps_records(core);
-        if (function.getFunction().hasOptNone() || !(isRecorded || hasWork(function.getFrameInfo(), stage)))
-            return false;
-        std::string name = function.getName().str();
-        bool isAudit = settings.mode == FF_PLUGIN_AUDIT;
-        Numbering numbering(function.getFrameInfo(), stacks);
-        FlatFunction before = Reader::read(function, stage, numbering, isAudit && stage == FF_STAGE_LOCALS);
-        FlatFunction after(ff_compilation_offer(core, name.c_str(), before.get()));
-        if (isRecorded && stage == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
-            kernels.push_back({name, scratchSymbol(function), &function.getContext()});
-        if (isAudit)
-            awaitingAudit = Reading{std::move(numbering), std::move(before)};
-        return after && apply(function, *before, *after, numbering, indexes);
-    }
-
-    void audit(const llvm::MachineFunction &function) {
-        if (!awaitingAudit)
-            return;
-        ff_stage_t stage = awaitingAudit->function->properties.stage;
-        FlatFunction after =
-            Reader::read(function, stage, awaitingAudit->numbering, stage == FF_STAGE_LOCALS);
-        ff_compilation_audit(core, function.getName().str().c_str(), awaitingAudit->function.get(),
-                             after.get());
-        awaitingAudit.reset();
-    }
-
-    // Each size is an expression over those of the callees, so all functions must have been emitted.
-    void recordScratchSizes() {
-        for (const Kernel &kernel : std::exchange(kernels, {})) {
-            const llvm::MCSymbol *symbol = kernel.context->lookupSymbol(kernel.scratchSymbol);
-            int64_t bytes = 0;
-            if (symbol && symbol->isVariable() && symbol->getVariableValue()->evaluateAsAbsolute(bytes))
-                ff_compilation_set_scratch(core, kernel.name.c_str(), bytes);
-        }
-    }
-
   private:
-    struct Reading {
-        Numbering numbering;
-        FlatFunction function;
-    };
-    struct Kernel {
-        std::string name;
-        std::string scratchSymbol;
-        const llvm::MCContext *context;
-    };
-
     ff_plugin_settings_t settings;
-    ff_compilation_t *core = nullptr;
-    std::optional<Reading> awaitingAudit;
-    std::vector<Kernel> kernels;
-
-    static bool hasWork(const llvm::MachineFrameInfo &frame, ff_stage_t stage) {
-        return llvm::any_of(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
-            return !frame.isDeadObjectIndex(index) &&
-                   frame.isSpillSlotObjectIndex(index) == (stage != FF_STAGE_LOCALS);
-        });
-    }
-
-    static std::string scratchSymbol(const llvm::MachineFunction &function) {
-        const llvm::Function &kernel = function.getFunction();
-        return (llvm::Twine(kernel.hasLocalLinkage() ? ".L" : "") +
-                function.getTarget().getSymbol(&kernel)->getName() + ".private_seg_size")
-            .str();
-    }
-
-    bool apply(llvm::MachineFunction &function, const ff_function_t &before, const ff_function_t &after,
-               Numbering &numbering, llvm::SlotIndexes *indexes) {
-        // LLVM wants a stack protector inside the local block, at a place of its choosing.
-        if (before.properties.stage == FF_STAGE_LOCALS && function.getFrameInfo().hasStackProtectorIndex())
-            return false;
-        Writer writer(function, before, after, numbering, indexes);
-        if (!writer.findNames()) {
-            ff_compilation_leave_alone(core, function.getName().str().c_str(),
-                                       "its result names an opcode or a class that LLVM lacks");
-            return false;
-        }
-        writer.write();
-        // There is no way back from here, and no object is better than one that was not proved.
-        if (!ff_rewrite_was_applied(&after, Reader::read(function, after.properties.stage, numbering).get()))
-            function.getFunction().getContext().emitError("framefold: internal error: `" +
-                                                          function.getName() +
-                                                          "` did not become the rewrite that was proved");
-        return true;
-    }
 };
 
 template <typename Derived> class PluginPass : public llvm::MachineFunctionPass {
@@ -150,7 +102,7 @@ template <typename Derived> class PluginPass : public llvm::MachineFunctionPass 
 class FoldLocals : public PluginPass<FoldLocals> {
   public:
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        return compilation().fold(function, FF_STAGE_LOCALS, nullptr, nullptr);
+        return compilation().fold(function, nullptr);
     }
 };
 
@@ -181,17 +133,16 @@ template <bool onlyWatches> class SlotsPass : public PluginPass<SlotsPass<onlyWa
     }
 
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        ff_stage_t stage =
-            function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
         const llvm::Pass &pass = *this;
-        return this->compilation().fold(function, stage,
-                                        &pass.getAnalysis<llvm::LiveStacksWrapperLegacy>().getLS(),
-                                        &pass.getAnalysis<llvm::SlotIndexesWrapperPass>().getSI());
+        Allocation allocation{pass.getAnalysis<llvm::LiveStacksWrapperLegacy>().getLS(),
+                              pass.getAnalysis<llvm::SlotIndexesWrapperPass>().getSI()};
+        return this->compilation().fold(function, &allocation);
     }
 
     // The symbols are gone by the time that Compilation is finalized.
     bool doFinalization(llvm::Module & /*module*/) override {
-        this->compilation().recordScratchSizes();
+        if (Folder *folder = this->compilation().folder.get())
+            folder->recordScratchSizes();
         return false;
     }
 };
@@ -206,7 +157,8 @@ class Audit : public PluginPass<Audit> {
     }
 
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        compilation().audit(function);
+        if (Folder *folder = compilation().folder.get())
+            folder->audit(function);
         return false;
     }
 };
@@ -217,6 +169,10 @@ void configure(llvm::TargetMachine &machine, llvm::legacy::PassManagerBase &mana
     if (!machine.getTargetTriple().isAMDGCN() || machine.getOptLevel() == llvm::CodeGenOptLevel::None ||
         !ff_plugin_settings_read(&settings))
         return;
+    if (std::string core = corePath(); !llvm::sys::fs::exists(core)) {
+        ff_plugin_say("warning: %s is missing; the plugin does nothing", core.c_str());
+        return;
+    }
     manager.add(new Compilation(settings));
     pipeline->insertPass(&llvm::OptimizePHIsLegacyID, &FoldLocals::ID);
     if (settings.mode == FF_PLUGIN_APPLY) {

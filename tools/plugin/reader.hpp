@@ -42,6 +42,7 @@ class Reader {
     bool withRoots;
     FlatFunction function{ff_function_new()};
     llvm::DenseMap<const llvm::MachineBasicBlock *, uint32_t> blockIndices;
+    llvm::DenseMap<const uint32_t *, uint32_t> maskIndices;
     llvm::DenseMap<const char *, uint32_t> nameCache; // by the address of a string in LLVM's tables
     std::vector<ff_physreg_t> physregCache = std::vector<ff_physreg_t>(registers.getNumRegs());
 
@@ -258,17 +259,23 @@ class Reader {
         return operand;
     }
 
+    ff_range_t readPreserved(const uint32_t *mask) {
+        uint32_t first = FF_COUNT(function->mask_registers);
+        for (unsigned reg = 0; reg < registers.getNumRegs(); reg++)
+            if (mask[reg / 32] >> reg % 32 & 1)
+                append(function->mask_registers, physreg(llvm::MCRegister(reg)));
+        return {first, FF_COUNT(function->mask_registers) - first};
+    }
+
     ff_operand_t readMask(const uint32_t *mask) {
         llvm::ArrayRef<const uint32_t *> named = registers.getRegMasks();
         if (const auto *found = llvm::find(named, mask); found != named.end())
             return operandOf(FF_OPERAND_NAMED_MASK,
                              name(registers.getRegMaskNames()[found - named.begin()], true));
-        uint32_t first = FF_COUNT(function->mask_registers);
-        for (unsigned reg = 0; reg < registers.getNumRegs(); reg++)
-            if (mask[reg / 32] >> reg % 32 & 1)
-                append(function->mask_registers, physreg(llvm::MCRegister(reg)));
-        append(function->masks, {first, FF_COUNT(function->mask_registers) - first});
-        return operandOf(FF_OPERAND_CUSTOM_MASK, FF_COUNT(function->masks) - 1);
+        auto [entry, isNew] = maskIndices.try_emplace(mask, FF_COUNT(function->masks));
+        if (isNew)
+            append(function->masks, readPreserved(mask));
+        return operandOf(FF_OPERAND_CUSTOM_MASK, entry->second);
     }
 
     ff_operand_t readOperand(const llvm::MachineOperand &from) {

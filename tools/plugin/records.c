@@ -82,8 +82,6 @@ void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t by
 }
 
 bool ff_records_write_label(const ff_records_t *records, ff_session_t *session, GError **error) {
-    if (!records->settings->label || !records->records)
-        return true;
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(session, records->settings->label, error);
     if (!writer)
         return false;
@@ -93,8 +91,6 @@ bool ff_records_write_label(const ff_records_t *records, ff_session_t *session, 
 }
 
 bool ff_records_write_capture(const ff_records_t *records, GError **error) {
-    if (!records->settings->capture || !records->records)
-        return true;
     /* HIP compiles one file for several GPUs. */
     const char *gpu = records->records[0].entry->gpu;
     g_autofree char *name = g_strconcat(records->name.module, *gpu ? "." : "", gpu, FF_PACK_SUFFIX, NULL);

@@ -18,6 +18,6 @@ void ff_records_add(ff_records_t *records, const char *name, const ff_function_t
 /* It goes to the kernel's last entry. */
 void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes);
 
-/* Each does nothing if it was not asked for. */
+/* Each needs its setting, and at least one function. */
 bool ff_records_write_label(const ff_records_t *records, ff_session_t *session, GError **error);
 bool ff_records_write_capture(const ff_records_t *records, GError **error);

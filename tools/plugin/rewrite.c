@@ -3,6 +3,13 @@
 #include "proto/edits.h"
 #include "worker/check/check.h"
 
+ff_recipe_t ff_plugin_recipe(void) {
+    ff_recipe_t recipe = ff_recipe_default();
+    recipe.passes = 1 << FF_PASS_LOCAL_STACK_ALLOCATION | 1 << FF_PASS_SLOT_COLORING;
+    recipe.options = FF_OPTION_LOCAL_BLOCK;
+    return recipe;
+}
+
 static bool is_constant(const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_IMMEDIATE || operand->kind == FF_OPERAND_OBJECT;
 }

@@ -5,7 +5,10 @@
  * 3. Afterwards the adapter reads the compiler's function again, and that must be the rewrite. */
 #pragma once
 
-#include "proto/function.h"
+#include "proto/recipe.h"
+
+/* What the plugin asks for. LLVM's own passes still join the copies and lower the SGPR spills. */
+ff_recipe_t ff_plugin_recipe(void);
 
 /* Steps 1 and 2. The instructions of the rewrite that have an origin keep their order, block, opcode and
  * shape. Only in stage `locals` are any new, and those have no memory operands. */

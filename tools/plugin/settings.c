@@ -1,17 +1,20 @@
 #include "tools/plugin/settings.h"
 
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const char *const mode_names[FF_PLUGIN_MODE_COUNT] = {"apply", "observe", "audit"};
 
 static const char *variable(const char *name) {
-    const char *value = g_getenv(name);
+    const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
 static bool parse_mode(const char *name, ff_plugin_mode_t *mode) {
     for (*mode = 0; *mode < FF_PLUGIN_MODE_COUNT; ++*mode)
-        if (g_str_equal(name, mode_names[*mode]))
+        if (strcmp(name, mode_names[*mode]) == 0)
             return true;
     return false;
 }
@@ -23,7 +26,7 @@ bool ff_plugin_settings_read(ff_plugin_settings_t *settings) {
         .label = variable("FRAMEFOLD_LABEL"),
         .capture = variable("FRAMEFOLD_CAPTURE"),
         .root = variable("FRAMEFOLD_ROOT"),
-        .verbose = verbose && !g_str_equal(verbose, "0"),
+        .verbose = verbose && strcmp(verbose, "0") != 0,
     };
     if (!mode || parse_mode(mode, &settings->mode))
         return true;
@@ -35,10 +38,15 @@ bool ff_plugin_settings_read(ff_plugin_settings_t *settings) {
 void ff_plugin_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    char *line = NULL;
+    int length = vasprintf(&line, format, arguments);
     va_end(arguments);
+    if (length < 0)
+        return;
     /* Names come from the program, and may hold anything. */
     for (char *c = line; *c; c++)
-        *c = g_ascii_iscntrl(*c) ? '?' : *c;
+        if ((unsigned char)*c < ' ')
+            *c = '?';
     fprintf(stderr, "framefold: %s\n", line);
+    free(line);
 }

@@ -1,7 +1,7 @@
-/* What the environment asks of the plugin, and how the plugin speaks. docs/plugin.md lists the variables. */
+/* What the environment asks of the plugin, and how the plugin speaks. docs/plugin.md lists the variables.
+ * Every compilation runs this, so it needs nothing but the C library. */
 #pragma once
 
-#include <glib.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -24,4 +24,4 @@ typedef struct {
 bool ff_plugin_settings_read(ff_plugin_settings_t *settings);
 
 /* One line on standard error. It is no diagnostic of the compiler, so -Werror cannot make it fail a build. */
-G_GNUC_PRINTF(1, 2) void ff_plugin_say(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void ff_plugin_say(const char *format, ...);

@@ -1,0 +1,159 @@
+#!/bin/bash
+# What the plugin makes of programs, in each mode.
+# shellcheck source=plugin/harness.sh
+source "$(dirname "$0")/plugin/harness.sh"
+
+test_small_arrays_fit_inside_a_large_dead_one() {
+    local flags=(-mcpu=gfx900 -S "$CASES/small-inside-large.cl")
+    opencl "${flags[@]}" -o plain.s
+    opencl "${flags[@]}" -fplugin="$PLUGIN" -mllvm -verify-machineinstrs -o - >folded.s 2>stderr
+    is_quiet
+    lacks folded.s framefold:
+    (($(figure ScratchSize k plain.s) >= 13008))
+    is 8208 figure ScratchSize k folded.s
+    (($(figure NumVgprs k folded.s) <= $(figure NumVgprs k plain.s)))
+}
+
+test_hip_changes_on_the_device_and_not_on_the_host() {
+    local hip=(clang-22 -O3 -nogpuinc -nogpulib --offload-arch=gfx90a -fno-hip-new-launch-api -fuse-cuid=none -S
+        "$OWN_CASES/tables.hip")
+    "${hip[@]}" --cuda-device-only -o plain.s
+    "${hip[@]}" --cuda-device-only -fplugin="$PLUGIN" -o folded.s
+    (($(figure ScratchSize tables plain.s) >= 5600 && $(figure ScratchSize tables folded.s) <= 4016))
+
+    "${hip[@]}" --cuda-host-only -o plain.s
+    FRAMEFOLD_LABEL=host FRAMEFOLD_STORE=store "${hip[@]}" --cuda-host-only -fplugin="$PLUGIN" -o folded.s
+    cmp plain.s folded.s
+    [[ ! -e store ]]
+}
+
+# proved PASS ARGUMENT...: by way of llc's own printer, the checker proves what that pass of the plugin did.
+proved() {
+    fold -stop-before="$1" "${@:2}" -o before.mir
+    fold -stop-after="$1" "${@:2}" -o after.mir
+    is_quiet
+    cmp -s before.mir after.mir && fail "$1 changed nothing"
+    expect 0 check before.mir after.mir
+}
+
+test_audit_reports_a_whole_wave_spill_over_waiting_lanes_and_apply_avoids_it() {
+    local case=(-mcpu=gfx1100 "$CASES/wwm-shares-lane-slot.ll")
+    FRAMEFOLD_MODE=audit fold "${case[@]}" -o audited.s
+    warns_once ".*: k: LLVM's colouring of the VGPR spill slots is unsound: .*whole-wave"
+
+    fold "${case[@]}" -stop-before=prologepilog -o after.mir
+    sed -n 's/.*SI_SPILL_WWM_V32_SAVE.* \(%stack\.[0-9]*\),.*/\1/p' after.mir | sort -u >whole-wave
+    sed -n 's/.*SI_SPILL_V32_SAVE.* \(%stack\.[0-9]*\),.*/\1/p' after.mir | sort -u >per-lane
+    [[ -s whole-wave && -s per-lane ]]
+    is '' comm -12 whole-wave per-lane
+    fold "${case[@]}" -o folded.s
+    is_quiet
+    (($(figure ScratchSize k folded.s) == $(figure ScratchSize k audited.s) + 4))
+}
+
+test_spill_slots_share_soundly_at_both_stages() {
+    to_ir gfx1200 "$ROOT/tests/kernels/spills.cl"
+    proved framefold-slots spills.ll
+    proved framefold-slots,1 spills.ll
+    llc-22 spills.ll -o plain.s
+    fold spills.ll -o folded.s
+    (($(figure ScratchSize filter_rounds folded.s) <= $(figure ScratchSize filter_rounds plain.s)))
+}
+
+test_far_locals_get_base_registers_on_each_kind_of_gpu() {
+    local gpu add
+    for gpu in gfx803:V_ADD_CO_U32 gfx900:V_ADD_U32 gfx1100:S_ADD_I32; do
+        IFS=: read -r gpu add <<<"$gpu"
+        proved framefold-locals -mcpu="$gpu" "$CASES/far-locals.ll"
+        has after.mir "= $add"
+        fold -mcpu="$gpu" "$CASES/far-locals.ll" -o folded.s
+    done
+}
+
+body() {
+    sed -n "/^$1:/,/^.Lfunc_end/p" "$2"
+}
+
+test_unusual_frames_compile_with_both_instruction_selectors() {
+    local case=(-mcpu=gfx1030 "$OWN_CASES/unusual.ll") name
+    proved framefold-locals "${case[@]}"
+    has before.mir '\(store \(s32\) into %ir.a.i, !tbaa'
+    lacks after.mir '(!tbaa|%ir\.[ab]).*addrspace 5'
+    has after.mir '!tbaa.*addrspace 1'
+
+    llc-22 "${case[@]}" -o plain.s
+    fold "${case[@]}" -o folded.s
+    fold "${case[@]}" -global-isel -o global.s
+    is_quiet
+    for name in twice unoptimized; do
+        cmp <(body $name plain.s) <(body $name folded.s)
+    done
+    for name in realigned dynamic typed; do
+        (($(figure ScratchSize $name folded.s) <= $(figure ScratchSize $name plain.s)))
+    done
+    is 2004 figure ScratchSize typed global.s
+}
+
+test_nothing_changes_without_optimization() {
+    llc-22 -O0 -mcpu=gfx1030 "$OWN_CASES/unusual.ll" -o plain.s
+    fold -O0 -mcpu=gfx1030 "$OWN_CASES/unusual.ll" -o folded.s
+    cmp plain.s folded.s
+}
+
+test_debug_information_changes_no_code_and_follows_the_layout() {
+    local flags=(-mcpu=gfx1030 -fplugin="$PLUGIN" -c "$CASES/small-inside-large.cl")
+    opencl "${flags[@]}" -o plain.o
+    opencl "${flags[@]}" -g -o debug.o
+    cmp <(llvm-readelf-22 -x .text plain.o) <(llvm-readelf-22 -x .text debug.o)
+    llvm-dwarfdump-22 --name=big --name=a --name=b --name=c debug.o |
+        sed -n 's/.*DW_OP_fbreg +\([0-9]*\).*/\1/p' >offsets
+    is 4 grep -c '' offsets
+    (($(sort -u offsets | grep -c '') >= 3 && $(sort -n offsets | tail -n 1) + 2400 <= 8208))
+}
+
+test_observe_and_audit_give_the_objects_of_plain_llc() {
+    to_ir gfx900 "$ROOT/tests/kernels/spills.cl"
+    to_ir gfx900 "$CASES/small-inside-large.cl"
+    llvm-link-22 spills.ll small-inside-large.ll -o both.bc
+    llc-22 -filetype=obj both.bc -o plain.o
+    FRAMEFOLD_MODE=observe FRAMEFOLD_VERBOSE=1 fold -filetype=obj both.bc -o observed.o
+    has stderr '^framefold: both.bc: k: locals: 15404 -> 8192 bytes, miss$'
+    FRAMEFOLD_MODE=audit FRAMEFOLD_VERBOSE=1 fold -filetype=obj both.bc -o audited.o
+    has stderr "k: locals: LLVM's answer is sound"
+    has stderr "mix_keys: sgpr-spills: LLVM's answer is sound"
+    has stderr "filter_rounds: vgpr-spills: LLVM's answer is sound"
+    lacks stderr 'warning|note'
+    cmp plain.o observed.o
+    cmp plain.o audited.o
+}
+
+hashes() {
+    expect 0 run "$1" --json
+    jq -r 'select(.stage != "copies") | "\(.function) \(.stage) \(.hash)"' stdout | sort
+}
+
+test_a_capture_holds_the_functions_that_their_mir_gives() {
+    to_ir gfx1030 "$ROOT/tests/kernels/spills.cl" -g
+    to_ir gfx1030 "$CASES/small-inside-large.cl" -g
+    llvm-link-22 spills.ll small-inside-large.ll -o all.bc
+    # An llc that stops early never learns which registers a callee uses.
+    FRAMEFOLD_MODE=observe FRAMEFOLD_CAPTURE=captured fold -O3 -enable-ipra=0 -mcpu=gfx1030 all.bc -o /dev/null
+    [[ -f captured/all.gfx1030.ffpack ]]
+    hashes captured >from-plugin
+    hashes all.bc >from-text
+    is 12 grep -c '' from-plugin
+    diff from-plugin from-text
+}
+
+test_it_exports_no_symbol() {
+    is '' llvm-nm-22 --dynamic --defined-only --quiet "$PLUGIN"
+    is framefold_new_folder llvm-nm-22 --dynamic --defined-only --just-symbol-name "${PLUGIN%.so}-core.so"
+}
+
+test_a_module_with_nothing_to_fold_opens_no_store() {
+    echo 'define amdgpu_kernel void @k() { ret void }' >k.ll
+    FRAMEFOLD_STORE=store fold -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 k.ll
+    [[ ! -e store ]]
+}
+
+run_tests

@@ -1,0 +1,110 @@
+// The core's adapter: it reads a MachineFunction, offers it to the C side, and applies the answer.
+//
+// The reader and the writer are headers, since each translation unit pays for those of LLVM.
+#include "tools/plugin/folder.hpp"
+#include "tools/plugin/reader.hpp"
+#include "tools/plugin/writer.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCExpr.h>
+
+namespace framefold {
+namespace {
+
+ff_stage_t stageOf(const llvm::MachineFunction &function, const Allocation *allocation) {
+    if (!allocation)
+        return FF_STAGE_LOCALS;
+    return function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
+}
+
+std::string scratchSymbolOf(const llvm::MachineFunction &function) {
+    const llvm::Function &kernel = function.getFunction();
+    return (llvm::Twine(kernel.hasLocalLinkage() ? ".L" : "") +
+            function.getTarget().getSymbol(&kernel)->getName() + ".private_seg_size")
+        .str();
+}
+
+class ModuleFolder final : public Folder {
+  public:
+    ModuleFolder(const std::string &path, const ff_plugin_settings_t &settings)
+        : compilation(ff_compilation_new(path.c_str(), &settings), ff_compilation_finish),
+          audits(settings.mode == FF_PLUGIN_AUDIT) {
+    }
+
+    bool fold(llvm::MachineFunction &function, const Allocation *allocation, bool mayChange) override {
+        ff_stage_t stage = stageOf(function, allocation);
+        std::string name = function.getName().str();
+        Numbering numbering(function.getFrameInfo(), allocation ? &allocation->stacks : nullptr);
+        FlatFunction before = Reader::read(function, stage, numbering, audits && stage == FF_STAGE_LOCALS);
+        FlatFunction after(ff_compilation_offer(compilation.get(), name.c_str(), before.get(), mayChange));
+        if (stage == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
+            kernels.push_back({name, scratchSymbolOf(function), &function.getContext()});
+        if (after)
+            return apply(function, *before, *after, numbering, allocation ? &allocation->indexes : nullptr);
+        if (audits)
+            awaitingAudit = Reading{std::move(numbering), std::move(before)};
+        return false;
+    }
+
+    void audit(const llvm::MachineFunction &function) override {
+        if (!awaitingAudit)
+            return;
+        const ff_function_t *before = awaitingAudit->function.get();
+        ff_stage_t stage = before->properties.stage;
+        FlatFunction after =
+            Reader::read(function, stage, awaitingAudit->numbering, stage == FF_STAGE_LOCALS);
+        ff_compilation_audit(compilation.get(), function.getName().str().c_str(), before, after.get());
+        awaitingAudit.reset();
+    }
+
+    void recordScratchSizes() override {
+        for (const Kernel &kernel : std::exchange(kernels, {})) {
+            const llvm::MCSymbol *symbol = kernel.context->lookupSymbol(kernel.scratchSymbol);
+            int64_t bytes = 0;
+            if (symbol && symbol->isVariable() && symbol->getVariableValue()->evaluateAsAbsolute(bytes))
+                ff_compilation_set_scratch(compilation.get(), kernel.name.c_str(), bytes);
+        }
+    }
+
+  private:
+    struct Reading {
+        Numbering numbering;
+        FlatFunction function;
+    };
+    struct Kernel {
+        std::string name;
+        std::string scratchSymbol;
+        const llvm::MCContext *context;
+    };
+
+    std::unique_ptr<ff_compilation_t, decltype(&ff_compilation_finish)> compilation;
+    bool audits;
+    std::optional<Reading> awaitingAudit;
+    std::vector<Kernel> kernels;
+
+    bool apply(llvm::MachineFunction &function, const ff_function_t &before, const ff_function_t &after,
+               Numbering &numbering, llvm::SlotIndexes *indexes) {
+        Writer writer(function, before, after, numbering, indexes);
+        if (!writer.findNames()) {
+            ff_compilation_leave_alone(compilation.get(), function.getName().str().c_str(),
+                                       "its result names an opcode or a class that LLVM lacks");
+            return false;
+        }
+        writer.write();
+        // There is no way back from here, and no object at all is better than one that was not proved.
+        if (!ff_rewrite_was_applied(&after, Reader::read(function, after.properties.stage, numbering).get()))
+            function.getFunction().getContext().emitError("framefold: internal error: `" +
+                                                          function.getName() +
+                                                          "` did not become the rewrite that was proved");
+        return true;
+    }
+};
+
+} // namespace
+} // namespace framefold
+
+framefold::Folder *framefold_new_folder(const llvm::Module &module, const ff_plugin_settings_t &settings) {
+    const std::string &path = module.getModuleIdentifier();
+    return new framefold::ModuleFolder(path == "<stdin>" ? module.getSourceFileName() : path, settings);
+}
