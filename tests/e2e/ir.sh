@@ -107,6 +107,25 @@ test_a_module_that_fails_or_hangs_is_reported_once() {
     done <sleepers
 }
 
+test_mishaps_are_named() {
+    write_kernel k.ll
+    : >empty.ll
+    iconv -t utf-16 k.ll >wide.ll
+    sed /triple/d k.ll >untargeted.ll
+    sed 's/amdgcn-amd-amdhsa/x86_64-linux-gnu/' k.ll >host.ll
+    sed 's/^  ret/\xc2\xa0 ret/' k.ll >pasted.ll
+    sed 's/^  define/\x1b[32m&/' "$PHASES" >coloured.mir
+    rm k.ll
+    expect 1 run .
+    has stderr '^./empty.ll:1: the file is empty$'
+    has stderr '^./wide.ll:1: the file is UTF-16'
+    has stderr '^./untargeted.ll:1: there is no .target triple'
+    has stderr '^./host.ll:1: the target is .x86_64-linux-gnu., not AMDGPU'
+    has stderr '^./pasted.ll:8:1: .*line 8 holds a no-break space'
+    has stderr "^./coloured.mir:.*line [0-9]+ holds a terminal's colour code"
+    expect 0 run untargeted.ll --stage locals --llc-flag=-mtriple=amdgcn-amd-amdhsa
+}
+
 test_names_and_flags_reach_no_shell() {
     # shellcheck disable=SC2016
     local name=$'--help $(touch ran); "a,\n<script>.ll' flag='-amdgpu-sdwa-peephole=$(touch ran) 1'

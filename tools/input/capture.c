@@ -2,7 +2,10 @@
 
 #include "tools/input/compression.h"
 #include "tools/input/files.h"
+#include "tools/input/names.h"
 #include "tools/input/process.h"
+#include "tools/mir/mishaps.h"
+#include "tools/mir/module.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -147,35 +150,63 @@ static GBytes *compile(ff_capturer_t *capturer, char **command, GBytes *ir, fail
     return mir;
 }
 
-/* llc calls the module <stdin>. From there on, its message is one of ours: FILE:LINE:COLUMN: cause. */
-static void blame(const char *path, const char *message, GError **error) {
-    const char *place = strstr(message, "<stdin>:");
-    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, place ? "%s:%s" : "%s: %s", path,
-                place ? place + strlen("<stdin>:") : message);
+static bool is_bitcode(ff_span_t ir) {
+    return ff_span_starts(ir, FF_BITCODE_MAGIC);
 }
 
-/* Editors add one, and llc refuses it. */
-static GBytes *without_byte_order_mark(GBytes *ir) {
-    static const char mark[3] = {'\xef', '\xbb', '\xbf'};
-    size_t size = 0;
-    const void *data = g_bytes_get_data(ir, &size);
-    size_t skipped = size >= sizeof mark && memcmp(data, mark, sizeof mark) == 0 ? sizeof mark : 0;
-    return g_bytes_new_from_bytes(ir, skipped, size - skipped);
+/* llc calls the module <stdin>. From there on, its message is one of ours: FILE:LINE:COLUMN: cause. */
+static void blame(const char *path, ff_span_t ir, const char *message, GError **error) {
+    const char *place = strstr(message, "<stdin>:");
+    g_autofree char *note = place && !is_bitcode(ir) ? ff_invisible_character_note(ir) : NULL;
+    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, place ? "%s:%s%s" : "%s: %s%s", path,
+                place ? place + strlen("<stdin>:") : message, note ? note : "");
+}
+
+static bool flags_name_target(char **flags) {
+    for (char **flag = flags; flag && *flag; flag++)
+        if (strstr(*flag, "-mtriple") || strstr(*flag, "-march"))
+            return true;
+    return false;
+}
+
+/* llc would compile it for the host, and complain of anything but that. */
+static bool check_target(const ff_capturer_t *capturer, const char *path, ff_span_t ir, GError **error) {
+    if (is_bitcode(ir) || flags_name_target(capturer->options.flags))
+        return true;
+    /* A triple that is there, but cannot be read, is for llc to complain of. */
+    if (!memmem(ir.begin, ff_span_length(ir), "triple", strlen("triple")))
+        return FF_FAIL(
+            error, FF_ERROR_INPUT,
+            "%s:1: there is no `target triple`; give one, as with --llc-flag=-mtriple=amdgcn-amd-amdhsa",
+            path);
+    ff_module_t *module = ff_module_scan(ir);
+    ff_span_t triple = ff_module_triple(module);
+    ff_module_destroy(module);
+    return ff_span_is_empty(triple) || ff_span_starts(triple, "amdgcn") ||
+           FF_FAIL(error, FF_ERROR_INPUT, "%s:%u: the target is `%s`, not AMDGPU (amdgcn)", path,
+                   1 + ff_count_newlines((ff_span_t){ir.begin, triple.begin}), ff_span_show(triple).text);
 }
 
 GBytes *ff_capture(ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage, GError **error) {
-    g_autoptr(GBytes) plain = without_byte_order_mark(ir);
+    size_t size = 0;
+    const char *data = g_bytes_get_data(ir, &size);
+    ff_span_t text = ff_without_byte_order_mark(size ? (ff_span_t){data, data + size} : ff_span_of(""));
+    if (ff_encoding_problem(text)) {
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s:1: %s", path, ff_encoding_problem(text));
+        return NULL;
+    }
+    g_autoptr(GBytes) plain = g_bytes_new_static(text.begin, ff_span_length(text));
     g_auto(GStrv) command = command_for(capturer, stage);
     ff_digest_t module = ff_digest_of(plain);
     ff_digest_t key = key_for(capturer, &module, command);
     GBytes *mir = recall(capturer, &key);
-    if (mir)
+    if (mir || !check_target(capturer, path, text, error))
         return mir;
     g_autoptr(GError) cause = NULL;
     mir = compile(capturer, command, plain, (failure_t){module, stage, NULL}, &cause);
     if (mir)
         keep(capturer, &key, mir);
     else
-        blame(path, cause->message, error);
+        blame(path, text, cause->message, error);
     return mir;
 }

@@ -167,7 +167,7 @@ static bool add_standard_input(const finder_t *finder, GError **error) {
     input.bytes = finder->inputs->standard_input = ff_file_read("-", error);
     if (!input.bytes)
         return false;
-    if (starts_with(input.bytes, "; ModuleID") || starts_with(input.bytes, "BC\xc0\xde"))
+    if (starts_with(input.bytes, "; ModuleID") || starts_with(input.bytes, FF_BITCODE_MAGIC))
         input.content = FF_CONTENT_IR;
     add_file(finder, input, "stdin.mir", &(struct stat){.st_size = (off_t)g_bytes_get_size(input.bytes)});
     return true;

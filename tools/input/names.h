@@ -3,6 +3,8 @@
 
 #include "proto/function.h"
 
+#define FF_BITCODE_MAGIC "BC\xc0\xde"
+
 typedef enum {
     FF_CONTENT_UNKNOWN,
     FF_CONTENT_MIR,

@@ -7,6 +7,7 @@ add_library(ff_mir STATIC
     edit_yaml.c
     fields.c
     ir_values.c
+    mishaps.c
     module.c
     pair.c
     print.c

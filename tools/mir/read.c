@@ -1,4 +1,5 @@
 /* A whole file: what holds for all of its functions, and each of them in turn. */
+#include "tools/mir/mishaps.h"
 #include "tools/mir/module.h"
 #include "tools/mir/reader.h"
 #include "tools/mir/stage.h"
@@ -10,10 +11,12 @@ typedef struct {
     ff_module_t *module; /* NULL if the file has none */
     ff_register_forms_t register_forms;
     ff_table_t *function_names; /* the file's `indices` */
+    char *note;                 /* for its errors; NULL until there is one */
 } file_reader_t;
 
 static void file_reader_clear(file_reader_t *reader) {
     arrfree(reader->documents);
+    g_free(reader->note);
     g_clear_pointer(&reader->module, ff_module_destroy);
     ff_register_forms_clear(&reader->register_forms);
 }
@@ -24,10 +27,8 @@ static bool refuse(const char *path, uint32_t line, const char *cause, GError **
 }
 
 static bool check_is_text(const char *path, ff_span_t text, GError **error) {
-    if (ff_span_is_empty(text))
-        return refuse(path, 1, "the file is empty", error);
-    if (ff_span_starts(text, "\xff\xfe") || ff_span_starts(text, "\xfe\xff"))
-        return refuse(path, 1, "the file is UTF-16; save it as UTF-8", error);
+    if (ff_encoding_problem(text))
+        return refuse(path, 1, ff_encoding_problem(text), error);
     const char *nul = memchr(text.begin, '\0', ff_span_length(text));
     if (nul)
         return refuse(path, 1 + ff_count_newlines((ff_span_t){text.begin, nul}),
@@ -54,8 +55,7 @@ static bool read_module(file_reader_t *reader, GError **error) {
 }
 
 static bool read_outline(file_reader_t *reader, ff_span_t text, GError **error) {
-    if (ff_span_starts(text, "\xef\xbb\xbf"))
-        text.begin += 3;
+    text = ff_without_byte_order_mark(text);
     if (!check_is_text(reader->path, text, error))
         return false;
     reader->documents = ff_documents_split(text);
@@ -163,6 +163,15 @@ static void share_version(ff_source_t *sources, const ff_module_t *module) {
     }
 }
 
+static void add_note(file_reader_t *reader, ff_span_t text, GError *error) {
+    if (!error)
+        return;
+    if (!reader->note)
+        reader->note = ff_invisible_character_note(text);
+    g_autofree char *bare = error->message;
+    error->message = g_strconcat(bare, reader->note, NULL);
+}
+
 ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_t *options, GError **error) {
     g_autoptr(ff_mir_file_t) file = g_new0(ff_mir_file_t, 1);
     size_t size = 0;
@@ -176,11 +185,14 @@ ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_
         .register_forms.indices = ff_table_new(),
         .function_names = file->indices,
     };
-    if (!read_outline(&reader, file->text, error))
+    if (!read_outline(&reader, file->text, error)) {
+        add_note(&reader, file->text, error ? *error : NULL);
         return NULL;
+    }
     for (uint32_t i = reader.module ? 1 : 0; i < FF_COUNT(reader.documents); i++) {
         arrput(file->sources, (ff_source_t){.document = reader.documents[i]});
         read_function(&reader, &arrlast(file->sources));
+        add_note(&reader, file->text, arrlast(file->sources).error);
         const char *name = arrlast(file->sources).entry.name;
         if (ff_mir_find(file, name) == FF_NONE)
             ff_table_add(file->indices, ff_span_of(name), FF_COUNT(file->sources) - 1);
