@@ -38,10 +38,10 @@ test_packs_are_found_merged_and_the_same_at_any_thread_count() {
 test_damage_costs_only_the_members_that_it_touches() {
     expect 0 pack "$PHASES" "$SPILLS" -o whole
     local by_file='map([(.file | split("/")[-1]), .status]) | unique'
-    head -c -30 whole >cut
-    expect 1 run cut --json
-    records "$by_file" '[["cut","error"],["phases.mir","ok"]]'
-    has stderr '^cut: cannot read: the pack is truncated after 1 of its members$'
+    head -c -30 whole >short
+    expect 1 run short --json
+    records "$by_file" '[["phases.mir","ok"],["short","error"]]'
+    has stderr '^short: cannot read: the pack is truncated after 1 of its members$'
     cp whole flipped
     printf XXXX | dd of=flipped bs=1 seek=500 conv=notrunc status=none
     expect 1 run flipped --json

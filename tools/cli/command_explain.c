@@ -86,15 +86,27 @@ static void print(const explain_t *explain, const ff_explanation_t *explanation,
         ff_print_line(stdout, "%s", *line);
 }
 
-/* A pack does not know what the source program calls its objects. */
-static ff_explanation_t *explain_body(const ff_unit_function_t *packed, ff_recipe_t recipe, GError **error) {
-    g_autoptr(ff_function_t) function = ff_function_decode(packed->body, error);
-    return function ? ff_explain(packed->name, function, recipe, NULL) : NULL;
-}
-
 static void fail(explain_t *explain, const char *message, const char *function) {
     ff_print_error(message, function);
     explain->failed = true;
+}
+
+static void fail_at(explain_t *explain, const ff_unit_t *unit, uint32_t index, uint32_t instruction,
+                    const char *cause) {
+    const ff_unit_function_t *function = &unit->functions[index];
+    g_autofree char *message =
+        g_strdup_printf("%s:%u: %s", unit->text_name, ff_unit_line(function, instruction), cause);
+    fail(explain, message, function->name);
+}
+
+/* A pack does not know what the source program calls its objects. */
+static ff_explanation_t *explain_body(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ff_function_t) function = ff_function_decode(unit->functions[index].body, &error);
+    if (function)
+        return ff_explain(unit->functions[index].name, function, explain->recipe, NULL);
+    fail_at(explain, unit, index, FF_NONE, error->message);
+    return NULL;
 }
 
 static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff_mir_file_t *mir,
@@ -104,15 +116,13 @@ static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff
         fail(explain, function->error, function->name);
         return;
     }
-    g_autoptr(GError) error = NULL;
     g_autoptr(ff_explanation_t) explanation =
-        mir ? explain_entry(mir, index, explain->recipe) : explain_body(function, explain->recipe, &error);
-    const ff_result_t *result = explanation ? explanation->result : NULL;
-    if (!result || result->failure.text) {
-        uint32_t line = ff_unit_line(function, result ? result->failure.instructions[0] : FF_NONE);
-        g_autofree char *message = g_strdup_printf("%s:%u: %s", unit->text_name, line,
-                                                   result ? result->failure.text : error->message);
-        fail(explain, message, function->name);
+        mir ? explain_entry(mir, index, explain->recipe) : explain_body(explain, unit, index);
+    if (!explanation)
+        return;
+    const ff_result_t *result = explanation->result;
+    if (result->failure.text) {
+        fail_at(explain, unit, index, result->failure.instructions[0], result->failure.text);
         return;
     }
     print(explain, explanation, unit->path);

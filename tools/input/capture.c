@@ -68,9 +68,10 @@ ff_capturer_t *ff_capturer_new(const ff_capture_options_t *options, GError **err
     capturer->failures = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, destroy_failure, NULL);
     g_mutex_init(&capturer->lock);
     capturer->llc = find_llc(options->llc, error);
-    if (!capturer->llc || !identify(capturer, error))
-        g_clear_pointer(&capturer, ff_capturer_destroy);
-    return capturer;
+    if (capturer->llc && identify(capturer, error))
+        return capturer;
+    ff_capturer_destroy(capturer);
+    return NULL;
 }
 
 void ff_capturer_destroy(ff_capturer_t *capturer) {
@@ -175,10 +176,8 @@ static bool check_target(const ff_capturer_t *capturer, const char *path, ff_spa
         return true;
     /* A triple that is there, but cannot be read, is for llc to complain of. */
     if (!memmem(ir.begin, ff_span_length(ir), "triple", strlen("triple")))
-        return FF_FAIL(
-            error, FF_ERROR_INPUT,
-            "%s:1: there is no `target triple`; give one, as with --llc-flag=-mtriple=amdgcn-amd-amdhsa",
-            path);
+        return FF_FAIL(error, FF_ERROR_INPUT, "%s:1: there is no `target triple`; add one, or %s", path,
+                       "an option such as --llc-flag=-mtriple=amdgcn-amd-amdhsa");
     ff_module_t *module = ff_module_scan(ir);
     ff_span_t triple = ff_module_triple(module);
     ff_module_destroy(module);

@@ -43,7 +43,7 @@ static bool wants_output(const ff_task_t *task) {
 static void parse(ff_task_t *task) {
     task->mir = ff_unit_parse(task->unit, task->text, ff_input_reading(task->input, task->plan->loader));
     if (!wants_output(task))
-        g_clear_pointer(&task->mir, ff_mir_destroy);
+        ff_mir_destroy(g_steal_pointer(&task->mir));
 }
 
 static bool recall(ff_task_t *task) {
