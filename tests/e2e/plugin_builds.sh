@@ -102,7 +102,7 @@ names() {
     rm -rf captured
     (
         export FRAMEFOLD_CAPTURE=$PWD/captured
-        cd "$2"
+        cd "$2" || exit
         fold -mcpu=gfx900 "$3" -o /dev/null
     )
     is "captured/$1.gfx900.ffpack" find captured -type f

@@ -37,7 +37,7 @@ test_a_warm_store_and_a_broker_give_the_same_object() {
 test_a_dead_broker_gives_the_same_object_and_one_warning() {
     prepare
     FRAMEFOLD_BROKER=ipc://$PWD/nobody FRAMEFOLD_LABEL=lost gives_the_same_object
-    warns_once 'k.ll: .*nobody.*working locally; the label `lost` is not written$'
+    warns_once 'k.ll: .*nobody.*working locally; the label .lost. is not written$'
 }
 
 test_unusable_settings_give_the_same_object_and_one_warning() {
@@ -46,13 +46,13 @@ test_unusable_settings_give_the_same_object_and_one_warning() {
     FRAMEFOLD_STORE=file/store gives_the_same_object
     warns_once 'k.ll: .*file/store.*keeping nothing$'
     FRAMEFOLD_STORE=file/store FRAMEFOLD_LABEL=lost gives_the_same_object
-    warns_once 'k.ll: .*keeping nothing; the label `lost` is not written$'
+    warns_once 'k.ll: .*keeping nothing; the label .lost. is not written$'
     FRAMEFOLD_BROKER=nonsense gives_the_same_object
     warns_once 'k.ll: .*nonsense.*working locally$'
     FRAMEFOLD_CAPTURE=file/captured gives_the_same_object
     warns_once 'k.ll: nothing is captured: file/captured/k.gfx900.ffpack: '
     FRAMEFOLD_LABEL=$(printf '%0300d' 0) gives_the_same_object
-    warns_once 'k.ll: the label `0*` is not written: .*255'
+    warns_once 'k.ll: the label .0*. is not written: .*255'
 
     truncate -s 5000 cache/framefold/data.mdb
     gives_the_same_object
@@ -62,7 +62,7 @@ test_unusable_settings_give_the_same_object_and_one_warning() {
 test_a_label_does_not_fall_back_from_a_bad_endpoint() {
     prepare
     FRAMEFOLD_BROKER=nonsense FRAMEFOLD_LABEL=lost gives_the_same_object
-    warns_once 'k.ll: .*the label `lost` is not written$'
+    warns_once 'k.ll: .*the label .lost. is not written$'
     expect 0 label list --json
     records length 0
 }
@@ -77,7 +77,7 @@ test_a_warning_does_not_fail_a_build_with_werror() {
 test_an_unknown_mode_or_another_llvm_leaves_the_compiler_alone() {
     local case=(-mcpu=gfx900 "$CASES/far-locals.ll")
     FRAMEFOLD_MODE=aply fold "${case[@]}" -o folded.s
-    warns_once 'FRAMEFOLD_MODE is `aply`'
+    warns_once 'FRAMEFOLD_MODE is .aply.'
     llc-22 "${case[@]}" -o - | cmp - folded.s
 
     llc-19 -load "$PLUGIN" "${case[@]}" -o folded.s 2>stderr
