@@ -42,11 +42,10 @@ bool ff_connection_has_trouble(void) {
     return has_trouble;
 }
 
-/* A compiler that meets a fatal error exits in mid-module. czmq would then close sockets under our threads.
- */
+/* After a fatal error a compiler exits in mid-module, and czmq would close sockets under our threads. */
 static void stop_at_exit(void) {
     if (own_connection)
-        g_clear_pointer(&own_connection->session, ff_session_destroy);
+        ff_session_destroy(own_connection->session);
 }
 
 /* After czmq's own handler, so that it runs before that. */

@@ -53,7 +53,6 @@ bool hasWork(const llvm::MachineFrameInfo &frame, bool onLocals) {
 class Compilation : public llvm::ImmutablePass {
   public:
     static inline char ID;
-    std::unique_ptr<Folder> folder; // null until a function needs it
 
     explicit Compilation(ff_plugin_settings_t settings = {}) : ImmutablePass(ID), settings(settings) {
     }
@@ -71,6 +70,16 @@ class Compilation : public llvm::ImmutablePass {
         return folder && folder->fold(function, allocation, isWork);
     }
 
+    void audit(const llvm::MachineFunction &function) {
+        if (folder)
+            folder->audit(function);
+    }
+
+    void recordScratchSizes() {
+        if (folder)
+            folder->recordScratchSizes();
+    }
+
     bool doFinalization(llvm::Module & /*module*/) override {
         folder.reset();
         return false;
@@ -78,6 +87,7 @@ class Compilation : public llvm::ImmutablePass {
 
   private:
     ff_plugin_settings_t settings;
+    std::unique_ptr<Folder> folder; // null until a function needs it
 };
 
 template <typename Derived> class PluginPass : public llvm::MachineFunctionPass {
@@ -141,8 +151,7 @@ template <bool onlyWatches> class SlotsPass : public PluginPass<SlotsPass<onlyWa
 
     // The symbols are gone by the time that Compilation is finalized.
     bool doFinalization(llvm::Module & /*module*/) override {
-        if (Folder *folder = this->compilation().folder.get())
-            folder->recordScratchSizes();
+        this->compilation().recordScratchSizes();
         return false;
     }
 };
@@ -157,8 +166,7 @@ class Audit : public PluginPass<Audit> {
     }
 
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        if (Folder *folder = compilation().folder.get())
-            folder->audit(function);
+        compilation().audit(function);
         return false;
     }
 };
