@@ -4,6 +4,7 @@ add_library(ff_broker STATIC
     admission.c
     broker.c
     client.c
+    context.c
     dispatcher.c
     endpoint.c
     fetching.c

@@ -1,5 +1,6 @@
 #include "broker/handshake.h"
 
+#include "broker/context.h"
 #include "broker/endpoint.h"
 #include "broker/keys.h"
 
@@ -14,17 +15,17 @@ bool ff_monitor_start(ff_monitor_t *monitor, void *watched, GError **error) {
     g_autofree char *endpoint = ff_endpoint_new_inproc();
     /* libzmq's I/O thread would block on a full queue, and with it every socket. */
     zsock_set_rcvhwm(monitor->socket, 0);
-    if (zmq_socket_monitor(zsock_resolve(watched), endpoint, WATCHED_EVENTS) != 0 ||
-        zsock_connect(monitor->socket, "%s", endpoint) != 0)
+    if (zmq_socket_monitor(watched, endpoint, WATCHED_EVENTS) != 0 ||
+        zmq_connect(monitor->socket, endpoint) != 0)
         return FF_FAIL(error, FF_ERROR_UNAVAILABLE, "cannot watch a socket: %s", zmq_strerror(errno));
     return true;
 }
 
 void ff_monitor_stop(ff_monitor_t *monitor, void *watched) {
-    zsock_t *socket = g_steal_pointer(&monitor->socket);
+    void *socket = g_steal_pointer(&monitor->socket);
     if (socket)
-        zmq_socket_monitor(zsock_resolve(watched), NULL, 0);
-    zsock_destroy(&socket);
+        zmq_socket_monitor(watched, NULL, 0);
+    ff_context_close_socket(socket);
 }
 
 static ff_handshake_t interpret(ff_monitor_t *monitor, uint16_t event, uint32_t detail) {

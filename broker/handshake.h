@@ -22,7 +22,7 @@ typedef bool (*ff_judge_fn)(void *context, const char *key, const char *address)
 #define FF_ZAP_KEY_PROPERTY "User-Id"
 #define FF_ZAP_ENDPOINT "inproc://zeromq.zap.01"
 
-/* Each `socket` below is a zsock_t that does not block. */
+/* Each `socket` below is from context.h. */
 
 typedef struct {
     void *socket;   /* a PAIR on which the events come; NULL if nothing is watched */

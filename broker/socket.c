@@ -1,5 +1,6 @@
 #include "broker/socket.h"
 
+#include "broker/context.h"
 #include "broker/endpoint.h"
 #include "proto/limits.h"
 
@@ -16,34 +17,14 @@ enum {
 };
 
 struct ff_socket {
-    zsock_t *messages;
+    void *messages;
     ff_monitor_t monitor;
-    zsock_t *zap; /* NULL unless it listens with CURVE */
+    void *zap; /* NULL unless it listens with CURVE */
     char *sender;
 };
 
-/* Left alone, czmq takes over SIGINT and SIGTERM and logs to standard output. */
-static void *start_czmq(G_GNUC_UNUSED void *data) {
-    zsys_handler_set(NULL);
-    zsys_set_logstream(stderr);
-    return NULL;
-}
-
-static zsock_t *new_zsock(int type, GError **error) {
-    static GOnce once = G_ONCE_INIT;
-    g_once(&once, start_czmq, NULL);
-    zsock_t *zsock = zsock_new(type);
-    if (!zsock) {
-        g_set_error(error, FF_ERROR, FF_ERROR_UNAVAILABLE, "cannot open a socket: %s", zmq_strerror(errno));
-        return NULL;
-    }
-    zsock_set_sndtimeo(zsock, 0);
-    zsock_set_rcvtimeo(zsock, 0);
-    return zsock;
-}
-
 static bool open_socket(ff_socket_t *socket, int type, const char *endpoint, GError **error) {
-    socket->messages = new_zsock(type, error);
+    socket->messages = ff_context_open_socket(type, error);
     if (!socket->messages)
         return false;
     zsock_set_sndhwm(socket->messages, HIGH_WATER_MARK);
@@ -52,16 +33,16 @@ static bool open_socket(ff_socket_t *socket, int type, const char *endpoint, GEr
     zsock_set_ipv6(socket->messages, strchr(endpoint, '[') != NULL);
     if (ff_endpoint_is_inproc(endpoint))
         return true;
-    socket->monitor.socket = new_zsock(ZMQ_PAIR, error);
+    socket->monitor.socket = ff_context_open_socket(ZMQ_PAIR, error);
     return socket->monitor.socket && ff_monitor_start(&socket->monitor, socket->messages, error);
 }
 
 /* Without a ZAP handler, CURVE admits anyone who knows the public key. */
 static bool require_curve(ff_socket_t *socket, const ff_curve_key_t *secret, GError **error) {
-    socket->zap = new_zsock(ZMQ_REP, error);
+    socket->zap = ff_context_open_socket(ZMQ_REP, error);
     if (!socket->zap)
         return false;
-    if (zmq_bind(zsock_resolve(socket->zap), FF_ZAP_ENDPOINT) != 0)
+    if (zmq_bind(socket->zap, FF_ZAP_ENDPOINT) != 0)
         return FF_FAIL(error, FF_ERROR_UNAVAILABLE, "a process can run only one broker with keys");
     zsock_set_zap_domain(socket->messages, "framefold");
     zsock_set_curve_server(socket->messages, 1);
@@ -72,11 +53,10 @@ static bool require_curve(ff_socket_t *socket, const ff_curve_key_t *secret, GEr
 static bool bind_socket(ff_socket_t *socket, const char *endpoint, GError **error) {
     zsock_set_router_mandatory(socket->messages, 1);
     zsock_set_backlog(socket->messages, LISTEN_BACKLOG);
-    /* libzmq looks up no name when it binds. And for `*`, zsock_bind() would try ports in turn, starting with
-     * one that another broker has just left, rather than ask the kernel. */
+    /* libzmq looks up no name when it binds. */
     g_autoptr(GString) address = g_string_new(endpoint);
     g_string_replace(address, "tcp://localhost:", "tcp://127.0.0.1:", 1);
-    if (zmq_bind(zsock_resolve(socket->messages), address->str) != 0)
+    if (zmq_bind(socket->messages, address->str) != 0)
         return FF_FAIL(error, FF_ERROR_UNAVAILABLE, "cannot listen on %s: %s", endpoint, zmq_strerror(errno));
     return true;
 }
@@ -105,7 +85,7 @@ static bool connect_socket(ff_socket_t *socket, const char *endpoint, const ff_c
         zsock_set_curve_publickey_bin(socket->messages, credentials->public.bytes);
         zsock_set_curve_serverkey_bin(socket->messages, credentials->broker.bytes);
     }
-    if (zsock_connect(socket->messages, "%s", endpoint) != 0)
+    if (zmq_connect(socket->messages, endpoint) != 0)
         return FF_FAIL(error, FF_ERROR_USAGE, "cannot connect to %s: %s", endpoint, zmq_strerror(errno));
     return true;
 }
@@ -123,13 +103,13 @@ void ff_socket_close(ff_socket_t *socket, bool linger) {
     if (!socket)
         return;
     ff_monitor_stop(&socket->monitor, socket->messages);
-    if (socket->messages)
-        zsock_set_linger(socket->messages, linger ? LINGER_MS : 0);
-    zsock_destroy(&socket->messages);
+    if (linger)
+        zsock_set_linger(socket->messages, LINGER_MS);
+    ff_context_close_socket(socket->messages);
     /* Closing alone would free the name only later, in the background. */
     if (socket->zap)
-        zmq_unbind(zsock_resolve(socket->zap), FF_ZAP_ENDPOINT);
-    zsock_destroy(&socket->zap);
+        zmq_unbind(socket->zap, FF_ZAP_ENDPOINT);
+    ff_context_close_socket(socket->zap);
     g_free(socket->sender);
     g_free(socket);
 }
@@ -171,7 +151,7 @@ static bool send_frame(ff_socket_t *socket, GBytes *bytes, bool more) {
     if (size > 0 && size <= SMALL_FRAME_BYTES)
         memcpy(zmq_msg_data(&frame), data, size);
     do
-        status = zmq_msg_send(&frame, zsock_resolve(socket->messages), more ? ZMQ_SNDMORE : 0);
+        status = zmq_msg_send(&frame, socket->messages, more ? ZMQ_SNDMORE : 0);
     while (status < 0 && errno == EINTR);
     zmq_msg_close(&frame);
     return status >= 0;
@@ -242,12 +222,12 @@ void ff_alarm_wake(const ff_alarm_t *alarm) {
 
 bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket) {
     const ff_socket_t *polled = socket ? socket : &(ff_socket_t){0};
-    zsock_t *sources[] = {polled->messages, polled->monitor.socket, polled->zap};
+    void *sources[] = {polled->messages, polled->monitor.socket, polled->zap};
     zmq_pollitem_t items[1 + G_N_ELEMENTS(sources)] = {{.fd = alarm->wake_fd, .events = ZMQ_POLLIN}};
     int count = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         if (sources[i])
-            items[count++] = (zmq_pollitem_t){.socket = zsock_resolve(sources[i]), .events = ZMQ_POLLIN};
+            items[count++] = (zmq_pollitem_t){.socket = sources[i], .events = ZMQ_POLLIN};
     int64_t remaining = MAX(alarm->next_beat - g_get_monotonic_time(), 0);
     int64_t timeout_ms = (remaining + G_TIME_SPAN_MILLISECOND - 1) / G_TIME_SPAN_MILLISECOND;
     eventfd_t wake_ups = 0;

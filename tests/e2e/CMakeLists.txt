@@ -23,6 +23,11 @@ foreach(script ${scripts})
 endforeach()
 set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")
 
+add_executable(library-host library/host.c)
+target_include_directories(library-host PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(library-host PRIVATE framefold_library PkgConfig::PROTO_LIBRARIES)
+set_property(TEST e2e_surroundings APPEND PROPERTY ENVIRONMENT LIBRARY_HOST=$<TARGET_FILE:library-host>)
+
 get_directory_property(client_flags LINK_OPTIONS)
 list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})

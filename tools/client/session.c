@@ -4,6 +4,8 @@
 #include "worker/pipeline.h"
 #include "worker/worker.h"
 
+#include <signal.h>
+
 typedef struct {
     ff_broker_t *broker;
     ff_worker_t *worker;
@@ -134,7 +136,7 @@ GBytes *ff_session_call(ff_session_t *session, ff_service_t service, GBytes *pay
     return ff_client_call(first_choice(session), service, payload, error);
 }
 
-ff_session_t *ff_session_new(const ff_session_options_t *options, GError **error) {
+static ff_session_t *start(const ff_session_options_t *options, GError **error) {
     g_autoptr(ff_session_t) session = g_new0(ff_session_t, 1);
     session->options = (ff_session_options_t){.threads = options->threads,
                                               .without_worker = options->without_worker,
@@ -146,6 +148,24 @@ ff_session_t *ff_session_new(const ff_session_options_t *options, GError **error
     else
         start_local(session, session->store, error);
     return first_choice(session) ? g_steal_pointer(&session) : NULL;
+}
+
+/* Each of our threads descends from one that starts here, and inherits its mask. Faults cannot be blocked. */
+static ff_session_t *start_without_signals(const ff_session_options_t *options, GError **error) {
+    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    sigset_t blocked;
+    sigset_t earlier;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &earlier);
+    ff_session_t *session = start(options, error);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    return session;
+}
+
+ff_session_t *ff_session_new(const ff_session_options_t *options, GError **error) {
+    return options->is_guest ? start_without_signals(options, error) : start(options, error);
 }
 
 void ff_session_destroy(ff_session_t *session) {

@@ -9,12 +9,13 @@
  *
  * - Rewritten MIR is for measuring, comparing and testing. llc loses state when it is resumed from a file, so
  *   code that ships should go through the compiler plugin.
- * - A client runs threads, so it must not be used across a fork(). It installs no signal handler, and writes
- *   nothing to standard output or standard error.
+ * - A client runs threads, so it must not be used across a fork(). They take no signals. It installs no
+ *   signal handler, and writes nothing to standard output or standard error.
+ * - A client may be destroyed during exit(). If it never is, its last results may not be stored.
  * - Any number of threads may call framefold_lookup() and framefold_submit() on one client. Both block.
  * - A store must be on a local file system. LMDB maps it, so a store that is truncated while it is open, or
  *   whose page headers are damaged, can raise a signal.
- * - When memory runs out, the process is aborted.
+ * - When memory or threads run out, the process is aborted. libzmq draws a few numbers from rand().
  *
  * Later releases only add functions, and fields at the end of the two structures. */
 #ifndef FRAMEFOLD_H

@@ -2,7 +2,6 @@
 
 #include "tools/plugin/settings.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 struct ff_connection {
@@ -42,20 +41,20 @@ bool ff_connection_has_trouble(void) {
     return has_trouble;
 }
 
-/* After a fatal error a compiler exits in mid-module, and czmq would close sockets under our threads. */
+/* After a fatal error a compiler exits in mid-module. Its results so far are stored all the same. */
 static void stop_at_exit(void) {
     if (own_connection)
         ff_session_destroy(own_connection->session);
 }
 
-/* After czmq's own handler, so that it runs before that. */
+/* After the handler of broker/context.c, so that it runs before that. */
 static void *register_stop(G_GNUC_UNUSED void *data) {
     atexit(stop_at_exit);
     return NULL;
 }
 
 static void start_session(ff_connection_t *connection) {
-    ff_session_options_t options = {.threads = 1, .warn = note_line};
+    ff_session_options_t options = {.threads = 1, .is_guest = true, .warn = note_line};
     ff_session_options_add_environment(&options);
     while (!(connection->session = ff_session_new(&options, &connection->failure)) &&
            !options.without_store) {
@@ -69,24 +68,10 @@ static void start_session(ff_connection_t *connection) {
     connection->has_store = !options.without_store;
 }
 
-/* New threads inherit the mask, so the host's handlers run on its own threads. Faults cannot be blocked. */
-static sigset_t block_signals(void) {
-    static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
-    sigset_t blocked;
-    sigset_t earlier;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &earlier);
-    return earlier;
-}
-
 ff_connection_t *ff_connection_open(void) {
     static GOnce once = G_ONCE_INIT;
     ff_connection_t *connection = g_new0(ff_connection_t, 1);
-    sigset_t mask = block_signals();
     start_session(connection);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     g_once(&once, register_stop, NULL);
     own_connection = connection;
     return connection;
