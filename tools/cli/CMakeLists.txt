@@ -14,7 +14,8 @@ add_executable(framefold
     command_status.c
     command_worker.c
     comparison.c
-    hazards.c
+    file_pairs.c
+    hazard_warning.c
     in_order.c
     inquiry.c
     json.c

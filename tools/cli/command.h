@@ -1,4 +1,4 @@
-/* A command of the program. To add one, define it in a file of its own and list it in main.c. */
+/* A command of the program. To add one, define it in a file of its own, and list it here and in main.c. */
 #pragma once
 
 #include "proto/error.h"
@@ -9,9 +9,13 @@ typedef enum {
     FF_EXIT_TROUBLE, /* wrong usage, or the work could not be done at all */
 } ff_exit_t;
 
+/* The domain of the error with which --help ends a command. Its message is the help, and main.c prints it. */
+#define FF_HELP g_quark_from_static_string("framefold-help")
+
 typedef struct {
     const char *name;
     const char *arguments; /* for the usage line */
+    const char *needs;     /* its operands, for the message if there are none; NULL if it takes none */
     const char *purpose;   /* one line */
     const char *examples;
     /* `arguments` end with NULL, and begin with the command's name. FF_EXIT_TROUBLE comes with an error. */

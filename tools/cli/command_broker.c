@@ -54,12 +54,9 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"insecure", 0, 0, G_OPTION_ARG_NONE, &insecure, "Listen beyond loopback without keys", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
     if (!ff_options_parse(&ff_command_broker, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
-                          &helped, error))
+                          error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     g_autofree char *store = ff_option_store(store_flag);
     ff_broker_options_t options = {.endpoint = endpoint,
                                    .store = store,

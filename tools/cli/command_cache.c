@@ -1,13 +1,9 @@
 #include "store/upkeep.h"
+#include "tools/cli/json.h"
 #include "tools/cli/options.h"
 #include "tools/cli/text.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-
-enum {
-    FORMAT_VERSION = 1,
-};
 
 typedef enum {
     INFO,
@@ -35,8 +31,6 @@ static bool removes(action_t action) {
 
 static bool parse_request(char **words, const char *max_size, request_t *request, GError **error) {
     static const char *const names[ACTION_COUNT] = {"info", "verify", "trim", "clear"};
-    if (!words)
-        return FF_FAIL(error, FF_ERROR_USAGE, "cache needs one of info, verify, trim and clear");
     request->action = 0;
     while (request->action < ACTION_COUNT && !g_str_equal(words[0], names[request->action]))
         request->action++;
@@ -85,19 +79,20 @@ static bool carry_out(const request_t *request, outcome_t *outcome, GError **err
 
 static void print_json(const request_t *request, const outcome_t *outcome) {
     const ff_store_info_t *info = &outcome->info;
-    g_autofree char *directory = g_utf8_make_valid(request->directory, -1);
-    json_auto_t *object =
-        json_pack("{sisssIsIsIsIsI}", "format", FORMAT_VERSION, "store", directory, "records",
-                  (json_int_t)info->records, "facts", (json_int_t)info->facts, "size", (json_int_t)info->size,
-                  "max_size", (json_int_t)info->max_size, "file_size", (json_int_t)info->file_size);
-    json_object_set_new(object, "labels", json_integer((json_int_t)info->labels));
-    json_object_set_new(object, "label_entries", json_integer((json_int_t)info->label_entries));
+    json_auto_t *object = ff_json_object();
+    json_object_set_new(object, "store", ff_json_text(request->directory));
+    ff_json_set_number(object, "records", info->records);
+    ff_json_set_number(object, "facts", info->facts);
+    ff_json_set_number(object, "size", info->size);
+    ff_json_set_number(object, "max_size", info->max_size);
+    ff_json_set_number(object, "file_size", info->file_size);
+    ff_json_set_number(object, "labels", info->labels);
+    ff_json_set_number(object, "label_entries", info->label_entries);
     if (request->action == VERIFY)
-        json_object_set_new(object, "damaged", json_integer((json_int_t)outcome->damaged));
+        ff_json_set_number(object, "damaged", outcome->damaged);
     if (removes(request->action))
-        json_object_set_new(object, "removed", json_integer((json_int_t)outcome->removed));
-    json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
-    putchar('\n');
+        ff_json_set_number(object, "removed", outcome->removed);
+    ff_json_print_line(object);
 }
 
 /* GLib puts a no-break space before the unit, which neither --max-size nor a script would take. */
@@ -133,16 +128,11 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "The store in DIR (FRAMEFOLD_STORE)", "DIR"},
         {"max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size, "With trim: the cap from now on", "SIZE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
-        /* It comes before the parser's own entry for paths, and so gets the words. */
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
-    if (!ff_options_parse(&ff_command_cache, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
-                          &helped, error))
+    if (!ff_options_parse(&ff_command_cache, arguments, (const GOptionEntry *[]){entries, NULL}, &words,
+                          error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     g_autofree char *directory = ff_option_store(store_flag);
     request_t request = {.directory = directory};
     outcome_t outcome = {0};
@@ -155,6 +145,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_cache = {
     .name = "cache",
     .arguments = "info|verify|trim|clear",
+    .needs = "one of info, verify, trim and clear",
     .purpose = "Show, check, shrink or empty a store",
     .examples = "  framefold cache info\n"
                 "  framefold cache verify --store results\n"

@@ -93,9 +93,9 @@ static bool check_overlap(const ff_diff_t *diff, GError **error) {
 }
 
 static bool check_labels(char **labels, GError **error) {
-    guint count = labels ? g_strv_length(labels) : 0;
+    guint count = g_strv_length(labels);
     if (count < FF_SIDES)
-        return FF_FAIL(error, FF_ERROR_USAGE, "diff needs two labels, the old one first");
+        return FF_FAIL(error, FF_ERROR_USAGE, "diff needs %s", ff_command_diff.needs);
     return count == FF_SIDES || FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", labels[FF_SIDES]);
 }
 
@@ -105,14 +105,10 @@ static ff_exit_t run(char **arguments, GError **error) {
     const GOptionEntry entries[] = {
         {"fail-on-growth", 0, 0, G_OPTION_ARG_FILENAME, &inquiry.gate,
          "Fail if a frame or a final scratch size grew by more", "BYTES"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
-    if (!ff_inquiry_parse(&inquiry, &ff_command_diff, arguments, entries, &helped, error))
+    if (!ff_inquiry_parse(&inquiry, &ff_command_diff, arguments, entries, &labels, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     if (!check_labels(labels, error) || !ff_inquiry_begin(&inquiry, "--fail-on-growth", error))
         return FF_EXIT_TROUBLE;
     g_autoptr(ff_diff_t) diff = ff_diff_new(labels[FF_SIDE_A], labels[FF_SIDE_B], &inquiry.query);
@@ -125,6 +121,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_diff = {
     .name = "diff",
     .arguments = "OLD NEW",
+    .needs = "two labels, the old one first",
     .purpose = "Compare two labelled runs: which frames were helped, and which hurt",
     .examples = "  framefold diff yesterday nightly\n"
                 "  framefold diff yesterday nightly --html changes.html\n"

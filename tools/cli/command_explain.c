@@ -34,7 +34,7 @@ static void clear_explain(explain_t *explain) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explain_t, clear_explain)
 
-static bool parse(explain_t *explain, char **arguments, bool *helped, GError **error) {
+static bool parse(explain_t *explain, char **arguments, GError **error) {
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionArg none = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
@@ -45,7 +45,7 @@ static bool parse(explain_t *explain, char **arguments, bool *helped, GError **e
     };
     const GOptionEntry *tables[] = {entries, ff_reading_options(&explain->reading),
                                     ff_recipe_options(&explain->recipe_flags), NULL};
-    return ff_options_parse(&ff_command_explain, arguments, tables, &explain->operands, helped, error);
+    return ff_options_parse(&ff_command_explain, arguments, tables, &explain->operands, error);
 }
 
 static bool make_plan(explain_t *explain, GError **error) {
@@ -156,11 +156,8 @@ static bool draw(const explain_t *explain, GError **error) {
 
 static ff_exit_t run(char **arguments, GError **error) {
     g_auto(explain_t) explain = {0};
-    bool helped = false;
-    if (!parse(&explain, arguments, &helped, error))
+    if (!parse(&explain, arguments, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     if (!make_plan(&explain, error))
         return FF_EXIT_TROUBLE;
     FF_EACH (input, explain.reading.inputs.files)
@@ -178,6 +175,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_explain = {
     .name = "explain",
     .arguments = "PATH [FUNCTION]",
+    .needs = "a file, a folder or -",
     .purpose = "Say why a frame is as large as it is",
     .examples = "  framefold explain kernel.mir\n"
                 "  framefold explain kernel.mir bvh::intersect --svg frame.svg\n"

@@ -3,18 +3,9 @@
 #include "tools/cli/text.h"
 
 static ff_exit_t run(char **arguments, GError **error) {
-    /* The parser's own message would ask for a file. */
-    if (!arguments[1]) {
-        g_set_error(error, FF_ERROR, FF_ERROR_USAGE, "keygen needs a NAME");
-        return FF_EXIT_TROUBLE;
-    }
     g_auto(GStrv) names = NULL;
-    bool helped = false;
-    if (!ff_options_parse(&ff_command_keygen, arguments, (const GOptionEntry *[]){NULL}, &names, &helped,
-                          error))
+    if (!ff_options_parse(&ff_command_keygen, arguments, (const GOptionEntry *[]){NULL}, &names, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     if (names[1]) {
         g_set_error(error, FF_ERROR, FF_ERROR_USAGE, "unexpected argument '%s'", names[1]);
         return FF_EXIT_TROUBLE;
@@ -28,6 +19,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_keygen = {
     .name = "keygen",
     .arguments = "NAME",
+    .needs = "a NAME",
     .purpose = "Make a key pair for a broker, worker or client: NAME.key and NAME.pub",
     .examples = "  framefold keygen broker\n"
                 "  framefold keygen ~/.config/framefold/alice",

@@ -25,10 +25,10 @@ static void print_json(const ff_label_info_t *label) {
     json_object_set_new(object, "label", ff_json_text(label->name));
     json_object_set_new(object, "damaged", json_boolean(label->damaged));
     if (!label->damaged) {
-        json_object_set_new(object, "entries", json_integer((json_int_t)label->entries));
+        ff_json_set_number(object, "entries", label->entries);
         json_object_set_new(object, "written", json_string(written));
     }
-    ff_json_print_line(object, stdout);
+    ff_json_print_line(object);
 }
 
 static ff_exit_t list(ff_session_t *session, bool json, GError **error) {
@@ -49,7 +49,7 @@ static void print_removal(const char *name, const GError *failure) {
     json_object_set_new(object, "label", ff_json_text(name));
     json_object_set_new(object, "removed", json_boolean(!failure));
     json_object_set_new(object, "error", ff_json_text(failure ? failure->message : NULL));
-    ff_json_print_line(object, stdout);
+    ff_json_print_line(object);
 }
 
 static ff_exit_t remove_each(ff_session_t *session, char **names, bool json, GError **error) {
@@ -71,8 +71,6 @@ static ff_exit_t remove_each(ff_session_t *session, char **names, bool json, GEr
 }
 
 static bool check_words(char **words, GError **error) {
-    if (!words)
-        return FF_FAIL(error, FF_ERROR_USAGE, "label needs list or remove");
     if (g_str_equal(words[0], "list"))
         return !words[1] || FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", words[1]);
     if (!g_str_equal(words[0], "remove"))
@@ -89,16 +87,11 @@ static ff_exit_t run(char **arguments, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print a JSON object for each label", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
     if (!ff_options_parse(&ff_command_label, arguments,
-                          (const GOptionEntry *[]){entries, ff_place_options(&place), NULL}, NULL, &helped,
-                          error))
+                          (const GOptionEntry *[]){entries, ff_place_options(&place), NULL}, &words, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     ff_session_options_t options = {.without_worker = true};
     if (!check_words(words, error) || !ff_place_resolve(&place, &options, error))
         return FF_EXIT_TROUBLE;
@@ -111,6 +104,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_label = {
     .name = "label",
     .arguments = "list|remove NAME...",
+    .needs = "list or remove",
     .purpose = "List or remove the labels of runs",
     .examples = "  framefold label list\n"
                 "  framefold label remove monday tuesday --broker tcp://127.0.0.1:5555",

@@ -129,11 +129,8 @@ static ff_exit_t run(char **arguments, GError **error) {
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *tables[] = {entries, ff_reading_options(&packing.reading), NULL};
-    bool helped = false;
-    if (!ff_options_parse(&ff_command_pack, arguments, tables, &packing.paths, &helped, error))
+    if (!ff_options_parse(&ff_command_pack, arguments, tables, &packing.paths, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     uint32_t threads = 0;
     g_autofree char *store = ff_option_store(packing.store);
     if (!check_output(&packing, error) || !ff_option_threads(packing.threads, &threads, error) ||
@@ -145,6 +142,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_pack = {
     .name = "pack",
     .arguments = "PATH... -o FILE",
+    .needs = "a file, a folder or -",
     .purpose = "Save a corpus as compressed protobuf, which is read without parsing",
     .examples = "  framefold pack corpus -o corpus.ffpack\n"
                 "  framefold run corpus.ffpack --label nightly",

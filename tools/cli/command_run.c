@@ -39,7 +39,7 @@ static void clear_flags(flags_t *flags) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
 
-static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error) {
+static bool parse(flags_t *flags, char **arguments, GError **error) {
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionArg none = G_OPTION_ARG_NONE;
     const GOptionEntry run_only[] = {
@@ -65,7 +65,7 @@ static bool parse(flags_t *flags, char **arguments, bool *helped, GError **error
                                     ff_place_options(&flags->place),
                                     NULL};
     return ff_options_parse(flags->lookup ? &ff_command_lookup : &ff_command_run, arguments,
-                            flags->lookup ? tables + 1 : tables, &flags->paths, helped, error);
+                            flags->lookup ? tables + 1 : tables, &flags->paths, error);
 }
 
 static ff_mode_t choose_mode(const flags_t *flags) {
@@ -151,10 +151,9 @@ static ff_exit_t process(flags_t *flags, GError **error) {
 
 static ff_exit_t run_or_lookup(bool lookup, char **arguments, GError **error) {
     g_auto(flags_t) flags = {.lookup = lookup};
-    bool helped = false;
-    if (!parse(&flags, arguments, &helped, error))
+    if (!parse(&flags, arguments, error))
         return FF_EXIT_TROUBLE;
-    return helped ? FF_EXIT_OK : process(&flags, error);
+    return process(&flags, error);
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
@@ -168,6 +167,7 @@ static ff_exit_t lookup(char **arguments, GError **error) {
 const ff_command_t ff_command_run = {
     .name = "run",
     .arguments = "PATH...",
+    .needs = "a file, a folder or -",
     .purpose = "Shrink the frames in MIR or IR files, packs, folders, or standard input (-)",
     .examples = "  framefold run kernel.mir -o out\n"
                 "  framefold run shaders --llc llc-22 --label nightly --budget 4096\n"
@@ -180,6 +180,7 @@ const ff_command_t ff_command_run = {
 const ff_command_t ff_command_lookup = {
     .name = "lookup",
     .arguments = "PATH...",
+    .needs = "a file, a folder or -",
     .purpose = "Say which functions have a stored result; compute nothing",
     .examples = "  framefold lookup kernel.mir\n"
                 "  framefold lookup corpus --json | jq 'select(.status == \"miss\") | .file'",

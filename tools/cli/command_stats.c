@@ -78,11 +78,8 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"prometheus", 0, 0, G_OPTION_ARG_NONE, &inquiry.prometheus, "Print metrics for Prometheus", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
-    if (!ff_inquiry_parse(&inquiry, &ff_command_stats, arguments, entries, &helped, error))
+    if (!ff_inquiry_parse(&inquiry, &ff_command_stats, arguments, entries, NULL, error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     if (!ff_inquiry_begin(&inquiry, "--budget", error))
         return FF_EXIT_TROUBLE;
     const char *given = ff_option_label(flag);

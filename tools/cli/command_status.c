@@ -53,11 +53,11 @@ static void print_json(const status_t *status) {
     }
     json_t *misses = json_object();
     for (ff_miss_t miss = FF_MISS_NONE + 1; miss < FF_MISS_COUNT; miss++)
-        json_object_set_new(misses, ff_miss_name(miss), json_integer((json_int_t)status->misses[miss]));
+        ff_json_set_number(misses, ff_miss_name(miss), status->misses[miss]);
     json_object_set_new(object, "misses", misses);
     json_object_set_new(object, "hit_rate", json_real(status->hit_rate));
     json_object_set_new(object, "jobs_per_second", json_real(status->figures->jobs_per_second));
-    ff_json_print_line(object, stdout);
+    ff_json_print_line(object);
 }
 
 static bool show(const ff_place_flags_t *place, bool json, GError **error) {
@@ -88,12 +88,10 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    const GOptionEntry *without_store = ff_place_options(&place) + 1;
-    bool helped = false;
-    if (!ff_options_parse(&ff_command_status, arguments,
-                          (const GOptionEntry *[]){entries, without_store, NULL}, NULL, &helped, error))
+    const GOptionEntry *tables[] = {entries, ff_place_options_without_store(&place), NULL};
+    if (!ff_options_parse(&ff_command_status, arguments, tables, NULL, error))
         return FF_EXIT_TROUBLE;
-    return helped || show(&place, json, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
+    return show(&place, json, error) ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }
 
 const ff_command_t ff_command_status = {

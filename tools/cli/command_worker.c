@@ -39,12 +39,9 @@ static ff_exit_t run(char **arguments, GError **error) {
          "The broker's public key (FRAMEFOLD_BROKER_KEY)", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    bool helped = false;
     if (!ff_options_parse(&ff_command_worker, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
-                          &helped, error))
+                          error))
         return FF_EXIT_TROUBLE;
-    if (helped)
-        return FF_EXIT_OK;
     ff_session_options_t place = {.broker = broker, .keys = {key, broker_key}};
     ff_session_options_add_environment(&place);
     ff_worker_options_t options = {

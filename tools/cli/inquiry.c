@@ -12,7 +12,7 @@ enum {
 };
 
 bool ff_inquiry_parse(ff_inquiry_t *inquiry, const ff_command_t *command, char **arguments,
-                      const GOptionEntry *entries, bool *helped, GError **error) {
+                      const GOptionEntry *entries, char ***operands, GError **error) {
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionArg none = G_OPTION_ARG_NONE;
     const GOptionEntry common[] = {
@@ -24,7 +24,7 @@ bool ff_inquiry_parse(ff_inquiry_t *inquiry, const ff_command_t *command, char *
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *tables[] = {entries, common, ff_place_options(&inquiry->place), NULL};
-    return ff_options_parse(command, arguments, tables, NULL, helped, error);
+    return ff_options_parse(command, arguments, tables, operands, error);
 }
 
 static bool choose_format(ff_inquiry_t *inquiry, GError **error) {

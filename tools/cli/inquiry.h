@@ -36,9 +36,9 @@ typedef struct {
     GPtrArray *kept; /* what the pictures point to */
 } ff_inquiry_t;
 
-/* Parses the command's own `entries`, and the common ones. */
+/* As ff_options_parse(), with the command's own `entries` and the common ones. */
 bool ff_inquiry_parse(ff_inquiry_t *inquiry, const ff_command_t *command, char **arguments,
-                      const GOptionEntry *entries, bool *helped, GError **error);
+                      const GOptionEntry *entries, char ***operands, GError **error);
 
 /* Checks the flags, and opens the session. `gate_option` is what the command calls its gate. */
 bool ff_inquiry_begin(ff_inquiry_t *inquiry, const char *gate_option, GError **error);

@@ -41,6 +41,10 @@ static const ff_command_t *find_command(const char *name) {
 static ff_exit_t run_command(const ff_command_t *command, char **arguments) {
     g_autoptr(GError) error = NULL;
     ff_exit_t status = command->run(arguments, &error);
+    if (g_error_matches(error, FF_HELP, 0)) {
+        puts(error->message);
+        return FF_EXIT_OK;
+    }
     if (error)
         ff_print_line(stderr, "framefold: %s", error->message);
     if (g_error_matches(error, FF_ERROR, FF_ERROR_USAGE))

@@ -4,7 +4,6 @@
 #include "worker/worker.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 /* People type -j4, which GLib would take for the flags -j and -4. */
@@ -21,14 +20,15 @@ static char **split_attached_counts(char **arguments) {
     return g_strv_builder_end(split);
 }
 
-static void print_help(const ff_command_t *command, GOptionContext *context) {
+static bool give_help(const ff_command_t *command, GOptionContext *context, GError **error) {
     g_autofree char *program = g_strconcat("framefold ", command->name, NULL);
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
     g_set_prgname(program);
     g_option_context_set_summary(context, command->purpose);
     g_option_context_set_description(context, examples);
     g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
-    puts(g_strchomp(help));
+    g_set_error_literal(error, FF_HELP, 0, g_strchomp(help));
+    return false;
 }
 
 static bool check_no_value_is_empty(const GOptionEntry *const *tables, GError **error) {
@@ -43,7 +43,7 @@ static bool check_no_value_is_empty(const GOptionEntry *const *tables, GError **
 }
 
 bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
-                      char ***paths, bool *helped, GError **error) {
+                      char ***operands, GError **error) {
     gboolean help = FALSE;
     g_auto(GStrv) rest = NULL;
     const GOptionEntry common[] = {
@@ -61,17 +61,14 @@ bool ff_options_parse(const ff_command_t *command, char **arguments, const GOpti
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &split, &cause))
         return FF_FAIL(error, FF_ERROR_USAGE, "%s", cause->message);
-    *helped = help;
-    if (help) {
-        print_help(command, context);
-        return true;
-    }
-    if (paths && !rest)
-        return FF_FAIL(error, FF_ERROR_USAGE, "%s needs a file, a folder or -", command->name);
-    if (!paths && rest)
+    if (help)
+        return give_help(command, context, error);
+    if (command->needs && !rest)
+        return FF_FAIL(error, FF_ERROR_USAGE, "%s needs %s", command->name, command->needs);
+    if (!command->needs && rest)
         return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", rest[0]);
-    if (paths)
-        *paths = g_steal_pointer(&rest);
+    if (rest)
+        *operands = g_steal_pointer(&rest);
     return check_no_value_is_empty(tables, error);
 }
 
@@ -99,10 +96,15 @@ bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error) {
     return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is not a stage; there are %s", text, known->str);
 }
 
-bool ff_option_gpu(const char *text, GError **error) {
+static bool check_gpu(const char *text, GError **error) {
     if (strlen(text) < FF_GPU_NAME_SIZE && g_regex_match_simple("^[a-z][a-z0-9-]*\\z", text, G_REGEX_RAW, 0))
         return true;
     return FF_FAIL(error, FF_ERROR_USAGE, "--mcpu takes a name such as gfx1030, not '%s'", text);
+}
+
+bool ff_option_mir(const char *stage, const char *gpu, ff_mir_options_t *options, GError **error) {
+    *options = (ff_mir_options_t){.gpu = gpu, .has_stage = stage != NULL};
+    return (!stage || ff_option_stage(stage, &options->stage, error)) && (!gpu || check_gpu(gpu, error));
 }
 
 char *ff_option_store(const char *flag) {

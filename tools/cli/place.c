@@ -16,6 +16,10 @@ const GOptionEntry *ff_place_options(ff_place_flags_t *flags) {
     return memcpy(flags->entries, entries, sizeof entries);
 }
 
+const GOptionEntry *ff_place_options_without_store(ff_place_flags_t *flags) {
+    return ff_place_options(flags) + 1;
+}
+
 static void warn(const char *message) {
     ff_print_line(stderr, "framefold: warning: %s", message);
 }

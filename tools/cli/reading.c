@@ -58,10 +58,8 @@ static bool check_packs_need_nothing(const ff_reading_t *reading, GError **error
 bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *output_folder, const char *store,
                       GError **error) {
     ff_mir_options_t *mir = &reading->loader.reading;
-    *mir = (ff_mir_options_t){.gpu = reading->gpu, .has_stage = reading->stage != NULL};
     uint64_t seconds = DEFAULT_LLC_SECONDS;
-    if ((reading->stage && !ff_option_stage(reading->stage, &mir->stage, error)) ||
-        (reading->gpu && !ff_option_gpu(reading->gpu, error)) ||
+    if (!ff_option_mir(reading->stage, reading->gpu, mir, error) ||
         !ff_option_number("--llc-timeout", reading->llc_timeout, 1, MOST_LLC_SECONDS, &seconds, error))
         return false;
     ff_search_t search = {.output_folder = output_folder, .has_stage = mir->has_stage, .stage = mir->stage};

@@ -32,9 +32,58 @@ static void print_remarks(ff_report_t *report, const ff_record_t *record) {
     }
 }
 
+static json_t *remarks_of(const ff_record_t *record) {
+    json_t *remarks = json_array();
+    FF_EACH (note, record->notes) {
+        json_array_append_new(remarks,
+                              json_pack("{sIsoso}", "line", (json_int_t)note->line, "object",
+                                        ff_json_text(note->object), "text", ff_json_text(note->text)));
+    }
+    return remarks;
+}
+
+static void add_figures(json_t *object, const ff_record_t *record) {
+    const struct {
+        const char *name;
+        uint64_t value;
+    } figures[] = {
+        {"frame_before", record->figures.frame_before}, {"frame_after", record->figures.frame_after},
+        {"frame_bound", record->figures.frame_bound},   {"lanes_before", record->figures.lanes_before},
+        {"lanes_after", record->figures.lanes_after},   {"copies_before", record->figures.copies_before},
+        {"copies_after", record->figures.copies_after},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        json_t *value =
+            record->status == FF_STATUS_OK ? json_integer((json_int_t)figures[i].value) : json_null();
+        json_object_set_new(object, figures[i].name, value);
+    }
+}
+
+/* docs/commands.md describes the fields. */
+static void print_json(const ff_record_t *record) {
+    static const char *const statuses[] = {
+        [FF_STATUS_OK] = "ok", [FF_STATUS_ERROR] = "error", [FF_STATUS_MISS] = "miss"};
+    char hash[FF_DIGEST_TEXT_SIZE];
+    ff_digest_format(&record->key, hash);
+
+    json_auto_t *object = ff_json_object();
+    json_object_set_new(object, "file", ff_json_text(record->file));
+    json_object_set_new(object, "function", ff_json_text(record->function));
+    json_object_set_new(object, "stage",
+                        ff_json_text(record->was_read ? ff_stage_name(record->stage) : NULL));
+    json_object_set_new(object, "hash", ff_json_text(record->was_read ? hash : NULL));
+    json_object_set_new(object, "status", json_string(statuses[record->status]));
+    json_object_set_new(object, "error", ff_json_text(record->error));
+    json_object_set_new(object, "cached", json_boolean(record->cached));
+    json_object_set_new(object, "miss", ff_json_text(record->miss ? ff_miss_name(record->miss) : NULL));
+    add_figures(object, record);
+    json_object_set_new(object, "remarks", remarks_of(record));
+    ff_json_print_line(object);
+}
+
 static void list(ff_listing_t listing, const ff_record_t *record) {
     if (listing == FF_LISTING_JSON) {
-        ff_record_print_json(record, stdout);
+        print_json(record);
     } else if (listing == FF_LISTING_HITS && record->status != FF_STATUS_ERROR) {
         ff_print_line(stdout, "%-4s  %-11s  %s (%s)%s%s", record->status == FF_STATUS_OK ? "hit" : "miss",
                       ff_stage_name(record->stage), record->function, record->file, record->miss ? ": " : "",

@@ -1,7 +1,7 @@
 /* All that `run` and `lookup` print: results on standard output, and the rest on standard error. */
 #pragma once
 
-#include "tools/cli/hazards.h"
+#include "tools/cli/hazard_warning.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
 #include "tools/run/task.h"

@@ -7,7 +7,7 @@
 
 enum {
     COMPRESSION_LEVEL = 1,
-    NUMBERS_PER_STEP = sizeof(ff_change_t) / sizeof(uint32_t),
+    NUMBERS_PER_STEP = sizeof(ff_change_step_t) / sizeof(uint32_t),
 };
 
 struct ff_memos {

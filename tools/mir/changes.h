@@ -10,12 +10,12 @@ typedef struct {
     uint32_t kept;
     uint32_t dropped;
     uint32_t inserted;
-} ff_change_t;
+} ff_change_step_t;
 
 /* Start with {0}. What follows the last change is kept. */
 typedef struct {
-    ff_change_t *steps; /* stb_ds array */
-    char *inserted;     /* likewise */
+    ff_change_step_t *steps; /* stb_ds array */
+    char *inserted;          /* likewise */
 } ff_changes_t;
 
 /* Whether the steps stay within an old text of that size, and within `inserted`. */

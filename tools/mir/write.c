@@ -25,9 +25,9 @@ static const char *order_patches(ff_writer_t *writer, const char *done, ff_chang
         /* A repair within an instruction that is replaced. */
         if (patch->replaced.begin < done)
             continue;
-        ff_change_t step = {(uint32_t)(patch->replaced.begin - done),
-                            (uint32_t)ff_span_length(patch->replaced),
-                            (uint32_t)(patch->text_end - patch->text_begin)};
+        ff_change_step_t step = {(uint32_t)(patch->replaced.begin - done),
+                                 (uint32_t)ff_span_length(patch->replaced),
+                                 (uint32_t)(patch->text_end - patch->text_begin)};
         arrput(changes->steps, step);
         FF_APPEND(changes->inserted, writer->patch_text->str + patch->text_begin, step.inserted);
         done = patch->replaced.end;

@@ -1,4 +1,4 @@
-#include "tools/cli/hazards.h"
+#include "tools/cli/hazard_warning.h"
 
 #include "tools/cli/text.h"
 
