@@ -67,7 +67,7 @@ static int64_t optimum_up_to(const ff_lives_t *lives, int64_t height) {
 /* Fails the test unless the layout is valid. */
 static int64_t packed_end(ff_arena_t *arena, const ff_lives_t *lives, uint32_t effort, int64_t start) {
     ff_job_t job = {.arena = arena, .effort = effort};
-    ff_packing_t packing = ff_pack(&job, lives, FF_NEW(arena, uint64_t, lives->count), start);
+    ff_packing_t packing = ff_find_packing(&job, lives, FF_NEW(arena, uint64_t, lives->count), start);
     int64_t *offsets = FF_NEW(arena, int64_t, lives->count);
     ff_bits_t placed = ff_bits_new(arena, lives->count);
     bool is_valid = true;

@@ -1,8 +1,8 @@
 #include "tools/input/capture.h"
 
 #include "tools/input/compression.h"
+#include "tools/input/file_name.h"
 #include "tools/input/files.h"
-#include "tools/input/names.h"
 #include "tools/input/process.h"
 #include "tools/mir/mishaps.h"
 #include "tools/mir/module.h"

@@ -2,7 +2,7 @@
  * stage of an IR file, or one member of a pack. */
 #pragma once
 
-#include "tools/input/names.h"
+#include "tools/input/file_name.h"
 #include "tools/input/pack.h"
 
 #include <sys/types.h>

@@ -1,4 +1,4 @@
-/* A packed corpus: units, each compressed by itself so that threads can read them. See docs/pack.md. */
+/* A packed corpus: units, each compressed by itself so that threads can read them. See docs/inputs.md. */
 #pragma once
 
 #include "tools/input/files.h"

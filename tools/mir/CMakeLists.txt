@@ -22,6 +22,7 @@ add_library(ff_mir STATIC
     scan_instruction.c
     spelling.c
     stage.c
+    table.c
     text.c
     tree.c
     variables.c

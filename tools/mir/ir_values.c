@@ -1,7 +1,7 @@
 #include "tools/mir/ir_values.h"
 
-#include "proto/array.h"
 #include "tools/mir/module.h"
+#include "tools/mir/table.h"
 
 #define ROOT_UNKNOWN 0
 #define ROOT_OUTSIDE FF_NONE

@@ -1,6 +1,7 @@
 #include "tools/mir/module.h"
 
 #include "tools/mir/cursor.h"
+#include "tools/mir/table.h"
 
 typedef struct {
     ff_ir_facts_t facts;

@@ -5,6 +5,7 @@
 #include "tools/mir/documents.h"
 #include "tools/mir/mir.h"
 #include "tools/mir/module.h"
+#include "tools/mir/table.h"
 #include "tools/mir/tree.h"
 
 typedef struct {

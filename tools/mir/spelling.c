@@ -4,16 +4,6 @@ enum {
     MAX_NODE_DEPTH = 64, /* deeper nodes keep their numbers */
 };
 
-uint32_t ff_table_intern(ff_table_t *table, const GString *text) {
-    ff_span_t key = {text->str, text->str + text->len};
-    uint32_t index = ff_table_find(table, key);
-    if (index == FF_NONE) {
-        index = g_hash_table_size(table);
-        ff_table_add(table, key, index);
-    }
-    return index;
-}
-
 ff_speller_t ff_speller_for(const ff_mir_file_t *file, const ff_source_t *source, ff_table_t *contents) {
     ff_ir_facts_t facts = {0};
     if (file->module)

@@ -21,6 +21,3 @@ void ff_speller_clear(ff_speller_t *speller);
 /* A metadata node is spelt by its content. A `distinct` one, such as an alias scope, also by how many were
  * met before it, so the two spellers must be asked about corresponding text in the same order. */
 void ff_spell(ff_speller_t *speller, ff_span_t text, GString *out);
-
-/* The index of `text`, which is added if it is new. */
-uint32_t ff_table_intern(ff_table_t *table, const GString *text);

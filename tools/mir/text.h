@@ -82,10 +82,3 @@ typedef struct {
 } ff_shown_t;
 
 ff_shown_t ff_span_show(ff_span_t span);
-
-/* A map from text to an index. It copies its keys. */
-typedef GHashTable ff_table_t;
-
-ff_table_t *ff_table_new(void);
-uint32_t ff_table_find(ff_table_t *table, ff_span_t key); /* FF_NONE if it is absent */
-void ff_table_add(ff_table_t *table, ff_span_t key, uint32_t index);

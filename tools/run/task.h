@@ -3,7 +3,7 @@
 
 #include "tools/client/labels.h"
 #include "tools/input/load.h"
-#include "tools/input/memo.h"
+#include "tools/run/memo.h"
 #include "tools/run/record.h"
 
 /* What is to be done to every input. */

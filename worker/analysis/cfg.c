@@ -14,10 +14,10 @@ static bool is_ancestor(const tree_t *tree, uint32_t ancestor, uint32_t block) {
 }
 
 static ff_groups_t find_predecessors(ff_arena_t *arena, const ff_function_t *function) {
-    ff_pair_t *edges = NULL;
+    ff_keyed_t *edges = NULL;
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++)
         FF_EACH_IN (successor, function->successors, function->blocks[block].successors)
-            arrput(edges, ((ff_pair_t){*successor, block}));
+            arrput(edges, ((ff_keyed_t){*successor, block}));
     return ff_group(arena, edges, FF_COUNT(function->blocks));
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t key;
     uint32_t value;
-} ff_pair_t;
+} ff_keyed_t;
 
 /* Walk a group with FF_EACH_IN(value, groups.values, groups.of[key]). */
 typedef struct {
@@ -15,5 +15,5 @@ typedef struct {
     uint32_t *values;
 } ff_groups_t;
 
-/* Frees the array `pairs`. Within a group, values keep their order. */
-ff_groups_t ff_group(ff_arena_t *arena, ff_pair_t *pairs, uint32_t key_count);
+/* Frees the array `entries`. Within a group, values keep their order. */
+ff_groups_t ff_group(ff_arena_t *arena, ff_keyed_t *entries, uint32_t key_count);

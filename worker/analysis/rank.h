@@ -1,3 +1,4 @@
+/* Orders things by a score, in a way that does not depend on the C library. */
 #pragma once
 
 #include "proto/arena.h"

@@ -69,7 +69,7 @@ static bool is_real(const ff_job_t *job, const ff_instruction_t *instruction) {
 
 static void follow_named_objects(analysis_t *analysis, ff_bits_t objects) {
     const ff_function_t *function = analysis->job->function;
-    ff_pair_t *uses = NULL;
+    ff_keyed_t *uses = NULL;
     for (uint32_t index = 0; index < FF_COUNT(function->instructions); index++) {
         const ff_instruction_t *instruction = &function->instructions[index];
         if (!is_real(analysis->job, instruction))
@@ -78,7 +78,7 @@ static void follow_named_objects(analysis_t *analysis, ff_bits_t objects) {
             uint32_t place = (uint32_t)(operand - function->operands);
             analysis->owner[place] = index;
             if (operand->kind == FF_OPERAND_VREG && !(operand->flags & FF_OPERAND_DEF))
-                arrput(uses, ((ff_pair_t){(uint32_t)operand->value, place}));
+                arrput(uses, ((ff_keyed_t){(uint32_t)operand->value, place}));
             else if (operand->kind == FF_OPERAND_OBJECT && ff_bits_has(objects, (uint32_t)operand->value))
                 follow(analysis, place);
         }

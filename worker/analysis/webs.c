@@ -133,9 +133,9 @@ static void replace_members(analysis_t *analysis, ff_lives_t *lives, uint32_t we
 }
 
 void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t *lives) {
-    ff_pair_t *uses = NULL;
+    ff_keyed_t *uses = NULL;
     for (uint32_t i = 0; i < spills->all.count; i++)
-        arrput(uses, ((ff_pair_t){spills->spills[i].slot, i}));
+        arrput(uses, ((ff_keyed_t){spills->spills[i].slot, i}));
     analysis_t analysis = {
         .job = job,
         .spills = spills,

@@ -38,7 +38,7 @@ static bool find_position(ff_checker_t *checker, ff_pair_t pair, const ff_operan
     return true;
 }
 
-bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_scratch_form_t form) {
+bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_check_scratch_form_t form) {
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
     const ff_operand_t *old = ff_operand_at(before, &before->instructions[pair.before], 0);

@@ -45,7 +45,7 @@ static bool operands_match(const ff_checker_t *checker, const ff_operand_t *old,
 }
 
 /* Whether the operand at `position` is the address or the immediate of an access to an object. */
-static bool is_addressing(ff_scratch_form_t form, const ff_operand_t *old, const ff_operand_t *new,
+static bool is_addressing(ff_check_scratch_form_t form, const ff_operand_t *old, const ff_operand_t *new,
                           uint32_t count, uint32_t position) {
     return (position == form.address || position == form.immediate) && form.immediate < count &&
            old[form.address].kind == FF_OPERAND_OBJECT && old[form.immediate].kind == FF_OPERAND_IMMEDIATE &&
@@ -55,7 +55,7 @@ static bool is_addressing(ff_scratch_form_t form, const ff_operand_t *old, const
 static bool match_operands(ff_checker_t *checker, ff_pair_t pair, const ff_operand_t *old,
                            const ff_operand_t *new, uint32_t count) {
     const ff_function_t *before = checker->before.function;
-    ff_scratch_form_t changed = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
+    ff_check_scratch_form_t changed = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
     for (uint32_t i = 0; i < count; i++) {
         if (operands_match(checker, &old[i], &new[i]))
             continue;

@@ -93,7 +93,7 @@ bool ff_check_layout(ff_checker_t *checker);       /* layout.c: rule 10; finds w
 bool ff_check_bases(ff_checker_t *checker);        /* bases.c: rule 11 */
 
 /* addresses.c: rule 12. The anchors differ only in the operands of `form`; the address was an object. */
-bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_scratch_form_t form);
+bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_check_scratch_form_t form);
 
 static inline bool ff_check_is_base(const ff_checker_t *checker, const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_VREG && checker->bases && checker->bases[operand->value].is_defined;

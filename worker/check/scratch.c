@@ -59,17 +59,17 @@ bool ff_check_ignores_spill_offset(const char *gpu) {
     return target_of(gpu).faults & SPILLS_TO_AGPRS;
 }
 
-ff_scratch_form_t ff_check_scratch_form(const char *opcode) {
-    ff_scratch_form_t none = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
+ff_check_scratch_form_t ff_check_scratch_form(const char *opcode) {
+    ff_check_scratch_form_t none = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
     if ((!strstr(opcode, "_LOAD_") && !strstr(opcode, "_STORE_")) || strstr(opcode, "_LDS"))
         return none;
     if (g_str_has_prefix(opcode, "BUFFER_") && strstr(opcode, "_OFFEN"))
-        return (ff_scratch_form_t){FF_SCRATCH_BUFFER, 1, 4};
+        return (ff_check_scratch_form_t){FF_SCRATCH_BUFFER, 1, 4};
     if (!g_str_has_prefix(opcode, "SCRATCH_") || g_str_has_suffix(opcode, "_ST") || strstr(opcode, "_ST_"))
         return none;
     if (strstr(opcode, "_SVS"))
-        return (ff_scratch_form_t){FF_SCRATCH_BOTH, 2, 3};
-    return (ff_scratch_form_t){strstr(opcode, "_SADDR") ? FF_SCRATCH_SCALAR : FF_SCRATCH_VECTOR, 1, 2};
+        return (ff_check_scratch_form_t){FF_SCRATCH_BOTH, 2, 3};
+    return (ff_check_scratch_form_t){strstr(opcode, "_SADDR") ? FF_SCRATCH_SCALAR : FF_SCRATCH_VECTOR, 1, 2};
 }
 
 static bool is_in_range(target_t target, ff_scratch_mode_t mode, int64_t immediate) {

@@ -15,9 +15,9 @@ typedef struct {
     ff_scratch_mode_t mode;
     uint32_t address; /* positions of the two operands */
     uint32_t immediate;
-} ff_scratch_form_t;
+} ff_check_scratch_form_t;
 
-ff_scratch_form_t ff_check_scratch_form(const char *opcode);
+ff_check_scratch_form_t ff_check_scratch_form(const char *opcode);
 
 /* 9 for gfx90a, 10 for gfx1030; 0 if the GPU is not one that we know. */
 uint32_t ff_check_generation(const char *gpu);

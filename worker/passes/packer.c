@@ -114,7 +114,8 @@ static void search(const ff_job_t *job, packer_t *packer) {
     }
 }
 
-ff_packing_t ff_pack(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat, int64_t start) {
+ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat,
+                             int64_t start) {
     packer_t packer = {
         .lives = lives,
         .start = start,

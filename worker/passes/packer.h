@@ -17,4 +17,5 @@ typedef struct {
 /* Offsets are multiples of the members' alignments, and not below `start`. Members of a high `heat` lie low
  * if that costs no byte. The result is no higher than that of ff_color_in_order() by size, and the search for
  * a lower one takes steps in proportion to job->effort. */
-ff_packing_t ff_pack(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat, int64_t start);
+ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat,
+                             int64_t start);

@@ -155,7 +155,7 @@ static void find_copies(ff_round_t *round, const ff_survey_t *survey, uint32_t b
     }
 }
 
-static void note_instruction(ff_round_t *round, ff_mention_t mention, ff_pair_t **owners,
+static void note_instruction(ff_round_t *round, ff_mention_t mention, ff_keyed_t **owners,
                              ff_mention_t **mentions) {
     const ff_function_t *function = round->job->function;
     const ff_instruction_t *instruction = &function->instructions[mention.instruction];
@@ -163,7 +163,7 @@ static void note_instruction(ff_round_t *round, ff_mention_t mention, ff_pair_t 
         if (operand->kind != FF_OPERAND_VREG || round->register_of[operand->value] == FF_NONE)
             continue;
         mention.operand = (uint32_t)(operand - function->operands);
-        arrput(*owners, ((ff_pair_t){round->register_of[operand->value], FF_COUNT(*mentions)}));
+        arrput(*owners, ((ff_keyed_t){round->register_of[operand->value], FF_COUNT(*mentions)}));
         arrput(*mentions, mention);
         if (mention.operand == instruction->operands.first && ff_is_constant_move(round->job, instruction)) {
             add_move(round, (ff_move_t){.kind = FF_MOVE_CONSTANT,
@@ -177,7 +177,7 @@ static void note_instruction(ff_round_t *round, ff_mention_t mention, ff_pair_t 
 
 static void find_mentions(ff_round_t *round) {
     const ff_function_t *function = round->job->function;
-    ff_pair_t *owners = NULL;
+    ff_keyed_t *owners = NULL;
     ff_mention_t *in_order = NULL;
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
         ff_range_t range = function->blocks[block].instructions;

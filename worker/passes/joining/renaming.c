@@ -84,8 +84,8 @@ static void rename_mention(ff_round_t *round, const ff_mention_t *mention) {
 }
 
 static int by_group_and_block(const void *left, const void *right) {
-    const ff_pair_t *a = left;
-    const ff_pair_t *b = right;
+    const ff_keyed_t *a = left;
+    const ff_keyed_t *b = right;
     return a->key != b->key ? FF_COMPARE(a->key, b->key) : FF_COMPARE(a->value, b->value);
 }
 
@@ -105,12 +105,12 @@ static void define_at_end(ff_round_t *round, uint32_t group, uint32_t block) {
 
 /* On the edges along which nothing arrives where other edges bring a value. */
 static void define_undefined_inflows(ff_round_t *round) {
-    ff_pair_t *places = NULL;
+    ff_keyed_t *places = NULL;
     FF_EACH (inflow, round->inflows) {
         uint32_t group = round->registers[inflow->reg].group;
         if (round->groups[group].is_changed && round->values[inflow->incoming].original == FF_UNDEFINED &&
             round->values[inflow->merged].original != FF_UNDEFINED)
-            arrput(places, ((ff_pair_t){group, inflow->predecessor}));
+            arrput(places, ((ff_keyed_t){group, inflow->predecessor}));
     }
     FF_SORT(places, by_group_and_block);
     FF_EACH (place, places)

@@ -3,15 +3,15 @@
 #include "worker/passes/joining/joining.h"
 
 static ff_groups_t find_flows(ff_round_t *round) {
-    ff_pair_t *flows = NULL;
+    ff_keyed_t *flows = NULL;
     FF_EACH (inflow, round->inflows)
-        arrput(flows, ((ff_pair_t){inflow->incoming, inflow->merged}));
+        arrput(flows, ((ff_keyed_t){inflow->incoming, inflow->merged}));
     FF_EACH (write, round->writes) {
         if (!round->values[write->value].is_copy)
             continue;
         const ff_move_t *copy = &round->moves[write->move];
-        arrput(flows, ((ff_pair_t){round->read_values[copy->read_values + write->lane - copy->to.first],
-                                   write->value}));
+        arrput(flows, ((ff_keyed_t){round->read_values[copy->read_values + write->lane - copy->to.first],
+                                    write->value}));
     }
     return ff_group(&round->arena, flows, FF_COUNT(round->values));
 }

@@ -97,7 +97,7 @@ void ff_allocate_locals(ff_job_t *job) {
     if (job->options & FF_OPTION_NO_SHARING)
         for (uint32_t member = 0; member < lives.count; member++)
             ff_bits_fill(ff_row(lives.conflicts, member), lives.count);
-    ff_packing_t packing = ff_pack(job, &lives, heat_of_members(job, &lives), first_free_offset(job));
+    ff_packing_t packing = ff_find_packing(job, &lives, heat_of_members(job, &lives), first_free_offset(job));
     if (packing.end > FF_MAX_OBJECT_BYTES) {
         ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
         return;

@@ -48,7 +48,7 @@ static const uint32_t *by_first_access(const ff_job_t *job, const ff_spills_t *s
     return ff_rank(job->arena, earliness, lives->count);
 }
 
-static ff_lanes_t share_lanes(const ff_job_t *job, const ff_spills_t *spills, ff_lanes_t lanes) {
+static ff_lane_map_t share_lanes(const ff_job_t *job, const ff_spills_t *spills, ff_lane_map_t lanes) {
     ff_lives_t lives = ff_split_slot_lives(job, spills, FF_STACK_SGPR_SPILL);
     assignment_t by_access = assign_in_order(job, &lives, by_first_access(job, spills, &lives));
     assignment_t by_size = assign_in_order(job, &lives, ff_members_by_size(job, &lives));
@@ -60,7 +60,7 @@ static ff_lanes_t share_lanes(const ff_job_t *job, const ff_spills_t *spills, ff
     return lanes;
 }
 
-static ff_lanes_t separate_lanes(const ff_job_t *job, const ff_spills_t *spills, ff_lanes_t lanes) {
+static ff_lane_map_t separate_lanes(const ff_job_t *job, const ff_spills_t *spills, ff_lane_map_t lanes) {
     uint32_t **of_slot = FF_NEW(job->arena, uint32_t *, arrlenu(job->function->objects));
     for (uint32_t i = 0; i < spills->all.count; i++) {
         uint32_t index = spills->spills[i].slot;
@@ -77,8 +77,8 @@ static ff_lanes_t separate_lanes(const ff_job_t *job, const ff_spills_t *spills,
     return lanes;
 }
 
-ff_lanes_t ff_assign_lanes(const ff_job_t *job, const ff_spills_t *spills) {
-    ff_lanes_t lanes = {.of_spill = FF_NEW(job->arena, const uint32_t *, spills->all.count)};
+ff_lane_map_t ff_assign_lanes(const ff_job_t *job, const ff_spills_t *spills) {
+    ff_lane_map_t lanes = {.of_spill = FF_NEW(job->arena, const uint32_t *, spills->all.count)};
     bool shares = !(job->options & FF_OPTION_NO_SHARING) &&
                   !(job->function->properties.flags & FF_FUNCTION_RETURNS_TWICE);
     return shares ? share_lanes(job, spills, lanes) : separate_lanes(job, spills, lanes);

@@ -9,17 +9,17 @@ typedef struct {
 } site_t;
 
 static ff_groups_t accessing_blocks(const ff_lowering_t *lowering, const ff_spills_t *spills,
-                                    const ff_lanes_t *lanes, uint32_t vgpr_count) {
-    ff_pair_t *accesses = NULL;
+                                    const ff_lane_map_t *lanes, uint32_t vgpr_count) {
+    ff_keyed_t *accesses = NULL;
     for (uint32_t i = 0; i < spills->all.count; i++)
         for (uint32_t dword = 0; lanes->of_spill[i] && dword < spills->spills[i].bytes / 4; dword++)
             arrput(accesses,
-                   ((ff_pair_t){lanes->of_spill[i][dword] / lowering->wave_size, spills->spills[i].block}));
+                   ((ff_keyed_t){lanes->of_spill[i][dword] / lowering->wave_size, spills->spills[i].block}));
     return ff_group(lowering->job->arena, accesses, vgpr_count);
 }
 
-static site_t *find_sites(const ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lanes_t *lanes,
-                          ff_dominators_t *dominators, uint32_t vgpr_count) {
+static site_t *find_sites(const ff_lowering_t *lowering, const ff_spills_t *spills,
+                          const ff_lane_map_t *lanes, ff_dominators_t *dominators, uint32_t vgpr_count) {
     const ff_job_t *job = lowering->job;
     ff_groups_t blocks = accessing_blocks(lowering, spills, lanes, vgpr_count);
     site_t *sites = FF_NEW(job->arena, site_t, vgpr_count);
@@ -72,7 +72,8 @@ static void finish_block(ff_lowering_t *lowering, uint32_t block, ff_range_t vgp
     }
 }
 
-uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lanes_t *lanes) {
+uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills,
+                              const ff_lane_map_t *lanes) {
     const ff_job_t *job = lowering->job;
     ff_function_t *function = job->function;
     ff_range_t vgprs = {FF_COUNT(function->vregs),

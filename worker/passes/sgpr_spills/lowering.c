@@ -98,7 +98,7 @@ static bool has_virtual_lanes(const ff_job_t *job) {
 }
 
 static const char *obstacle(const ff_lowering_t *lowering, const ff_callee_saves_t *saves,
-                            const ff_lanes_t *lanes) {
+                            const ff_lane_map_t *lanes) {
     if (lanes->count > 0 && lowering->wave_size == 0)
         return "the wave size is unknown; name the GPU with --mcpu";
     if (lanes->count + saves->sgpr_count > 0 && lowering->job->cfg.loop_depth[0] > 0)
@@ -106,7 +106,7 @@ static const char *obstacle(const ff_lowering_t *lowering, const ff_callee_saves
     return NULL;
 }
 
-static void lower(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lanes_t *lanes,
+static void lower(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lane_map_t *lanes,
                   const ff_callee_saves_t *saves) {
     ff_job_t *job = lowering->job;
     ff_properties_t *properties = &job->function->properties;
@@ -136,7 +136,7 @@ void ff_lower_sgpr_spills(ff_job_t *job) {
     ff_lowering_t lowering = {job, function->properties.wave_size, ff_touched_registers(job), {0}};
     ff_spills_t spills = ff_find_spills(job);
     note_obstacles(job, &spills);
-    ff_lanes_t lanes = ff_assign_lanes(job, &spills);
+    ff_lane_map_t lanes = ff_assign_lanes(job, &spills);
     ff_callee_saves_t saves;
     const char *reason = ff_plan_callee_saves(&lowering, &saves);
     reason = reason ? reason : obstacle(&lowering, &saves, &lanes);

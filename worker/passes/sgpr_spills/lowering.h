@@ -35,16 +35,16 @@ typedef struct {
     uint32_t count;
     const uint32_t *
         *of_spill; /* for each save and restore, the lane of each dword; NULL if it is not lowered */
-} ff_lanes_t;
+} ff_lane_map_t;
 
 /* Covers the sgpr-spill slots that have no obstacle. */
-ff_lanes_t ff_assign_lanes(const ff_job_t *job, const ff_spills_t *spills);
+ff_lane_map_t ff_assign_lanes(const ff_job_t *job, const ff_spills_t *spills);
 
 /* lane_vgprs.c --------------------------------------------------------------------------------------------
  */
 
 /* Makes and defines the virtual VGPRs that hold `lanes`. They are consecutive; the first is returned. */
-uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lanes_t *lanes);
+uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills, const ff_lane_map_t *lanes);
 
 /* lane_accesses.c -----------------------------------------------------------------------------------------
  */

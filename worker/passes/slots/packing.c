@@ -142,14 +142,14 @@ static void move_references(ff_job_t *job, const layout_t *layout) {
     }
 }
 
-bool ff_pack_slots(ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *slots,
-                   const ff_coloring_t *whole) {
+bool ff_repack_slots(ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *slots,
+                     const ff_coloring_t *whole) {
     layout_t layout = {.spills = spills, .webs = ff_split_slot_lives(job, spills, FF_STACK_DEFAULT)};
     const ff_lives_t *webs = &layout.webs;
     const uint64_t *weights = ff_spill_weights(job, spills, webs);
     layout.offset_of = FF_NEW(job->arena, int64_t, webs->count);
     if (offsets_hold(job, spills, webs))
-        cut_into_slots(job, &layout, ff_pack(job, webs, weights, 0).spots);
+        cut_into_slots(job, &layout, ff_find_packing(job, webs, weights, 0).spots);
     else if (all_begin_their_slots(webs))
         layout.slots = ff_best_coloring(job, spills, webs, weights);
     else

@@ -14,7 +14,7 @@ static void color_stack_id(ff_job_t *job, const ff_spills_t *spills, ff_stack_id
     const uint64_t *weights = ff_spill_weights(job, spills, &lives);
     ff_coloring_t coloring = ff_best_coloring(job, spills, &lives, weights);
     bool may_pack = stack_id == FF_STACK_DEFAULT && !(job->options & FF_OPTION_NO_SHARING);
-    if (!may_pack || !ff_pack_slots(job, spills, &lives, &coloring))
+    if (!may_pack || !ff_repack_slots(job, spills, &lives, &coloring))
         ff_merge_colors(job, &lives, &coloring, ff_places_of_colors(job, &lives, &coloring, weights));
 }
 

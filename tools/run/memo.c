@@ -1,4 +1,4 @@
-#include "tools/input/memo.h"
+#include "tools/run/memo.h"
 
 #include "proto/arena.h"
 #include "proto/memo.pb-c.h"

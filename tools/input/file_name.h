@@ -14,7 +14,6 @@ typedef enum {
 
 typedef GBytes *(*ff_expand_fn)(GBytes *compressed, GError **error);
 
-/* It points into the name. */
 typedef struct {
     ff_content_t content;
     ff_expand_fn expand; /* NULL if it is not compressed */

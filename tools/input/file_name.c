@@ -1,4 +1,4 @@
-#include "tools/input/names.h"
+#include "tools/input/file_name.h"
 
 #include "tools/input/compression.h"
 #include "tools/input/pack.h"
