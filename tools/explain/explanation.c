@@ -6,17 +6,6 @@
 #include "worker/analysis/rank.h"
 #include "worker/pipeline.h"
 
-static ff_job_t job_for(ff_arena_t *arena, ff_function_t *function, ff_recipe_t recipe) {
-    ff_job_t job = {
-        .function = function,
-        .options = ff_recipe_for_stage(recipe, function->properties.stage).options,
-        .arena = arena,
-        .cfg = ff_cfg_of(arena, function),
-    };
-    ff_describe_new_names(&job);
-    return job;
-}
-
 /* The bound may come from whole slots, where we show webs. Then all webs of such a slot are marked. */
 static ff_bits_t members_at_peak(const ff_study_t *study) {
     ff_arena_t *arena = study->before.arena;
@@ -173,7 +162,9 @@ static void list_notes(ff_explanation_t *explanation, const ff_study_t *study) {
 static void study_rewrite(ff_explanation_t *explanation, ff_function_t *before, ff_function_t *after,
                           ff_recipe_t recipe) {
     g_auto(ff_arena_t) arena = {0};
-    ff_study_t study = {.before = job_for(&arena, before, recipe), .after = job_for(&arena, after, recipe)};
+    recipe = ff_recipe_for_stage(recipe, before->properties.stage);
+    ff_study_t study = {.before = ff_job_new(&arena, before, recipe),
+                        .after = ff_job_new(&arena, after, recipe)};
     study.spills = ff_find_spills(&study.before);
     study.lives = ff_studies_locals(&study)
                       ? ff_local_lives(&study.before)
@@ -185,8 +176,8 @@ static void study_rewrite(ff_explanation_t *explanation, ff_function_t *before, 
     find_sharers(explanation->pieces);
     list_peak(explanation, &arena);
     list_notes(explanation, &study);
-    arrfree(study.before.opcodes);
-    arrfree(study.after.opcodes);
+    ff_job_clear(&study.before);
+    ff_job_clear(&study.after);
 }
 
 ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff_recipe_t recipe,

@@ -8,16 +8,8 @@ static bool is_in_memory(const ff_object_t *object) {
 
 /* In the order of ff_frame_bytes(): fixed objects, the local block, then the rest. */
 static void lay_out(const ff_function_t *function, int64_t *offsets) {
-    uint32_t block_alignment = 1;
-    int64_t block_size = 0;
-    FF_EACH (object, function->objects) {
-        if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET)) {
-            block_alignment = MAX(block_alignment, object->alignment);
-            block_size = MAX(block_size, object->offset + object->size);
-        }
-    }
-    int64_t block = ff_align_up(ff_end_of_fixed(function), block_alignment);
-    int64_t end = block + block_size;
+    int64_t block = ff_start_of_local_block(function);
+    int64_t end = block + ff_end_of_local_block(function);
     FF_EACH (object, function->objects) {
         int64_t *offset = &offsets[object - function->objects];
         if (!is_in_memory(object)) {

@@ -22,12 +22,16 @@ int64_t ff_end_of_local_block(const ff_function_t *function) {
     return end;
 }
 
-static int64_t placed_bytes(const ff_function_t *function) {
+int64_t ff_start_of_local_block(const ff_function_t *function) {
     uint32_t block_alignment = 1;
     FF_EACH (object, function->objects)
         if (is_in_memory(object) && (object->flags & FF_OBJECT_LOCAL_OFFSET))
             block_alignment = MAX(block_alignment, object->alignment);
-    return ff_align_up(ff_end_of_fixed(function), block_alignment) + ff_end_of_local_block(function);
+    return ff_align_up(ff_end_of_fixed(function), block_alignment);
+}
+
+static int64_t placed_bytes(const ff_function_t *function) {
+    return ff_start_of_local_block(function) + ff_end_of_local_block(function);
 }
 
 uint64_t ff_frame_bytes(const ff_function_t *function) {

@@ -5,6 +5,9 @@
 
 /* One past the highest byte of any fixed object in memory. */
 int64_t ff_end_of_fixed(const ff_function_t *function);
+
+/* The start is an offset in the frame. The end counts from that start, as the offsets in the block do. */
+int64_t ff_start_of_local_block(const ff_function_t *function);
 int64_t ff_end_of_local_block(const ff_function_t *function);
 
 /* Bytes per lane of the objects in memory, laid out as llc will: fixed ones, the local block, then the rest

@@ -17,6 +17,10 @@ typedef struct {
     ff_opcode_t *opcodes; /* stb_ds array, with an element for each name that has been described */
 } ff_job_t;
 
+/* It has no `result` yet, which only passes need. The recipe is one for the function's stage. */
+ff_job_t ff_job_new(ff_arena_t *arena, ff_function_t *function, ff_recipe_t recipe);
+void ff_job_clear(ff_job_t *job);
+
 /* Call it before looking at an instruction whose opcode has just been interned. */
 void ff_describe_new_names(ff_job_t *job);
 
