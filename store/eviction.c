@@ -57,9 +57,7 @@ static ff_time_t time_of(const ff_txn_t *txn, ff_table_t table, MDB_val key) {
 static int is_over_limit(ff_database_t *database, ff_table_t table, bool *over) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_read(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_read(&ledger, &txn, database);
     *over = status == 0 && size_of(&ledger, table) > limit_of(&ledger, table);
     return status;
 }
@@ -74,18 +72,14 @@ static void take_sample(MDB_val key, MDB_val value, void *context) {
 }
 
 static int compare_times(const void *a, const void *b) {
-    ff_time_t first = ((const sample_t *)a)->time;
-    ff_time_t second = ((const sample_t *)b)->time;
-    return (first > second) - (first < second);
+    return FF_COMPARE(((const sample_t *)a)->time, ((const sample_t *)b)->time);
 }
 
 /* Finishes the sweep if nothing must go. */
 static int find_cutoff(ff_database_t *database, sweep_t *sweep) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_read(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_read(&ledger, &txn, database);
     if (status != 0)
         return status;
     uint64_t excess = excess_of(&ledger, sweep->table);
@@ -93,8 +87,7 @@ static int find_cutoff(ff_database_t *database, sweep_t *sweep) {
     if (excess > 0)
         status = ff_txn_each(&txn, sweep->table, take_sample, &survey);
     sweep->finished = !survey.samples;
-    if (survey.samples)
-        qsort(survey.samples, arrlenu(survey.samples), sizeof(sample_t), compare_times);
+    FF_SORT(survey.samples, compare_times);
     for (size_t i = 0; i < arrlenu(survey.samples) && excess > 0; i++) {
         sweep->cutoff = survey.samples[i].time;
         excess -= MIN(excess, survey.samples[i].cost);
@@ -148,14 +141,10 @@ static int remove_some(ff_ledger_t *ledger, sweep_t *sweep) {
 static int take_step(ff_database_t *database, sweep_t *sweep) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_write(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_edit(&ledger, &txn, database);
     if (status == 0)
         status = remove_some(&ledger, sweep);
-    if (status == 0)
-        status = ff_ledger_write(&ledger);
-    return status == 0 ? ff_txn_commit(&txn) : status;
+    return status == 0 ? ff_ledger_commit(&ledger) : status;
 }
 
 static int evict_from(ff_database_t *database, ff_table_t table) {

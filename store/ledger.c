@@ -41,7 +41,7 @@ int ff_ledger_recount(ff_ledger_t *ledger) {
     return ff_txn_each(ledger->txn, FF_TABLE_RESULTS, add_cost, &ledger->record_bytes);
 }
 
-int ff_ledger_read(ff_ledger_t *ledger, const ff_txn_t *txn) {
+static int load(ff_ledger_t *ledger, ff_txn_t *txn) {
     uint64_t max_size = ff_txn_get_number(txn, FF_TABLE_META, FF_NAME(MAX_SIZE_KEY));
     *ledger = (ff_ledger_t){
         .txn = txn,
@@ -53,13 +53,25 @@ int ff_ledger_read(ff_ledger_t *ledger, const ff_txn_t *txn) {
     return counted == ff_txn_count(txn, FF_TABLE_RESULTS) ? 0 : ff_ledger_recount(ledger);
 }
 
-int ff_ledger_write(const ff_ledger_t *ledger) {
-    const ff_txn_t *txn = ledger->txn;
+int ff_ledger_read(ff_ledger_t *ledger, ff_txn_t *txn, ff_database_t *database) {
+    int status = ff_txn_read(txn, database);
+    return status == 0 ? load(ledger, txn) : status;
+}
+
+int ff_ledger_edit(ff_ledger_t *ledger, ff_txn_t *txn, ff_database_t *database) {
+    int status = ff_txn_write(txn, database);
+    return status == 0 ? load(ledger, txn) : status;
+}
+
+int ff_ledger_commit(const ff_ledger_t *ledger) {
+    ff_txn_t *txn = ledger->txn;
     uint64_t count = ff_txn_count(txn, FF_TABLE_RESULTS);
     int status = ff_txn_put_number(txn, FF_TABLE_META, FF_NAME(MAX_SIZE_KEY), ledger->max_size);
     if (status == 0)
         status = ff_txn_put_number(txn, FF_TABLE_META, FF_NAME(RECORD_BYTES_KEY), ledger->record_bytes);
-    return status == 0 ? ff_txn_put_number(txn, FF_TABLE_META, FF_NAME(RECORD_COUNT_KEY), count) : status;
+    if (status == 0)
+        status = ff_txn_put_number(txn, FF_TABLE_META, FF_NAME(RECORD_COUNT_KEY), count);
+    return status == 0 ? ff_txn_commit(txn) : status;
 }
 
 uint64_t ff_ledger_history_bytes(const ff_ledger_t *ledger) {

@@ -8,13 +8,17 @@
 #include "store/database.h"
 
 typedef struct {
-    const ff_txn_t *txn;
+    ff_txn_t *txn;
     uint64_t max_size;
     uint64_t record_bytes;
 } ff_ledger_t;
 
-int ff_ledger_read(ff_ledger_t *ledger, const ff_txn_t *txn);
-int ff_ledger_write(const ff_ledger_t *ledger);
+/* Both begin `txn`, which the caller ends. */
+int ff_ledger_read(ff_ledger_t *ledger, ff_txn_t *txn, ff_database_t *database);
+int ff_ledger_edit(ff_ledger_t *ledger, ff_txn_t *txn, ff_database_t *database);
+
+/* Writes a ledger that is being edited, and commits its transaction. */
+int ff_ledger_commit(const ff_ledger_t *ledger);
 
 /* Sets `record_bytes` from the records themselves. */
 int ff_ledger_recount(ff_ledger_t *ledger);

@@ -9,9 +9,7 @@
 static int read_info(ff_database_t *database, ff_store_info_t *info) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_read(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_read(&ledger, &txn, database);
     if (status != 0)
         return status;
     *info = (ff_store_info_t){
@@ -83,14 +81,10 @@ typedef int amendment_t(ff_ledger_t *ledger, uint64_t argument);
 static int commit_amendment(ff_database_t *database, amendment_t *amendment, uint64_t argument) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_write(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_edit(&ledger, &txn, database);
     if (status == 0)
         status = amendment(&ledger, argument);
-    if (status == 0)
-        status = ff_ledger_write(&ledger);
-    return status == 0 ? ff_txn_commit(&txn) : status;
+    return status == 0 ? ff_ledger_commit(&ledger) : status;
 }
 
 static bool amend(ff_store_t *store, const char *action, amendment_t *amendment, uint64_t argument,

@@ -51,9 +51,7 @@ static void free_batch(batch_t *batch) {
 static int commit_batch(ff_database_t *database, const batch_t *batch) {
     g_auto(ff_txn_t) txn = {0};
     ff_ledger_t ledger;
-    int status = ff_txn_write(&txn, database);
-    if (status == 0)
-        status = ff_ledger_read(&ledger, &txn);
+    int status = ff_ledger_edit(&ledger, &txn, database);
     GHashTableIter iterator;
     void *key = NULL;
     void *payload = NULL;
@@ -65,9 +63,7 @@ static int commit_batch(ff_database_t *database, const batch_t *batch) {
         status = ff_fact_write(&txn, key, g_get_real_time());
     if (status == 0)
         status = ff_uses_write(&txn, batch->uses, arrlenu(batch->uses));
-    if (status == 0)
-        status = ff_ledger_write(&ledger);
-    return status == 0 ? ff_txn_commit(&txn) : status;
+    return status == 0 ? ff_ledger_commit(&ledger) : status;
 }
 
 static int write_batch(ff_database_t *database, const batch_t *batch) {
