@@ -117,6 +117,31 @@ test_the_picture_shows_the_largest_frame() {
     lacks frame.svg '\b(nan|inf)\b'
 }
 
+test_a_slot_is_not_drawn_before_its_first_save() {
+    cat >late.mir <<'END'
+---
+name: late
+stack:
+  - { id: 0, type: spill-slot, size: 4, alignment: 4 }
+  - { id: 1, type: spill-slot, size: 4, alignment: 4 }
+body: |
+  bb.0:
+    successors: %bb.1, %bb.2
+    SI_SPILL_V32_SAVE $vgpr0, %stack.1, $sgpr32, 0, implicit $exec
+    $vgpr1 = SI_SPILL_V32_RESTORE %stack.1, $sgpr32, 0, implicit $exec
+  bb.1:
+    SI_SPILL_V32_SAVE $vgpr0, %stack.0, $sgpr32, 0, implicit $exec
+  bb.2:
+    $vgpr2 = SI_SPILL_V32_RESTORE %stack.0, $sgpr32, 0, implicit $exec
+    S_ENDPGM 0
+END
+    expect 0 explain late.mir --mcpu gfx900 --svg frame.svg
+    has stdout '^  frame +8 -> 4 bytes'
+    # The two share their bytes, so only one bar begins at the left edge.
+    drawn 'count(//*[name()="title"])' 2
+    drawn 'count(//*[*[name()="title"]][starts-with(@d, "M72.0 ")])' 1
+}
+
 test_names_stay_text() {
     capture_with_names
     sed -i 's|name: "queue"|name: "<script>\&\\22\\1B[2J\\0A\\FF]]>%s"|' named.mir

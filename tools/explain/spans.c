@@ -23,6 +23,7 @@ typedef struct {
     uint32_t members;
     event_t *events;       /* in the function's order */
     ff_range_t *events_of; /* each block */
+    ff_saved_t saved;      /* only if it is backward */
 } flow_t;
 
 typedef struct {
@@ -49,8 +50,11 @@ static void add_spill_event(flow_t *flow, const ff_study_t *study, uint32_t inde
     uint32_t web = study->lives.member_of_spill[index];
     if (web == FF_NONE)
         return;
-    event_kind_t of_save = spill->bytes == study->lives.members[web].size ? EVENT_CLOSES : EVENT_TOUCHES;
-    arrput(flow->events, ((event_t){spill->instruction, web, spill->saves ? of_save : EVENT_OPENS}));
+    event_kind_t kind = spill->saves ? EVENT_TOUCHES : EVENT_OPENS;
+    if (!ff_bits_has(flow->saved.before, index) ||
+        (spill->saves && spill->bytes == study->lives.members[web].size))
+        kind = EVENT_CLOSES;
+    arrput(flow->events, ((event_t){spill->instruction, web, kind}));
 }
 
 static void gather_events(flow_t *flow, const ff_study_t *study) {
@@ -72,6 +76,11 @@ static void gather_events(flow_t *flow, const ff_study_t *study) {
 static const event_t *nth_event(const flow_t *flow, uint32_t block, uint32_t n) {
     ff_range_t range = flow->events_of[block];
     return &flow->events[flow->backward ? ff_range_end(range) - 1 - n : range.first + n];
+}
+
+static void enter(const flow_t *flow, uint32_t block, ff_bits_t live) {
+    if (flow->backward)
+        ff_bits_intersect(live, ff_row(flow->saved.at_end, block));
 }
 
 static void apply(const event_t *event, ff_bits_t live) {
@@ -127,6 +136,7 @@ static ff_bit_matrix_t solve(const flow_t *flow) {
     for (uint32_t turn = 0; ff_worklist_take(&work, &turn);) {
         uint32_t block = cfg->order[flow->backward ? last - turn : turn];
         ff_bits_copy(live, ff_row(entering, block));
+        enter(flow, block, live);
         for (uint32_t n = 0; n < flow->events_of[block].count; n++)
             apply(nth_event(flow, block, n), live);
         ff_range_t onward =
@@ -154,6 +164,7 @@ static void cover(ff_range_t **spans, uint32_t first, uint32_t end) {
 static void trace_block(const flow_t *flow, uint32_t block, ff_bits_t live, ff_range_t **spans) {
     ff_range_t instructions = flow->job->function->blocks[block].instructions;
     uint32_t first = step_of(flow, instructions);
+    enter(flow, block, live);
     for (uint32_t n = 0; n < flow->events_of[block].count; n++) {
         const event_t *event = nth_event(flow, block, n);
         uint32_t step = step_of(flow, (ff_range_t){event->instruction, 1});
@@ -192,6 +203,8 @@ ff_range_t **ff_find_spans(const ff_study_t *study) {
         .members = study->lives.count,
         .events_of = FF_NEW(job->arena, ff_range_t, blocks),
     };
+    if (flow.backward)
+        flow.saved = ff_find_saved(job, &study->spills, &study->lives);
     gather_events(&flow, study);
     if (!flow.backward)
         begin_at_first_use(&flow);

@@ -31,6 +31,14 @@ ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stac
 /* The same, with a member for each set of saves and restores that hand values to one another. */
 ff_lives_t ff_split_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id);
 
+/* Where some path has saved a member already. Elsewhere it holds nothing, and so is not live. */
+typedef struct {
+    ff_bit_matrix_t at_end; /* members, by block */
+    ff_bits_t before;       /* spills, each for its own member */
+} ff_saved_t;
+
+ff_saved_t ff_find_saved(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives);
+
 static inline ff_object_t *ff_member_object(const ff_job_t *job, const ff_lives_t *lives, uint32_t member) {
     return &job->function->objects[lives->members[member].object];
 }

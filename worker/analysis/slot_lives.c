@@ -9,17 +9,11 @@
 #include "worker/analysis/webs.h"
 #include "worker/analysis/worklist.h"
 
-/* Where some path has saved a member already. */
-typedef struct {
-    ff_bit_matrix_t at_end; /* members, by block */
-    ff_bits_t before;       /* spills, each for its own member */
-} saved_t;
-
-static saved_t find_saved(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives) {
+ff_saved_t ff_find_saved(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives) {
     const ff_function_t *function = job->function;
     const ff_cfg_t *cfg = &job->cfg;
-    saved_t saved = {ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), lives->count),
-                     ff_bits_new(job->arena, spills->all.count)};
+    ff_saved_t saved = {ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), lives->count),
+                        ff_bits_new(job->arena, spills->all.count)};
     ff_bits_t members = ff_bits_new(job->arena, lives->count);
     ff_bit_matrix_t at_start = ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), lives->count);
     ff_worklist_t ranks = ff_worklist_of_all(job->arena, cfg->reachable_count);
@@ -41,7 +35,7 @@ static saved_t find_saved(const ff_job_t *job, const ff_spills_t *spills, const 
     return saved;
 }
 
-static void walk_block(const ff_spills_t *spills, const saved_t *saved, uint32_t block, ff_lives_t *lives,
+static void walk_block(const ff_spills_t *spills, const ff_saved_t *saved, uint32_t block, ff_lives_t *lives,
                        ff_bits_t live) {
     ff_bits_intersect(live, ff_row(saved->at_end, block));
     ff_range_t range = spills->of_block[block];
@@ -63,7 +57,7 @@ static void find_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_li
     const ff_cfg_t *cfg = &job->cfg;
     ff_bit_matrix_t live_out = ff_bit_matrix_new(job->arena, FF_COUNT(job->function->blocks), lives->count);
     ff_bits_t live = ff_bits_new(job->arena, lives->count);
-    saved_t saved = find_saved(job, spills, lives);
+    ff_saved_t saved = ff_find_saved(job, spills, lives);
     uint32_t last = cfg->reachable_count - 1;
     ff_worklist_t from_last = ff_worklist_of_all(job->arena, cfg->reachable_count);
     for (uint32_t distance = 0; ff_worklist_take(&from_last, &distance);) {
