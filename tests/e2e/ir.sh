@@ -89,6 +89,16 @@ test_every_form_of_a_module_gives_one_result() {
     has stdout ' table'
 }
 
+test_the_time_limit_holds_for_a_wrapper_that_silences_llc() {
+    write_kernel hangs.ll
+    echo '; hang' >>hangs.ll
+    wrap_llc
+    printf '#!/bin/bash\nexec ./llc "$@" 2>/dev/null\n' >quiet-llc
+    chmod +x quiet-llc
+    expect 1 run hangs.ll --stage locals --llc ./quiet-llc --llc-timeout 1
+    has stderr '^hangs.ll: .*llc timed out after 1 s$'
+}
+
 test_a_module_that_fails_or_hangs_is_reported_once() {
     mkdir in
     write_kernel in/good.ll

@@ -63,6 +63,16 @@ static bool listen_until(int pipe, int64_t deadline, GString *complaints) {
     return false;
 }
 
+/* A wrapper with 2>/dev/null closes the pipe and goes on, so this wait needs the deadline too. */
+static bool reap_until(GPid child, int64_t deadline, int *status) {
+    while (waitpid(child, status, WNOHANG) == 0) {
+        if (g_get_monotonic_time() >= deadline)
+            return false;
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    return true;
+}
+
 /* Warnings may come first, and a backtrace after. */
 static char *main_complaint(const char *complaints) {
     g_auto(GStrv) lines = g_strsplit(complaints, "\n", -1);
@@ -91,15 +101,13 @@ static bool run(char **command, streams_t *streams, uint32_t seconds, GError **e
         return false;
     close(g_steal_fd(&streams->complaints[1]));
     g_autoptr(GString) complaints = g_string_new(NULL);
-    bool ended = listen_until(streams->complaints[0], g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND,
-                              complaints);
-    if (!ended)
-        kill(-child, SIGKILL);
+    int64_t deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
     int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    if (!ended)
-        return FF_FAIL(error, FF_ERROR_INPUT, "%s timed out after %u s", command[0], seconds);
-    return check_ending(command[0], status, complaints->str, error);
+    if (listen_until(streams->complaints[0], deadline, complaints) && reap_until(child, deadline, &status))
+        return check_ending(command[0], status, complaints->str, error);
+    kill(-child, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return FF_FAIL(error, FF_ERROR_INPUT, "%s timed out after %u s", command[0], seconds);
 }
 
 GBytes *ff_process_filter(char **command, GBytes *input, uint32_t seconds, GError **error) {
