@@ -9,7 +9,8 @@
 
 enum {
     DEFAULT_LEASE_BEATS = 600,
-    MESSAGES_PER_STEP = 256, /* so that a flood delays neither heartbeats nor stopping */
+    BEATS_PER_COMPLAINT = 60, /* on a full disk, every batch is lost */
+    MESSAGES_PER_STEP = 256,  /* so that a flood delays neither heartbeats nor stopping */
 };
 
 struct ff_broker {
@@ -21,6 +22,8 @@ struct ff_broker {
     ff_alarm_t alarm;
     GThread *thread;
     atomic_bool stopping;
+    GError *loss;         /* why the store last lost results, or NULL */
+    uint32_t quiet_beats; /* until another loss is logged */
 };
 
 static bool send_to_socket(void *socket, GBytes *route, const ff_frames_t *frames) {
@@ -39,6 +42,18 @@ static void receive_some(ff_broker_t *broker, ff_dispatcher_t *dispatcher) {
     }
 }
 
+static void watch_store(ff_broker_t *broker) {
+    GError *loss = NULL;
+    if (broker->quiet_beats > 0) {
+        broker->quiet_beats--;
+    } else if (broker->store && !ff_store_check_writes(broker->store, &loss)) {
+        ff_log(broker->options.log, "%s", loss->message);
+        g_clear_error(&broker->loss);
+        broker->loss = loss;
+        broker->quiet_beats = BEATS_PER_COMPLAINT;
+    }
+}
+
 static void *serve(void *data) {
     ff_broker_t *broker = data;
     ff_dispatcher_t *dispatcher =
@@ -53,6 +68,7 @@ static void *serve(void *data) {
         if (beat_is_due) {
             ff_gate_beat(broker->gate);
             ff_dispatcher_beat(dispatcher);
+            watch_store(broker);
         }
     }
     ff_dispatcher_destroy(dispatcher);
@@ -114,7 +130,10 @@ void ff_broker_stop(ff_broker_t *broker) {
 bool ff_broker_wait(ff_broker_t *broker, GError **error) {
     if (broker->thread)
         g_thread_join(g_steal_pointer(&broker->thread));
-    return !broker->store || ff_store_flush(broker->store, error);
+    g_autoptr(GError) loss = g_steal_pointer(&broker->loss);
+    if (broker->store && !ff_store_flush(broker->store, error))
+        return false;
+    return !loss || FF_FAIL(error, FF_ERROR_STORE, "%s", loss->message);
 }
 
 void ff_broker_destroy(ff_broker_t *broker) {

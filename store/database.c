@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define FORMAT "1"
 #define FORMAT_KEY "format"
@@ -127,6 +129,13 @@ static const char *describe(int status) {
         return "its format is not version " FORMAT ", which this framefold reads; use another directory";
     case FF_STATUS_IN_USE:
         return "it is in use";
+    case FF_STATUS_PID_TAKEN:
+        return "it is open under our process id, as in another container; share the process ids, or use a "
+               "broker";
+    case ENOMEM:
+    case MDB_MAP_FULL:
+    case MDB_MAP_RESIZED:
+        return "it does not fit in this process's address space; raise ulimit -v, or trim the store";
     case MDB_INVALID:
     case MDB_VERSION_MISMATCH:
         return "data.mdb is damaged, or is not framefold's";
@@ -162,10 +171,18 @@ static void close_database(ff_database_t *database) {
     g_free(database);
 }
 
+/* A directory may have two names, and a name may come to mean another directory. */
+static bool is_in(const ff_database_t *database, const char *directory) {
+    struct stat held;
+    struct stat named;
+    return fstat(database->files.directory, &held) == 0 && stat(directory, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
 static ff_database_t *find_open(const char *directory) {
     for (GSList *node = open_databases; node; node = node->next) {
         ff_database_t *database = node->data;
-        if (g_str_equal(database->directory, directory))
+        if (database->opener == getpid() && is_in(database, directory))
             return database;
     }
     return NULL;
@@ -178,7 +195,7 @@ static int find_or_open(const char *directory, ff_database_t **found) {
         return 0;
     }
     ff_database_t *database = g_new(ff_database_t, 1);
-    *database = (ff_database_t){.directory = g_strdup(directory), .users = 1};
+    *database = (ff_database_t){.directory = g_strdup(directory), .opener = getpid(), .users = 1};
     at_work = directory;
     int status = ff_files_open(&database->files, directory, false);
     at_work = NULL;

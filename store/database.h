@@ -29,6 +29,7 @@ typedef struct {
     char *directory; /* with links resolved */
     ff_files_t files;
     MDB_dbi tables[FF_TABLE_COUNT];
+    pid_t opener; /* a forked child has none of its locks */
     unsigned users;
 } ff_database_t;
 

@@ -8,6 +8,7 @@
 #include <glib.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +18,7 @@
 #define COPY "data.mdb.new"
 
 /* Address space only: the file grows as it is written. */
-#define MAP_BYTES ((size_t)256 << 30)
+#define MAX_MAP_BYTES ((size_t)256 << 30)
 
 enum {
     MAX_TABLES = 32,
@@ -106,6 +107,30 @@ static int lock(int fd, int operation) {
     return errno == EWOULDBLOCK ? FF_STATUS_IN_USE : errno;
 }
 
+static struct flock byte_of_pid(short type) {
+    return (struct flock){.l_type = type, .l_start = getpid(), .l_len = 1};
+}
+
+/* LMDB tells its users apart by process id. Another may have ours: a process in another container, or a
+ * second copy of this code in our process, whose locks would break as soon as we closed lock.mdb. */
+static int claim_pid(const ff_files_t *files) {
+    struct flock claim = byte_of_pid(F_RDLCK);
+    struct flock rival = byte_of_pid(F_WRLCK);
+    if (fcntl(files->directory, F_OFD_SETLK, &claim) != 0 ||
+        fcntl(files->directory, F_OFD_GETLK, &rival) != 0)
+        return errno;
+    return rival.l_type == F_UNLCK ? 0 : FF_STATUS_PID_TAKEN;
+}
+
+/* Under `ulimit -v`, the file may grow by a quarter of the limit. */
+static size_t map_size(const ff_files_t *files) {
+    struct rlimit space = {.rlim_cur = RLIM_INFINITY};
+    struct stat data = {0};
+    getrlimit(RLIMIT_AS, &space);
+    fstatat(files->directory, DATA, &data, 0);
+    return MIN((size_t)data.st_size + space.rlim_cur / 4, MAX_MAP_BYTES);
+}
+
 static int reserve(int fd, off_t bytes) {
     return fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 && errno == ENOSPC ? ENOSPC : 0;
 }
@@ -143,12 +168,14 @@ int ff_files_open(ff_files_t *files, const char *path, bool alone) {
     *files = (ff_files_t){.directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     int status = files->directory < 0 ? errno : lock(files->directory, alone ? LOCK_EX | LOCK_NB : LOCK_SH);
     if (status == 0)
+        status = claim_pid(files);
+    if (status == 0)
         status = prepare_lock_file(files, alone);
     if (status == 0)
         status = mdb_env_create(&files->env);
     if (status != 0)
         return status;
-    mdb_env_set_mapsize(files->env, MAP_BYTES);
+    mdb_env_set_mapsize(files->env, map_size(files));
     mdb_env_set_maxdbs(files->env, MAX_TABLES);
     mdb_env_set_maxreaders(files->env, MAX_READERS);
     status = open_in_turn(files, path);
@@ -160,8 +187,13 @@ int ff_files_open(ff_files_t *files, const char *path, bool alone) {
 
 void ff_files_close(ff_files_t *files) {
     g_clear_pointer(&files->env, mdb_env_close);
-    if (files->directory >= 0)
-        close(files->directory);
+    if (files->directory < 0)
+        return;
+    /* Closing would not release these while a forked child has the descriptor. */
+    struct flock claim = byte_of_pid(F_UNLCK);
+    fcntl(files->directory, F_OFD_SETLK, &claim);
+    lock(files->directory, LOCK_UN);
+    close(files->directory);
     files->directory = -1;
 }
 

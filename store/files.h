@@ -10,6 +10,7 @@ enum {
     FF_STATUS_TRUNCATED = -1,
     FF_STATUS_OTHER_FORMAT = -2,
     FF_STATUS_IN_USE = -3,
+    FF_STATUS_PID_TAKEN = -4,
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "store/ledger.h"
 
+#include "proto/limits.h"
 #include "store/fact.h"
 #include "store/record.h"
 #include "store/size.h"
@@ -98,7 +99,8 @@ bool ff_ledger_release(ff_ledger_t *ledger, MDB_val record) {
 int ff_ledger_add_record(ff_ledger_t *ledger, const ff_digest_t *key, GBytes *payload) {
     const ff_txn_t *txn = ledger->txn;
     uint64_t cost = ff_ledger_cost(FF_TABLE_RESULTS, FF_CHECKSUM_BYTES + g_bytes_get_size(payload));
-    if (cost > ff_low_water(ledger->max_size) - ledger->max_size / HISTORY_SHARES)
+    uint64_t room = ff_low_water(ledger->max_size) - ledger->max_size / HISTORY_SHARES;
+    if (cost > room || g_bytes_get_size(payload) > FF_MAX_BODY_BYTES)
         return ff_fact_write(txn, (ff_fact_t[]){ff_fact_of_key(key)}, g_get_real_time());
     MDB_val old;
     if (mdb_get(txn->mdb, txn->tables[FF_TABLE_RESULTS], &(MDB_val){sizeof *key, (void *)key}, &old) == 0 &&

@@ -39,8 +39,13 @@ void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result) {
     ff_writer_add_record(store->writer, key, result);
 }
 
+bool ff_store_check_writes(ff_store_t *store, GError **error) {
+    return ff_database_check(store->database, "write to", ff_writer_take_failure(store->writer), error);
+}
+
 bool ff_store_flush(ff_store_t *store, GError **error) {
-    return ff_database_check(store->database, "write to", ff_writer_flush(store->writer), error);
+    ff_writer_flush(store->writer);
+    return ff_store_check_writes(store, error);
 }
 
 const char *ff_store_at_work(void) {

@@ -23,11 +23,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_store_t, ff_store_destroy)
 GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key);
 
 /* Adds or replaces a record, which ff_store_get() on this object finds at once. A background thread writes
- * records in batches, so other processes see them a moment later. Blocks only if the disk is far behind. */
+ * records in batches, so other processes see them a moment later. Blocks only if the disk is far behind.
+ * One that has more than FF_MAX_BODY_BYTES, or is too large for the cap, is never written. */
 void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result);
 
-/* Returns when all that was put is on disk. Fails with FF_ERROR_STORE if a batch was lost since the last
- * call; what was stored before that batch is unharmed. */
+/* Fails with FF_ERROR_STORE if a batch was lost since the last check; what was stored before that batch is
+ * unharmed. It does not wait for the disk. */
+bool ff_store_check_writes(ff_store_t *store, GError **error);
+
+/* Returns when all that was put is on disk, and then checks the writes. */
 bool ff_store_flush(ff_store_t *store, GError **error);
 
 enum {

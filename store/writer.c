@@ -192,13 +192,18 @@ bool ff_writer_has_fact(ff_writer_t *writer, const ff_fact_t *fact) {
     return found;
 }
 
-int ff_writer_flush(ff_writer_t *writer) {
+void ff_writer_flush(ff_writer_t *writer) {
     g_mutex_lock(&writer->mutex);
     writer->flushers++;
     g_cond_broadcast(&writer->changed);
     while (writer->pending.bytes > 0 || writer->writing.bytes > 0)
         g_cond_wait(&writer->changed, &writer->mutex);
     writer->flushers--;
+    g_mutex_unlock(&writer->mutex);
+}
+
+int ff_writer_take_failure(ff_writer_t *writer) {
+    g_mutex_lock(&writer->mutex);
     int failure = writer->failure;
     writer->failure = 0;
     g_mutex_unlock(&writer->mutex);

@@ -20,5 +20,8 @@ void ff_writer_add_fact(ff_writer_t *writer, const ff_fact_t *fact);
 GBytes *ff_writer_get_record(ff_writer_t *writer, const ff_digest_t *key);
 bool ff_writer_has_fact(ff_writer_t *writer, const ff_fact_t *fact);
 
-/* Returns when nothing is pending: the status of the last batch that was lost since the last call, or 0. */
-int ff_writer_flush(ff_writer_t *writer);
+/* Returns when nothing is pending. */
+void ff_writer_flush(ff_writer_t *writer);
+
+/* The status of the last batch that was lost since the last call, or 0. */
+int ff_writer_take_failure(ff_writer_t *writer);

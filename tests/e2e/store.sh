@@ -166,6 +166,20 @@ test_a_full_disk_loses_nothing_that_was_stored() {
     expect 0 lookup "$CAPTURED"
 }
 
+test_a_broker_tells_of_a_full_disk_while_it_runs() {
+    expect 0 run "$PHASES"
+    prlimit --fsize="$(figure file_size)" "$FRAMEFOLD" broker --listen ipc://socket 2>broker.log &
+    local broker=$! status=0
+    await broker.log 'listening on'
+    "$FRAMEFOLD" worker --broker ipc://socket 2>worker.log &
+    await worker.log joined
+    expect 0 run "$CAPTURED" --broker ipc://socket
+    await broker.log 'cannot write to the store'
+    kill -TERM "$broker"
+    wait "$broker" || status=$?
+    test "$status" = 2
+}
+
 # Starts 16 runs, and kills every other one at a random point of its work. The rest must be right.
 crowd() {
     local i count status pids=() killed=0

@@ -39,4 +39,12 @@ test_too_few_descriptors_are_an_error() {
     has stdout 'Too many open files$'
 }
 
+test_a_store_works_in_a_small_address_space() {
+    # ASan itself needs terabytes.
+    [[ $(ldd "$FRAMEFOLD") != *libasan* ]] || return 0
+    ulimit -v $((2 << 20))
+    expect 0 run "$PHASES" -j 1
+    expect 0 lookup "$PHASES" -j 1
+}
+
 run_tests

@@ -1,7 +1,12 @@
 #include "tests/store/fixture.h"
 
+#include "proto/limits.h"
+#include "store/files.h"
+
+#include <fcntl.h>
 #include <lmdb.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -59,6 +64,59 @@ Test(store, keeps_a_record_of_many_megabytes) {
     cr_assert_eq(count_damaged(store), 0);
     g_autoptr(GBytes) found = ff_store_get(store, &key);
     cr_assert(found && g_bytes_equal(found, large));
+}
+
+Test(store, does_not_write_a_record_that_it_would_not_read) {
+    g_autoptr(ff_store_t) store = open_store();
+    g_autoptr(GBytes) huge = g_bytes_new_take(g_malloc0(FF_MAX_BODY_BYTES + 1), FF_MAX_BODY_BYTES + 1);
+    ff_digest_t key = key_of(0);
+    ff_store_put(store, &key, huge);
+    put_range(store, 1, 3);
+    cr_assert_eq(count_damaged(store), 0);
+    cr_assert_eq(info_of(store).records, 2);
+}
+
+Test(store, is_known_by_its_directory_and_not_by_a_name) {
+    g_autoptr(ff_store_t) first = open_store();
+    put_range(first, 0, 10);
+    cr_assert(ff_store_flush(first, NULL));
+    cr_assert_eq(rename(store_path(), scratch_path("moved")), 0);
+    g_autoptr(ff_store_t) moved = ff_store_open(scratch_path("moved"), NULL);
+    cr_assert(moved && count_range(moved, 0, 10) == 10);
+    g_autoptr(ff_store_t) fresh = open_store();
+    cr_assert_eq(count_range(fresh, 0, 10), 0);
+}
+
+Test(store, is_refused_while_another_has_it_under_our_process_id) {
+    fill(1);
+    ff_files_t other;
+    cr_assert_eq(ff_files_open(&other, store_path(), false), 0);
+    expect_refusal(store_path(), "our process id");
+    ff_files_close(&other);
+    ff_store_destroy(open_store());
+}
+
+/* LMDB's users each hold a lock on this file. */
+static bool others_hold_locks(void) {
+    g_autofree char *path = g_build_filename(store_path(), "lock.mdb", NULL);
+    int fd = open(path, O_RDWR);
+    struct flock holder = {.l_type = F_WRLCK};
+    cr_assert_eq(fcntl(fd, F_GETLK, &holder), 0);
+    close(fd);
+    return holder.l_type != F_UNLCK;
+}
+
+Test(store, a_forked_child_takes_locks_of_its_own) {
+    ff_store_t *store = open_store();
+    pid_t child = fork();
+    if (child == 0)
+        _exit(ff_store_open(store_path(), NULL) ? raise(SIGSTOP) : 1);
+    cr_assert_eq(waitpid(child, NULL, WUNTRACED), child);
+    ff_store_destroy(store);
+    bool is_locked = others_hold_locks();
+    g_autoptr(ff_store_t) reopened = ff_store_open(store_path(), NULL);
+    kill(child, SIGKILL);
+    cr_assert(is_locked && reopened);
 }
 
 Test(store, may_be_open_twice_in_one_process_and_writes_unasked) {
