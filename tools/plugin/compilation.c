@@ -71,6 +71,13 @@ static void report(const ff_compilation_t *compilation, const char *name, ff_sta
                   answer->cached ? "hit" : "miss");
 }
 
+/* A label must not claim what was only recorded. */
+static void forget_savings(ff_figures_t *figures) {
+    figures->frame_after = figures->frame_before;
+    figures->lanes_after = figures->lanes_before;
+    memset(figures->saved, 0, sizeof figures->saved);
+}
+
 /* NULL with no error if there is nothing to apply. */
 static ff_function_t *take_answer(const ff_function_t *function, bool applies, ff_answer_t *answer,
                                   GError **error) {
@@ -98,6 +105,8 @@ ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *n
     g_autoptr(GError) error = NULL;
     ff_function_t *rewrite =
         take_answer(function, may_change && settings->mode == FF_PLUGIN_APPLY, &request.answer, &error);
+    if (!error && !may_change)
+        forget_savings(&request.answer.result->figures);
     if (error)
         ff_compilation_leave_alone(compilation, name, error->message);
     else if (settings->verbose)

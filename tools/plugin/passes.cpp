@@ -41,12 +41,12 @@ NewFolder *loadCore() {
     return reinterpret_cast<NewFolder *>(entry);
 }
 
-// LLVM lays out a single local as well as we can. It wants a stack protector at a place of its own choosing.
+// It takes two objects to share. LLVM wants a stack protector among the locals, at a place of its choosing.
 bool hasWork(const llvm::MachineFrameInfo &frame, bool onLocals) {
     auto objects = llvm::count_if(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
         return !frame.isDeadObjectIndex(index) && frame.isSpillSlotObjectIndex(index) != onLocals;
     });
-    return onLocals ? objects > 1 && !frame.hasStackProtectorIndex() : objects > 0;
+    return objects > 1 && !(onLocals && frame.hasStackProtectorIndex());
 }
 
 // What the passes below share, for one module.
