@@ -93,6 +93,7 @@ static const char *describe(const ff_gate_t *gate, ff_handshake_t handshake) {
                    : "broke off the handshake; perhaps it has a key, though this broker has none";
     case FF_HANDSHAKE_UNREADABLE:
         return "has the wrong public key for this broker";
+    case FF_HANDSHAKE_OUT_OF_TURN:
     case FF_HANDSHAKE_GARBLED:
         return "sent a malformed handshake";
     default:

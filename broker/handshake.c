@@ -43,6 +43,8 @@ static ff_handshake_t interpret(ff_monitor_t *monitor, uint16_t event, uint32_t 
     case ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL:
         if (detail == ZMQ_PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH)
             return FF_HANDSHAKE_MISMATCH;
+        if (detail == ZMQ_PROTOCOL_ERROR_ZMTP_UNEXPECTED_COMMAND)
+            return FF_HANDSHAKE_OUT_OF_TURN;
         return detail == ZMQ_PROTOCOL_ERROR_ZMTP_CRYPTOGRAPHIC ? FF_HANDSHAKE_UNREADABLE
                                                                : FF_HANDSHAKE_GARBLED;
     default:

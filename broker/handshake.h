@@ -12,6 +12,7 @@ typedef enum {
     FF_HANDSHAKE_MISMATCH,    /* one side uses CURVE, and the other does not */
     FF_HANDSHAKE_UNREADABLE,  /* it was encrypted for another key */
     FF_HANDSHAKE_DENIED,      /* the key is not listed */
+    FF_HANDSHAKE_OUT_OF_TURN, /* the other side sent what is ours to send */
     FF_HANDSHAKE_GARBLED,
 } ff_handshake_t;
 

@@ -63,8 +63,18 @@ G_GNUC_PRINTF(3, 4) static void end_session(ff_link_t *link, ff_link_end_t how, 
         begin_session(link, NULL);
 }
 
+/* TCP may connect us to ourselves when nothing listens on a local port. With no socket, the broker soon
+ * counts as unreachable, and the next session tries again. */
+static void drop_echo(ff_link_t *link) {
+    ff_socket_close(g_steal_pointer(&link->socket), false);
+}
+
 /* False for a message that has no place in the session. */
 static bool handle(ff_link_t *link, const ff_message_t *message) {
+    if (message->command == link->hello.command && !link->welcomed) {
+        drop_echo(link);
+        return true;
+    }
     switch (message->command) {
     case FF_COMMAND_WELCOME:
         if (link->welcomed)
@@ -128,6 +138,9 @@ static void hear_handshake(ff_link_t *link, ff_handshake_t handshake) {
         end_session(link, FF_LINK_REFUSED, "%s",
                     link->credentials ? "uses no keys, but we were given --key and --broker-key"
                                       : "requires --key and --broker-key");
+        break;
+    case FF_HANDSHAKE_OUT_OF_TURN:
+        drop_echo(link);
         break;
     case FF_HANDSHAKE_DENIED:
         end_session(link, FF_LINK_REFUSED, "refused us: our key is not listed");

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+enum {
+    MEMORY_PER_WIRE_BYTE =
+        256, /* an empty submessage has two bytes on the wire, and takes its whole struct */
+    SPARE_WIRE_BYTES = 16,
+};
+
 static void *adopt(ff_arena_t *arena, void *memory) {
     arrput(arena->allocations, memory);
     return memory;
@@ -24,11 +30,24 @@ void ff_arena_clear(ff_arena_t *arena) {
     arrfree(arena->allocations);
 }
 
-static void *allocate_field(void *arena, size_t size) {
-    return adopt(arena, g_malloc(MAX(size, 1)));
+size_t ff_unpack_allowance(ProtobufCBinaryData data) {
+    return (data.len + SPARE_WIRE_BYTES) * MEMORY_PER_WIRE_BYTE;
 }
 
-static void leave_to_arena(G_GNUC_UNUSED void *arena, G_GNUC_UNUSED void *field) {
+typedef struct {
+    ff_arena_t *arena;
+    size_t allowance;
+} unpacking_t;
+
+static void *allocate_field(void *data, size_t size) {
+    unpacking_t *unpacking = data;
+    if (size > unpacking->allowance)
+        return NULL;
+    unpacking->allowance -= size;
+    return adopt(unpacking->arena, g_malloc(MAX(size, 1)));
+}
+
+static void leave_to_arena(G_GNUC_UNUSED void *unpacking, G_GNUC_UNUSED void *field) {
 }
 
 ProtobufCBinaryData ff_data_of(GBytes *bytes) {
@@ -37,7 +56,8 @@ ProtobufCBinaryData ff_data_of(GBytes *bytes) {
 
 void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
                              ProtobufCBinaryData data) {
-    ProtobufCAllocator allocator = {allocate_field, leave_to_arena, arena};
+    unpacking_t unpacking = {arena, ff_unpack_allowance(data)};
+    ProtobufCAllocator allocator = {allocate_field, leave_to_arena, &unpacking};
     return protobuf_c_message_unpack(type, &allocator, data.len, data.data);
 }
 

@@ -135,10 +135,14 @@ typedef struct {
     uint64_t words[64];
     size_t used;
     ff_arena_t *overflow;
+    size_t allowance;
 } pad_t;
 
 static void *allocate_on_pad(void *data, size_t size) {
     pad_t *pad = data;
+    if (size > pad->allowance)
+        return NULL;
+    pad->allowance -= size;
     size_t words = size / sizeof *pad->words + 1;
     if (words > G_N_ELEMENTS(pad->words) - pad->used)
         return ff_arena_alloc(pad->overflow, 1, size);
@@ -155,7 +159,7 @@ static bool read_names(ff_arena_t *arena, ProtobufCBinaryData names, ff_entry_t 
 }
 
 bool ff_entry_decode(ff_arena_t *arena, ProtobufCBinaryData bytes, ff_entry_t *entry, GError **error) {
-    pad_t pad = {.overflow = arena};
+    pad_t pad = {.overflow = arena, .allowance = ff_unpack_allowance(bytes)};
     ProtobufCAllocator allocator = {allocate_on_pad, leave_on_pad, &pad};
     const Framefold__Entry *message = framefold__entry__unpack(&allocator, bytes.len, bytes.data);
     *entry = (ff_entry_t){0};

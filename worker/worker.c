@@ -3,6 +3,7 @@
 #include "broker/link.h"
 #include "proto/limits.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 enum {
@@ -124,6 +125,14 @@ static void *converse(void *data) {
     return NULL;
 }
 
+/* GLib 2.74 counts the machine's processors, whatever taskset or a container's cpuset allows. */
+uint32_t ff_worker_default_threads(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) /* the machine has more than a set holds */
+        return FF_MAX_WORKER_THREADS;
+    return MIN(CPU_COUNT(&allowed), FF_MAX_WORKER_THREADS);
+}
+
 ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     if (options->threads > FF_MAX_WORKER_THREADS) {
         g_set_error(error, FF_ERROR, FF_ERROR_USAGE, "a worker has at most %d threads, not %u",
@@ -133,8 +142,7 @@ ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     ff_worker_t *worker = g_new0(ff_worker_t, 1);
     worker->run_job = options->run_job;
     worker->log = options->log;
-    worker->thread_limit =
-        options->threads ? options->threads : MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
+    worker->thread_limit = options->threads ? options->threads : ff_worker_default_threads();
     worker->link = ff_link_new(options->endpoint, &options->keys, FF_COMMAND_WORKER_HELLO,
                                worker->thread_limit * JOBS_PER_THREAD,
                                (ff_link_handlers_t){on_message, on_end}, worker, error);

@@ -25,6 +25,9 @@ typedef struct {
     ff_key_files_t keys;
 } ff_worker_options_t;
 
+/* One for each processor that this thread may run on. */
+uint32_t ff_worker_default_threads(void);
+
 /* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint or a key file is unusable, or the
  * threads are too many. */
 ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error);

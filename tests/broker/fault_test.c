@@ -4,6 +4,7 @@
 #include "tests/broker/fleet.h"
 
 #include <criterion/criterion.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -292,4 +293,27 @@ Test(fault, a_broker_takes_no_endpoint_that_is_in_use) {
     cr_assert(g_file_set_contents(scratch_path("notes"), "keep me", -1, NULL));
     g_autofree char *over_file = g_strconcat("ipc://", scratch_path("notes"), NULL);
     expect_cannot_listen(over_file, "a file is in the way");
+}
+
+Test(fault, a_connection_to_itself_is_no_refusal) {
+    ff_socket_t *mirror = ff_socket_listen(ANY_PORT, NULL);
+    g_autofree char *endpoint = ff_socket_endpoint(mirror);
+    g_autoptr(ff_client_t) client = start_client(endpoint);
+    ff_request_t request = request_for("f", FF_MODE_COMPUTE);
+    g_autoptr(GAsyncQueue) answered = submit(client, &request, 1);
+    g_autoptr(GBytes) route = NULL;
+    g_auto(ff_frames_t) hello = {0};
+    while (!ff_socket_receive(mirror, &route, &hello))
+        g_usleep(1000);
+    cr_assert(ff_socket_send(mirror, route, &hello));
+    g_async_queue_pop(answered);
+    expect_error(&request, FF_ERROR_UNAVAILABLE, "cannot be reached");
+    ff_socket_close(mirror, false);
+}
+
+Test(fault, a_worker_counts_only_the_processors_that_it_may_use) {
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    cr_assert_eq(ff_worker_default_threads(), 1);
 }

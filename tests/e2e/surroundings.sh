@@ -39,6 +39,32 @@ test_too_few_descriptors_are_an_error() {
     has stdout 'Too many open files$'
 }
 
+test_a_broker_takes_all_the_descriptors_that_it_may() {
+    prlimit --nofile=8: "$FRAMEFOLD" broker --listen ipc://socket 2>broker.log &
+    await broker.log 'listening on'
+    expect 0 status --broker ipc://socket
+}
+
+test_no_file_takes_the_place_of_a_closed_stream() {
+    "$FRAMEFOLD" broker --listen ipc://socket <&- >&- 2>&- &
+    await /proc/$!/maps data.mdb
+    [[ $(readlink /proc/$!/fd/{0,1,2} | uniq) == /dev/null ]]
+}
+
+test_llc_fails_though_its_parent_ignores_children() {
+    cat >llc <<'END'
+#!/bin/bash
+[[ $1 == --version ]] && exec llc-22 --version
+cat "$PHASES"
+exit 3
+END
+    chmod +x llc
+    echo 'target triple = "amdgcn-amd-amdhsa"' >k.ll
+    trap '' CHLD
+    expect 1 run k.ll --llc ./llc --mcpu gfx900 --stage locals
+    has stderr 'ended with status 3'
+}
+
 test_a_store_works_in_a_small_address_space() {
     # ASan itself needs terabytes.
     [[ $(ldd "$FRAMEFOLD") != *libasan* ]] || return 0

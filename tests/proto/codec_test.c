@@ -143,6 +143,21 @@ Test(codec, damaged_bytes_give_an_error_or_a_valid_function) {
     cr_assert_gt(refused, SEEDS);
 }
 
+Test(codec, a_message_in_thousands_of_pieces_is_refused) {
+    g_autoptr(ff_result_t) result = ff_result_new();
+    result->figures.saved[0].frame = 1;
+    g_autoptr(GBytes) piece = ff_result_encode(result);
+    g_autoptr(GByteArray) pieces = g_byte_array_new();
+    for (int count = 1; count <= 5000; count++) {
+        g_byte_array_append(pieces, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));
+        if (count == 2 || count == 5000) {
+            g_autoptr(GBytes) bytes = g_bytes_new_static(pieces->data, pieces->len);
+            g_autoptr(ff_result_t) merged = ff_result_decode(bytes, NULL);
+            cr_assert_eq(merged != NULL, count == 2);
+        }
+    }
+}
+
 Test(codec, a_result_decodes_to_itself) {
     g_autoptr(ff_result_t) result = ff_result_new();
     result->figures = (ff_figures_t){1, 2, 3, 4, 5, 6, 7, {[FF_PASS_SLOT_COLORING] = {8, -9, 10}}};

@@ -4,6 +4,8 @@
 #include "tools/cli/signals.h"
 #include "tools/cli/text.h"
 
+#include <sys/resource.h>
+
 static void log_line(const char *message) {
     ff_print_line(stderr, "framefold broker: %s", message);
 }
@@ -17,12 +19,20 @@ static bool set_cap(const char *directory, uint64_t bytes, GError **error) {
     return store && ff_store_set_max_size(store, bytes, error);
 }
 
+/* Each peer takes one, and libzmq aborts if they run out on an ipc:// endpoint. */
+static void allow_all_descriptors(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 static bool serve(const ff_broker_options_t *options, const char *max_size, GError **error) {
     if (!options->endpoint)
         return FF_FAIL(error, FF_ERROR_USAGE, "broker needs --listen ENDPOINT");
     uint64_t cap = 0;
     if (max_size && !ff_size_parse(max_size, &cap, error))
         return false;
+    allow_all_descriptors();
     /* The cap comes second, so that a broker that cannot start evicts nothing. */
     g_autoptr(ff_broker_t) broker = ff_broker_new(options, error);
     if (!broker || (max_size && !set_cap(options->store, cap, error)))

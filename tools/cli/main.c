@@ -3,8 +3,10 @@
 #include "tools/cli/store_guard.h"
 #include "tools/cli/text.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const ff_command_t *const commands[] = {
     &ff_command_run,    &ff_command_lookup, &ff_command_check,  &ff_command_explain, &ff_command_pack,
@@ -77,7 +79,17 @@ static ff_exit_t dispatch(char **arguments) {
     return FF_EXIT_TROUBLE;
 }
 
+/* If one is closed, the next file gets its number, and with it our messages. Using it must still fail. */
+static void occupy_standard_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv) {
+    occupy_standard_streams();
+    /* A parent may leave it ignored, and then nobody can learn how llc ended. */
+    signal(SIGCHLD, SIG_DFL);
     /* Past a file size limit, a write should fail like any other. */
     signal(SIGXFSZ, SIG_IGN);
     ff_guard_stores();

@@ -81,7 +81,7 @@ bool ff_option_number(const char *option, const char *text, uint64_t least, uint
 }
 
 bool ff_option_threads(const char *text, uint32_t *threads, GError **error) {
-    uint64_t count = MIN(g_get_num_processors(), FF_MAX_WORKER_THREADS);
+    uint64_t count = ff_worker_default_threads();
     bool is_valid = ff_option_number("-j", text, 1, FF_MAX_WORKER_THREADS, &count, error);
     *threads = (uint32_t)count;
     return is_valid;
