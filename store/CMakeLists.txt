@@ -11,6 +11,7 @@ add_library(ff_store STATIC
     label_tables.c
     label_write.c
     ledger.c
+    mapping.c
     record.c
     size.c
     store.c

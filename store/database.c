@@ -1,5 +1,7 @@
 #include "store/database.h"
 
+#include "store/mapping.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,10 @@
 
 #define FORMAT "1"
 #define FORMAT_KEY "format"
+
+enum {
+    READS_PER_LETTING_GO = 128,
+};
 
 static const char *const table_names[FF_TABLE_COUNT] = {
     [FF_TABLE_META] = "meta",
@@ -34,10 +40,18 @@ static int begin(ff_txn_t *txn, ff_database_t *database, unsigned flags) {
     return mdb_txn_begin(database->files.env, NULL, flags, &txn->mdb);
 }
 
+void ff_txn_let_go(const ff_txn_t *txn) {
+    MDB_val mapped;
+    if (mdb_get(txn->mdb, txn->tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &mapped) == 0)
+        ff_mapping_let_go(mapped.mv_data);
+}
+
 int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
     int status = begin(txn, database, MDB_RDONLY);
     if (status == MDB_READERS_FULL && mdb_reader_check(database->files.env, NULL) == 0)
         status = begin(txn, database, MDB_RDONLY);
+    if (status == 0 && ++database->reads % READS_PER_LETTING_GO == 0)
+        ff_txn_let_go(txn);
     return status;
 }
 

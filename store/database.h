@@ -31,6 +31,7 @@ typedef struct {
     MDB_dbi tables[FF_TABLE_COUNT];
     pid_t opener; /* a forked child has none of its locks */
     unsigned users;
+    _Atomic unsigned reads;
 } ff_database_t;
 
 /* LMDB's file locks break if one process opens an environment twice, so a directory's users share one. */
@@ -63,6 +64,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_txn_t, ff_txn_end)
 
 /* A cursor must be closed before its transaction is committed. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MDB_cursor, mdb_cursor_close)
+
+/* For a reader of much: what it has read need no longer count as our memory. Small reads see to it in turn.
+ */
+void ff_txn_let_go(const ff_txn_t *txn);
 
 /* How many entries a table has. */
 uint64_t ff_txn_count(const ff_txn_t *txn, ff_table_t table);

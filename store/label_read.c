@@ -4,8 +4,6 @@
 #include "store/record.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     PAGE_BYTES = 1 << 20, /* a page ends with the function that passes it */
@@ -51,21 +49,6 @@ GBytes *ff_store_label_list(ff_store_t *store, GError **error) {
     return encoded;
 }
 
-/* Pages of the file that were read count as the process's memory until it lets go of them, and a label can be
- * larger than all that its reader may use. They stay in the kernel's cache. */
-static void unmap_entries(const ProtobufCBinaryData *entries) {
-    if (!entries)
-        return;
-    uint8_t *first = entries->data;
-    uint8_t *last = first;
-    FF_EACH (entry, entries) {
-        first = MIN(first, entry->data);
-        last = MAX(last, entry->data + entry->len);
-    }
-    first -= (uintptr_t)first % getpagesize();
-    madvise(first, last - first, MADV_DONTNEED);
-}
-
 /* What is left of the key at which the walk stands, for the next call to begin there. */
 static ProtobufCBinaryData bookmark(const ff_walk_t *walk, const ff_label_t *label, size_t prefix) {
     if (!ff_walk_is_within(walk, &label->tag, FF_LABEL_PREFIX) || walk->key.mv_size < prefix)
@@ -107,7 +90,7 @@ static int read_page(const ff_label_t *label, MDB_val start, GBytes **encoded) {
         reply.next = bookmark(&walk, label, FF_FUNCTION_PREFIX);
         *encoded = ff_message_pack(&reply.base);
     }
-    unmap_entries(reply.entries);
+    ff_txn_let_go(label->txn);
     arrfree(reply.entries);
     arrfree(ids);
     return status;
