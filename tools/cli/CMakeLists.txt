@@ -1,5 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 add_executable(framefold
     command_broker.c
     command_cache.c
@@ -31,5 +29,5 @@ add_executable(framefold
     summary.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check PkgConfig::JANSSON)
+target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

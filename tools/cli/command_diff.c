@@ -44,7 +44,7 @@ static bool gather(ff_inquiry_t *inquiry, ff_diff_t *diff, GError **error) {
                    open_stream(&b, inquiry, diff->labels[FF_SIDE_B], error);
     if (inquiry->format == FF_FORMAT_CSV)
         ff_diff_csv_header(inquiry->lines);
-    ff_pair_t *pairs = NULL;
+    ff_row_pair_t *pairs = NULL;
     while (is_well && (a.next || b.next)) {
         bool in_a = is_due(&a, &b);
         bool in_b = is_due(&b, &a);

@@ -1,5 +1,7 @@
 #include "tools/cli/text.h"
 
+#include "tools/text/escape.h"
+
 void ff_print_line(FILE *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -7,15 +9,7 @@ void ff_print_line(FILE *out, const char *format, ...) {
     va_end(arguments);
 
     g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *at = text; *at;) {
-        gunichar character = g_utf8_get_char_validated(at, -1);
-        if (g_unichar_validate(character) && g_unichar_isprint(character)) {
-            g_string_append_unichar(line, character);
-            at = g_utf8_next_char(at);
-        } else {
-            g_string_append_printf(line, "\\x%02x", (guchar)*at++);
-        }
-    }
+    ff_append_printable(line, text);
     g_string_append_c(line, '\n');
     fputs(line->str, out);
 }

@@ -1,4 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_library(IBERTY iberty REQUIRED)
 
 add_library(ff_explain STATIC
@@ -9,4 +8,4 @@ add_library(ff_explain STATIC
     spans.c
     svg.c
     text.c)
-target_link_libraries(ff_explain PUBLIC ff_proto PRIVATE ff_passes PkgConfig::JANSSON ${IBERTY})
+target_link_libraries(ff_explain PUBLIC ff_proto PRIVATE ff_passes ff_text ${IBERTY})

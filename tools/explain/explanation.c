@@ -227,7 +227,6 @@ void ff_explanation_destroy(ff_explanation_t *explanation) {
 bool ff_bytes_per_wave(const ff_explanation_t *explanation, uint64_t bytes, uint64_t *per_wave) {
     if (!explanation->granule || !explanation->properties.wave_size)
         return false;
-    *per_wave =
-        (uint64_t)ff_align_up((int64_t)bytes * explanation->properties.wave_size, explanation->granule);
+    *per_wave = ff_wave_scratch(bytes, explanation->properties.wave_size, explanation->granule);
     return true;
 }

@@ -1,16 +1,10 @@
 /* docs/explain.md describes the fields. */
+#include "tools/text/json.h"
 #include "tools/explain/explain.h"
-
-#include <jansson.h>
 
 enum {
     FORMAT_VERSION = 1,
 };
-
-static json_t *text_or_null(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
 
 static json_t *number_if(bool is_known, int64_t number) {
     return is_known ? json_integer(number) : json_null();
@@ -27,15 +21,15 @@ static json_t *object_of(const ff_explanation_t *explanation, const ff_piece_t *
     json_t *object = json_object();
     json_object_set_new(object, "id", json_string(piece->id));
     json_object_set_new(object, "kind", json_string(piece->kind));
-    json_object_set_new(object, "name", text_or_null(piece->name));
-    json_object_set_new(object, "source_file", text_or_null(piece->file));
+    json_object_set_new(object, "name", ff_json_text(piece->name));
+    json_object_set_new(object, "source_file", ff_json_text(piece->file));
     json_object_set_new(object, "source_line", number_if(piece->line, piece->line));
     json_object_set_new(object, "size", json_integer(piece->size));
     json_object_set_new(object, "alignment", json_integer(piece->alignment));
     json_object_set_new(object, "offset", number_if(piece->is_placed, piece->offset));
     json_object_set_new(object, "at_peak", json_boolean(piece->at_peak));
     json_object_set_new(object, "left_alone", json_boolean(piece->always_live));
-    json_object_set_new(object, "note", text_or_null(piece->note));
+    json_object_set_new(object, "note", ff_json_text(piece->note));
     json_object_set_new(object, "shares_count", json_integer(piece->sharer_count));
     json_object_set_new(object, "shares_with", ids_of(explanation, piece->sharers));
     return object;
@@ -72,16 +66,16 @@ char *ff_explanation_json(const ff_explanation_t *explanation, const char *file)
         json_array_append_new(pieces, object_of(explanation, piece));
     json_t *notes = json_array();
     FF_EACH (note, explanation->notes)
-        json_array_append_new(notes, text_or_null(*note));
+        json_array_append_new(notes, ff_json_text(*note));
 
     const char *gpu = explanation->properties.gpu;
     json_auto_t *object = json_object();
     json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
-    json_object_set_new(object, "file", text_or_null(file));
-    json_object_set_new(object, "function", text_or_null(explanation->name));
-    json_object_set_new(object, "demangled", text_or_null(explanation->demangled));
+    json_object_set_new(object, "file", ff_json_text(file));
+    json_object_set_new(object, "function", ff_json_text(explanation->name));
+    json_object_set_new(object, "demangled", ff_json_text(explanation->demangled));
     json_object_set_new(object, "stage", json_string(ff_stage_name(explanation->properties.stage)));
-    json_object_set_new(object, "gpu", text_or_null(*gpu ? gpu : NULL));
+    json_object_set_new(object, "gpu", ff_json_text(*gpu ? gpu : NULL));
     add_figures(object, explanation);
     json_object_set_new(object, "peak", ids_of(explanation, explanation->peak));
     json_object_set_new(object, "objects", pieces);

@@ -1,5 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 # Makes the string ff_page_css of page/page.css, and so on. An edit to the file runs CMake again.
 foreach(extension css js)
     set(source page/page.${extension})
@@ -17,7 +15,6 @@ add_library(ff_stats STATIC
     diff_tables.c
     diff_text.c
     distribution.c
-    escape.c
     json.c
     page/diff_page.c
     page/histogram.c
@@ -34,4 +31,4 @@ add_library(ff_stats STATIC
     stats_tables.c
     stats_text.c
     words.c)
-target_link_libraries(ff_stats PUBLIC ff_proto PRIVATE ff_explain ff_passes PkgConfig::JANSSON)
+target_link_libraries(ff_stats PUBLIC ff_proto PRIVATE ff_explain ff_passes ff_text)

@@ -1,6 +1,6 @@
 #include "tools/explain/names.h"
-#include "tools/stats/escape.h"
 #include "tools/stats/formats.h"
+#include "tools/text/escape.h"
 
 #define FORMAT_VERSION "1"
 #define NAME_COLUMNS "module,function,demangled,gpu,stage,latest,status"
@@ -74,7 +74,7 @@ void ff_diff_csv_header(GString *out) {
     g_string_append(out, ",corpus_a,corpus_b\n");
 }
 
-static const char *status_of(const ff_pair_t *pair) {
+static const char *status_of(const ff_row_pair_t *pair) {
     if (!pair->rows[FF_SIDE_A])
         return "only-b";
     if (!pair->rows[FF_SIDE_B])
@@ -82,14 +82,14 @@ static const char *status_of(const ff_pair_t *pair) {
     return ff_pair_is_comparable(pair) ? "ok" : "error";
 }
 
-void ff_diff_csv_rows(GString *out, const ff_pair_t *pairs) {
+void ff_diff_csv_rows(GString *out, const ff_row_pair_t *pairs) {
     g_autoptr(GString) names = FF_COUNT(pairs) ? names_of(ff_pair_row(pairs)->entry) : NULL;
     FF_EACH (pair, pairs) {
         begin_line(out, names, ff_pair_row(pair)->entry->stage, pair->is_latest, status_of(pair));
         for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
-            for (ff_side_t side = 0; side < FF_SIDES; side++)
+            for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
                 add_value(out, pair->rows[side] ? pair->rows[side]->values[measure] : FF_UNKNOWN);
-        for (ff_side_t side = 0; side < FF_SIDES; side++)
+        for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
             add_text(out, pair->rows[side] ? pair->rows[side]->entry->corpus : "");
         g_string_append_c(out, '\n');
     }

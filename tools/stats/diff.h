@@ -51,7 +51,7 @@ typedef struct {
 ff_diff_t *ff_diff_new(const char *a, const char *b, const ff_query_t *query);
 
 /* Takes the pairs of one function. */
-void ff_diff_add(ff_diff_t *diff, const ff_pair_t *pairs);
+void ff_diff_add(ff_diff_t *diff, const ff_row_pair_t *pairs);
 
 /* Call it once, before reading the lists. */
 void ff_diff_finish(ff_diff_t *diff);

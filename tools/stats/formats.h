@@ -23,7 +23,7 @@ GString *ff_stats_prometheus(const ff_stats_t *stats);
 void ff_stats_csv_header(GString *out);
 void ff_stats_csv_rows(GString *out, const char *label, const ff_row_t *rows);
 void ff_diff_csv_header(GString *out);
-void ff_diff_csv_rows(GString *out, const ff_pair_t *pairs);
+void ff_diff_csv_rows(GString *out, const ff_row_pair_t *pairs);
 
 /* A function whose frame a page can draw. It owns nothing. */
 typedef struct {

@@ -1,7 +1,6 @@
+#include "tools/text/json.h"
 #include "tools/explain/names.h"
 #include "tools/stats/formats.h"
-
-#include <jansson.h>
 
 enum {
     FORMAT_VERSION = 1,
@@ -9,16 +8,6 @@ enum {
 
 /* Parts of both reports -------------------------------------------------------------------------------------
  */
-
-/* JSON holds only UTF-8, so other bytes become U+FFFD. */
-static json_t *text_of(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
-static void set_count(json_t *object, const char *key, uint64_t count) {
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
 
 static json_t *value_of(int64_t value) {
     return value == FF_UNKNOWN ? json_null() : json_integer(value);
@@ -33,9 +22,10 @@ static json_t *names_of(const ff_entry_t *entry) {
     g_autofree char *demangled = ff_demangle(entry->function);
     char hash[FF_DIGEST_TEXT_SIZE];
     ff_digest_format(&entry->key, hash);
-    return json_pack("{sososososossss}", "module", text_of(entry->module), "corpus", text_of(entry->corpus),
-                     "function", text_of(entry->function), "demangled", text_of(demangled), "gpu",
-                     text_of(entry->gpu), "stage", ff_stage_name(entry->stage), "hash", hash);
+    return json_pack("{sososososossss}", "module", ff_json_text(entry->module), "corpus",
+                     ff_json_text(entry->corpus), "function", ff_json_text(entry->function), "demangled",
+                     ff_json_text(demangled), "gpu", ff_json_text(entry->gpu), "stage",
+                     ff_stage_name(entry->stage), "hash", hash);
 }
 
 static json_t *row_of(const ff_ranked_t *item) {
@@ -84,12 +74,12 @@ static json_t *percentiles_of(const ff_distribution_t *distribution) {
 }
 
 static json_t *with_totals(json_t *object, const ff_totals_t *totals) {
-    set_count(object, "functions", totals->functions);
+    ff_json_set_number(object, "functions", totals->functions);
     set_values(object, totals->sums);
-    set_count(object, "with_frame", totals->with_frame);
-    set_count(object, "with_wave", totals->known[FF_MEASURE_WAVE_AFTER]);
-    set_count(object, "with_scratch", totals->known[FF_MEASURE_SCRATCH]);
-    set_count(object, "above_bound", totals->above_bound);
+    ff_json_set_number(object, "with_frame", totals->with_frame);
+    ff_json_set_number(object, "with_wave", totals->known[FF_MEASURE_WAVE_AFTER]);
+    ff_json_set_number(object, "with_scratch", totals->known[FF_MEASURE_SCRATCH]);
+    ff_json_set_number(object, "above_bound", totals->above_bound);
     json_object_set_new(object, "bytes_above_bound", json_integer(totals->bytes_above_bound));
     json_t *percentiles = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(ff_spread_measures); i++) {
@@ -123,7 +113,8 @@ static void add_groups(json_t *report, const ff_stats_t *stats) {
     json_t *gpus = json_array();
     for (guint i = 0; i < stats->gpus->len; i++) {
         const ff_gpu_totals_t *gpu = stats->gpus->pdata[i];
-        json_array_append_new(gpus, with_totals(json_pack("{so}", "gpu", text_of(gpu->name)), &gpu->totals));
+        json_array_append_new(gpus,
+                              with_totals(json_pack("{so}", "gpu", ff_json_text(gpu->name)), &gpu->totals));
     }
     json_object_set_new(report, "by_stage", stages);
     json_object_set_new(report, "by_gpu", gpus);
@@ -137,10 +128,11 @@ GString *ff_stats_json(const ff_stats_t *stats) {
         [FF_LIST_FAILED] = "failures",
     };
     json_auto_t *report = begin_report(&stats->query);
-    json_object_set_new(report, "label", text_of(stats->label));
-    set_count(report, "modules", stats->modules);
-    set_count(report, "records", stats->lists[FF_LIST_PAGE].count + stats->lists[FF_LIST_FAILED].count);
-    set_count(report, "failed", stats->lists[FF_LIST_FAILED].count);
+    json_object_set_new(report, "label", ff_json_text(stats->label));
+    ff_json_set_number(report, "modules", stats->modules);
+    ff_json_set_number(report, "records",
+                       stats->lists[FF_LIST_PAGE].count + stats->lists[FF_LIST_FAILED].count);
+    ff_json_set_number(report, "failed", stats->lists[FF_LIST_FAILED].count);
     add_groups(with_totals(report, &stats->latest), stats);
     for (ff_list_t list = 0; list < G_N_ELEMENTS(lists); list++)
         json_object_set_new(report, lists[list], list_of(&stats->lists[list], row_of));
@@ -163,19 +155,19 @@ static json_t *changed_row_of(const ff_ranked_t *item) {
 
 static json_t *with_changes(json_t *object, const ff_change_t changes[FF_MEASURE_COUNT]) {
     const ff_change_t *frames = &changes[FF_MEASURE_FRAME_AFTER];
-    set_count(object, "functions", frames->functions);
-    set_count(object, "affected", frames->helped + frames->hurt);
-    set_count(object, "helped", frames->helped);
-    set_count(object, "hurt", frames->hurt);
+    ff_json_set_number(object, "functions", frames->functions);
+    ff_json_set_number(object, "affected", frames->helped + frames->hurt);
+    ff_json_set_number(object, "helped", frames->helped);
+    ff_json_set_number(object, "hurt", frames->hurt);
     for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
         const ff_change_t *change = &changes[measure];
         json_t *figures = json_pack("{sIsIsIsI}", "a", (json_int_t)change->total[FF_SIDE_A], "b",
                                     (json_int_t)change->total[FF_SIDE_B], "affected_a",
                                     (json_int_t)change->affected[FF_SIDE_A], "affected_b",
                                     (json_int_t)change->affected[FF_SIDE_B]);
-        set_count(figures, "functions", change->functions);
-        set_count(figures, "helped", change->helped);
-        set_count(figures, "hurt", change->hurt);
+        ff_json_set_number(figures, "functions", change->functions);
+        ff_json_set_number(figures, "helped", change->helped);
+        ff_json_set_number(figures, "hurt", change->hurt);
         json_object_set_new(object, ff_measures[measure].name, figures);
     }
     return object;
@@ -196,8 +188,8 @@ GString *ff_diff_json(const ff_diff_t *diff) {
                                         [FF_DIFF_BROKE] = "broke",
                                         [FF_DIFF_MENDED] = "mended"};
     json_auto_t *report = begin_report(&diff->query);
-    json_object_set_new(report, "a", text_of(diff->labels[FF_SIDE_A]));
-    json_object_set_new(report, "b", text_of(diff->labels[FF_SIDE_B]));
+    json_object_set_new(report, "a", ff_json_text(diff->labels[FF_SIDE_A]));
+    json_object_set_new(report, "b", ff_json_text(diff->labels[FF_SIDE_B]));
     with_changes(report, diff->latest);
     json_t *stages = json_array();
     for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++) {
@@ -214,7 +206,7 @@ GString *ff_diff_json(const ff_diff_t *diff) {
                             json_pack("{sIso}", "count", (json_int_t)diff->lists[list].count, "functions",
                                       list_of(&diff->lists[list], row_of)));
     }
-    set_count(report, "unmatched", diff->unmatched);
+    ff_json_set_number(report, "unmatched", diff->unmatched);
     json_object_set_new(
         report, "gate",
         gate_of(&diff->query, ff_diff_passes_gate(diff), &diff->lists[FF_DIFF_GROWN], changed_row_of));

@@ -1,8 +1,8 @@
 /* The text exposition format, version 0.0.4. Figures by stage have names of their own, so that no sum() over
  * a metric by GPU can count a function twice. */
 #include "tools/explain/names.h"
-#include "tools/stats/escape.h"
 #include "tools/stats/formats.h"
+#include "tools/text/escape.h"
 
 #include <inttypes.h>
 

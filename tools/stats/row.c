@@ -21,7 +21,7 @@ static int64_t per_wave(const ff_rows_t *rows, const ff_entry_t *entry, int64_t 
         return bytes;
     if (!rows->granule || !entry->wave_size)
         return FF_UNKNOWN;
-    return (bytes * entry->wave_size + rows->granule - 1) / rows->granule * rows->granule;
+    return (int64_t)ff_wave_scratch((uint64_t)bytes, entry->wave_size, rows->granule);
 }
 
 /* The final size belongs to the kernel, whichever of its stages it was recorded with. */

@@ -1,8 +1,8 @@
 #include "tools/stats/sheet.h"
 
 #include "tools/explain/names.h"
-#include "tools/stats/escape.h"
 #include "tools/stats/words.h"
+#include "tools/text/escape.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tools/stats/words.h"
 
-#include "tools/stats/escape.h"
+#include "tools/text/escape.h"
 
 #include <inttypes.h>
 

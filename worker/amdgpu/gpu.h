@@ -15,3 +15,8 @@ typedef struct {
 
 /* `name` is as for llc's -mcpu: gfx1030, gfx10-3-generic, fiji. */
 ff_gpu_t ff_gpu_describe(const char *name);
+
+/* The scratch that a wave takes for `bytes` per lane. `granule` is not 0. */
+static inline uint64_t ff_wave_scratch(uint64_t bytes, uint32_t wave_size, uint32_t granule) {
+    return (bytes * wave_size + granule - 1) / granule * granule;
+}

@@ -43,7 +43,7 @@ void add_to_diff(ff_diff_t *diff, const ff_entry_t *a, size_t a_count, const ff_
     g_auto(ff_rows_t) new = {0};
     ff_rows_set(&old, a, a_count);
     ff_rows_set(&new, b, b_count);
-    ff_pair_t *pairs = NULL;
+    ff_row_pair_t *pairs = NULL;
     ff_pair_rows(old.rows, new.rows, &pairs);
     ff_diff_add(diff, pairs);
     arrfree(pairs);

@@ -1,5 +1,5 @@
 #include "tests/tools/stats/entries.h"
-#include "tools/stats/escape.h"
+#include "tools/text/escape.h"
 
 #include <criterion/criterion.h>
 

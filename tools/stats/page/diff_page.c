@@ -70,7 +70,7 @@ static void add_pictures(GString *out, const ff_diff_t *diff, const ff_picture_t
                 g_string_append(out, "<section><h2>Large frames that changed</h2>\n");
             g_autofree char *figures = g_strdup_printf("%" PRIu64 " -> %" PRIu64 " bytes", old, new);
             ff_html_begin_picture(out, entry, figures, shown++ == 0);
-            for (ff_side_t side = 0; side < FF_SIDES; side++)
+            for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
                 add_side(out, diff->labels[side], pictures[side]);
             g_string_append(out, "</details>\n");
         }

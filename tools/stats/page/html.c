@@ -1,7 +1,7 @@
 #include "tools/stats/page/html.h"
 
 #include "proto/key.h"
-#include "tools/stats/escape.h"
+#include "tools/text/escape.h"
 
 #include <inttypes.h>
 

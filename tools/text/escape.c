@@ -1,4 +1,4 @@
-#include "tools/stats/escape.h"
+#include "tools/text/escape.h"
 
 #include <stdbool.h>
 #include <string.h>
