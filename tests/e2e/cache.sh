@@ -46,6 +46,14 @@ test_a_memo_holds_only_for_its_options() {
     done
 }
 
+# The client's thread and the broker's each read their first number at the same moment.
+test_threads_that_start_together_never_fail() {
+    expect 0 run "$SPILLS"
+    for _ in {1..200}; do
+        "$FRAMEFOLD" lookup "$SPILLS" >stdout
+    done
+}
+
 test_only_an_edited_kernel_is_recomputed() {
     cp "$ROOT/tests/kernels/phases.cl" .
     "$ROOT/tools/capture" -g -o before phases.cl
