@@ -29,6 +29,20 @@ ff_function_t *ff_function_copy(const ff_function_t *function) {
     return copy;
 }
 
+static bool bytes_equal(const void *a, size_t a_size, const void *b, size_t b_size) {
+    return a_size == b_size && (a_size == 0 || memcmp(a, b, a_size) == 0);
+}
+
+bool ff_function_is_untouched(const ff_function_t *copy, const ff_function_t *original) {
+#define SAME(array)                                                                                          \
+    &&bytes_equal(copy->array, arrlenu(copy->array) * sizeof *copy->array, original->array,                  \
+                  arrlenu(original->array) * sizeof *copy->array)
+    return bytes_equal(&copy->properties, sizeof copy->properties, &original->properties,
+                       sizeof copy->properties) &&
+           copy->symbol_count == original->symbol_count &&
+           arrlenu(copy->names) == arrlenu(original->names) PLAIN_ARRAYS(SAME);
+}
+
 void ff_function_destroy(ff_function_t *function) {
     if (!function)
         return;

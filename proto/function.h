@@ -239,6 +239,10 @@ ff_function_t *ff_function_copy(const ff_function_t *function);
 void ff_function_destroy(ff_function_t *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_function_t, ff_function_destroy)
 
+/* Quick, and true only if nothing in a copy has changed. Names are only ever added, so they are just counted.
+ */
+bool ff_function_is_untouched(const ff_function_t *copy, const ff_function_t *original);
+
 /* The index of `name`, which is added if it is new. It searches linearly: not for a reader's inner loop. */
 uint32_t ff_function_intern(ff_function_t *function, const char *name);
 

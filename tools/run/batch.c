@@ -5,6 +5,7 @@
 enum {
     WINDOW_FILES = 4096, /* started and not yet reported */
     LOCAL_WINDOW_BYTES_PER_THREAD = 2 << 20,
+    BYTES_PER_THREAD_BETWEEN_TRIMS = 96 << 20,
     REMOTE_WINDOW_BYTES = 256 << 20,
     OUTLIER_BYTES = 1 << 20, /* no smaller file can hold up the end of a run */
     OUTLIER_SHARE = 16,      /* a file is an outlier if this many of it are more than a thread's share */
@@ -33,6 +34,7 @@ struct engine {
     GQueue outliers;     /* of ff_input_t, largest first; they start before all others */
     uint32_t open_files; /* started and not yet finished */
     uint64_t open_bytes;
+    uint64_t bytes_since_trim;
     GError *outage;
 };
 
@@ -101,11 +103,22 @@ static void start_next(engine_t *engine) {
     g_thread_pool_push(engine->pool, slot, NULL);
 }
 
+/* Sooner or later each thread's heap meets the largest file, and would stay as large for the rest of the run.
+ */
+static void trim_now_and_then(engine_t *engine, uint64_t finished_bytes) {
+    engine->bytes_since_trim += finished_bytes;
+    if (engine->bytes_since_trim < (uint64_t)engine->batch->threads * BYTES_PER_THREAD_BETWEEN_TRIMS)
+        return;
+    engine->bytes_since_trim = 0;
+    malloc_trim(0);
+}
+
 static void await_any(engine_t *engine) {
     slot_t *slot = g_async_queue_pop(engine->finished);
     slot->finished = true;
     engine->open_files--;
     engine->open_bytes -= slot->task.input->size;
+    trim_now_and_then(engine, slot->task.input->size);
     if (slot->task.outage && !engine->outage)
         engine->outage = g_error_copy(slot->task.outage);
 }

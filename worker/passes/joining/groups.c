@@ -11,6 +11,12 @@ typedef struct {
     int32_t shift;
 } join_t;
 
+enum {
+    /* Most groups have fewer segments and writes, and going through them all is quicker than building trees.
+     */
+    LEAST_WEIGHT_FOR_TREES = 128,
+};
+
 static const join_t no_join = {FF_NONE, FF_NONE, 0};
 
 #define EACH_MEMBER(member, round, group)                                                                    \
@@ -33,11 +39,6 @@ static bool is_before(GTreeNode *node, void *key) {
 static ff_segment_t *first_ending_after(GTree *segments, int32_t lane, uint32_t point) {
     GTreeNode *node = g_tree_upper_bound(segments, key_of(lane, point));
     return is_before(node, key_of(lane + 1, 0)) ? g_tree_node_value(node) : NULL;
-}
-
-static const ff_segment_t *segment_at(GTree *segments, int32_t lane, uint32_t point) {
-    const ff_segment_t *segment = first_ending_after(segments, lane, point);
-    return segment && segment->start <= point ? segment : NULL;
 }
 
 static void insert_copy(GTree *segments, int32_t lane, ff_segment_t segment) {
@@ -108,8 +109,45 @@ void ff_forget_group_lives(ff_group_t *group) {
     g_clear_pointer(&group->writes, g_tree_unref);
 }
 
+static bool is_small(const ff_round_t *round, uint32_t group) {
+    return round->groups[group].weight < LEAST_WEIGHT_FOR_TREES;
+}
+
+static const ff_segment_t *segment_at(ff_round_t *round, uint32_t group, int32_t lane, uint32_t point) {
+    if (!is_small(round, group)) {
+        const ff_segment_t *segment = first_ending_after(with_lives(round, group)->segments, lane, point);
+        return segment && segment->start <= point ? segment : NULL;
+    }
+    EACH_MEMBER (member, round, group) {
+        uint32_t own_lane = (uint32_t)(lane - round->registers[member].offset);
+        FF_EACH_IN (segment, round->segments, round->registers[member].segments)
+            if (segment->lane == own_lane && segment->start <= point && point < segment->end)
+                return segment;
+    }
+    return NULL;
+}
+
+static bool overwrites(const ff_round_t *round, const join_t *join, const ff_write_t *write,
+                       const ff_segment_t *segment) {
+    return write->value != segment->value && !vanishes(round, join, write);
+}
+
+static bool small_group_overwrites(const ff_round_t *round, const join_t *join, int32_t lane,
+                                   const ff_segment_t *segment) {
+    EACH_MEMBER (member, round, join->heavy) {
+        uint32_t own_lane = (uint32_t)(lane - round->registers[member].offset);
+        FF_EACH_IN (write, round->writes, round->registers[member].writes)
+            if (write->lane == own_lane && segment->start <= write->point && write->point < segment->end &&
+                overwrites(round, join, write, segment))
+                return true;
+    }
+    return false;
+}
+
 static bool is_overwritten(ff_round_t *round, const join_t *join, int32_t lane, const ff_segment_t *segment) {
-    GTree *writes = round->groups[join->heavy].writes;
+    if (is_small(round, join->heavy))
+        return small_group_overwrites(round, join, lane, segment);
+    GTree *writes = with_lives(round, join->heavy)->writes;
     GTreeNode *node = g_tree_lower_bound(writes, key_of(lane, segment->start));
     while (is_before(node, key_of(lane, segment->end))) {
         const ff_write_t *write = g_tree_node_value(node);
@@ -117,10 +155,10 @@ static bool is_overwritten(ff_round_t *round, const join_t *join, int32_t lane, 
             /* Dropped now, so that a long chain of copies is not walked again and again. */
             g_tree_remove(writes, key_of(lane, write->point));
             node = g_tree_lower_bound(writes, key_of(lane, write->point));
-        } else if (write->value == segment->value || vanishes(round, join, write)) {
-            node = g_tree_node_next(node);
-        } else {
+        } else if (overwrites(round, join, write, segment)) {
             return true;
+        } else {
+            node = g_tree_node_next(node);
         }
     }
     return false;
@@ -155,11 +193,11 @@ static bool member_conflicts(ff_round_t *round, const join_t *join, const ff_reg
             if (breaks_early_clobber(round, join, mention))
                 return true;
     int32_t first_lane = member->offset + join->shift;
-    GTree *segments = with_lives(round, join->heavy)->segments;
     FF_EACH_IN (write, round->writes, member->writes) {
         if (vanishes(round, join, write))
             continue;
-        const ff_segment_t *held = segment_at(segments, first_lane + (int32_t)write->lane, write->point);
+        const ff_segment_t *held =
+            segment_at(round, join->heavy, first_lane + (int32_t)write->lane, write->point);
         if (held && held->value != write->value)
             return true;
     }
@@ -208,8 +246,9 @@ static void unite(ff_round_t *round, const join_t *join) {
         round->registers[member].offset += join->shift;
         last = member;
     }
-    EACH_MEMBER (member, round, join->light)
-        add_member_lives(round, heavy, &round->registers[member]);
+    if (heavy->segments)
+        EACH_MEMBER (member, round, join->light)
+            add_member_lives(round, heavy, &round->registers[member]);
     round->registers[last].next_member = round->registers[join->heavy].next_member;
     round->registers[join->heavy].next_member = join->light;
     heavy->weight += round->groups[join->light].weight;
@@ -243,5 +282,5 @@ uint32_t ff_offset_in_container(const ff_round_t *round, uint32_t reg) {
 
 bool ff_group_lane_is_live(ff_round_t *round, uint32_t group, uint32_t lane, uint32_t point) {
     int32_t first_lane = round->registers[round->groups[group].container].offset;
-    return segment_at(with_lives(round, group)->segments, first_lane + (int32_t)lane, point) != NULL;
+    return segment_at(round, group, first_lane + (int32_t)lane, point) != NULL;
 }

@@ -60,7 +60,7 @@ typedef struct {
     uint32_t weight;    /* segments and writes of all members */
     bool is_changed;    /* so that its flags and IMPLICIT_DEFs must be made anew */
     bool clobbers;      /* a member has an early-clobber definition */
-    GTree *segments;    /* of all members, by lane and point; built when first needed */
+    GTree *segments;    /* of all members, by lane and point; built when a large group needs it */
     GTree *writes;      /* likewise */
     uint32_t refused;   /* the last group that it conflicted with */
     int32_t refused_at; /* and the offset that was tried */
