@@ -39,7 +39,7 @@ static uint32_t find_form(ff_register_forms_t *forms, ff_span_t tail) {
 }
 
 /* Takes `- { id: N, ... }`, which starts on `line` and which llc may have wrapped once. */
-static bool split_entry(ff_reader_t *reader, ff_span_t line, ff_span_t *rest) {
+static bool split_entry(ff_reader_t *reader, ff_span_t line, ff_span_t *rest, ff_span_t *previous_tail) {
     ff_cursor_t cursor = {line.begin, line.end, NULL};
     ff_register_entry_t entry = {0};
     if (!ff_cursor_take_prefix(&cursor, "- { id: "))
@@ -51,16 +51,22 @@ static bool split_entry(ff_reader_t *reader, ff_span_t line, ff_span_t *rest) {
     entry.text = ff_span_trim_end((ff_span_t){line.begin + strlen("- "), line.end});
     while (entry.text.end[-1] == ',' && !ff_span_is_empty(*rest))
         entry.text = ff_span_trim_end((ff_span_t){entry.text.begin, ff_span_take_line(rest).end});
-    entry.form = find_form(reader->register_forms, (ff_span_t){cursor.at, entry.text.end});
+    /* Neighbours mostly have one form, and comparing is quicker than hashing. */
+    ff_span_t tail = {cursor.at, entry.text.end};
+    entry.form = ff_spans_equal(tail, *previous_tail) ? arrlast(reader->register_entries).form
+                                                      : find_form(reader->register_forms, tail);
+    *previous_tail = tail;
     arrput(reader->register_entries, entry);
     return entry.form != FF_NONE;
 }
 
 bool ff_split_registers(ff_reader_t *reader) {
     ff_span_t rest = reader->source->document.registers;
+    ff_span_t previous_tail = ff_span_of("");
     while (!ff_span_is_empty(rest)) {
         ff_span_t line = ff_span_trim_start(ff_span_take_line(&rest));
-        if (!ff_span_is_empty(line) && *line.begin != '#' && !split_entry(reader, line, &rest)) {
+        if (!ff_span_is_empty(line) && *line.begin != '#' &&
+            !split_entry(reader, line, &rest, &previous_tail)) {
             arrfree(reader->register_entries);
             return false;
         }
@@ -78,24 +84,29 @@ static bool add_parsed_entry(ff_reader_t *reader, const ff_node_t *node) {
     return !problem || FF_READER_FAIL(reader, node->text.begin, "%s", problem);
 }
 
+static bool resolve_form(ff_reader_t *reader, const char *at, ff_register_form_t *form) {
+    form->vreg = (ff_vreg_t){.flags = form->flags};
+    if (!ff_reader_class(reader, at, ff_span_of(form->class_name), &form->vreg.class_name) ||
+        (*form->preferred != '%' && !ff_value_physreg(reader, at, form->preferred, &form->vreg.preferred)))
+        return false;
+    if (form->has_flags)
+        reader->function->properties.llvm_version = 22;
+    form->resolved_in = reader->source->document.text.begin;
+    return true;
+}
+
 static bool add_vreg(ff_reader_t *reader, const ff_register_entry_t *entry) {
-    const ff_register_form_t *form = &reader->register_forms->forms[entry->form];
+    ff_register_form_t *form = &reader->register_forms->forms[entry->form];
     const char *at = entry->text.begin;
-    ff_vreg_t vreg = {.flags = form->flags};
     ff_vreg_source_t source = {
         .entry = entry->text, .number = entry->number, .hint = FF_NONE, .declared_at = FF_NONE};
     if (ff_reader_find_vreg(reader, (ff_span_t){0}, entry->number) != FF_NONE)
         return FF_READER_FAIL(reader, at, "%%%u is listed twice", entry->number);
-    if (!ff_reader_class(reader, at, ff_span_of(form->class_name), &vreg.class_name))
+    if (form->resolved_in != reader->source->document.text.begin && !resolve_form(reader, at, form))
         return false;
     if (*form->preferred == '%')
         source.hint = ff_value_note_vreg(reader, form->preferred);
-    else if (!ff_value_physreg(reader, at, form->preferred, &vreg.preferred))
-        return false;
-    if (form->has_flags)
-        reader->function->properties.llvm_version = 22;
-
-    return ff_reader_add_vreg(reader, at, source, vreg);
+    return ff_reader_add_vreg(reader, at, source, form->vreg);
 }
 
 bool ff_read_registers(ff_reader_t *reader) {

@@ -14,8 +14,10 @@ enum {
 typedef struct {
     char *class_name;
     char *preferred;
-    uint32_t flags; /* FF_VREG_* */
-    bool has_flags; /* has the key, which LLVM 19 lacks */
+    uint32_t flags;          /* FF_VREG_* */
+    bool has_flags;          /* has the key, which LLVM 19 lacks */
+    ff_vreg_t vreg;          /* what it means in one function, whose names it uses */
+    const char *resolved_in; /* where that function's text begins */
 } ff_register_form_t;
 
 typedef struct {

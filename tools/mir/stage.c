@@ -23,6 +23,7 @@ enum {
     ASSIGNED = 1 << 7,
     ASSIGNED_VGPR = 1 << 8,
     COPY = 1 << 9,
+    DEBUG = 1 << 10,
 };
 
 /* What an opcode shows, or a register of a class. */
@@ -37,6 +38,8 @@ static uint32_t evidence_of_name(const char *text) {
         return SPILL | SGPR_SPILL;
     if (ff_span_starts(name, "SI_SPILL_"))
         return SPILL;
+    if (ff_span_starts(name, "DBG_"))
+        return DEBUG;
     if (ff_span_is(name, "COPY"))
         return COPY;
     return ff_span_starts_any(name, scalar_classes) ? SCALAR_VREG : 0;
@@ -62,7 +65,7 @@ static uint32_t gather_evidence(const ff_function_t *function) {
         evidence |= by_name[instruction->opcode];
         if (evidence & SSA_INSTRUCTION)
             break;
-        if (g_str_has_prefix(function->names[instruction->opcode], "DBG_"))
+        if (by_name[instruction->opcode] & DEBUG)
             continue;
         FF_EACH_IN (operand, function->operands, instruction->operands) {
             if (operand->kind == FF_OPERAND_PHYSREG)

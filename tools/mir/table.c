@@ -16,9 +16,7 @@ static guint hash_span(gconstpointer key) {
 }
 
 static gboolean spans_equal(gconstpointer a_key, gconstpointer b_key) {
-    const ff_span_t *a = a_key;
-    const ff_span_t *b = b_key;
-    return ff_span_length(*a) == ff_span_length(*b) && memcmp(a->begin, b->begin, ff_span_length(*a)) == 0;
+    return ff_spans_equal(*(const ff_span_t *)a_key, *(const ff_span_t *)b_key);
 }
 
 typedef struct {

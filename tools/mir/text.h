@@ -33,6 +33,10 @@ static inline bool ff_span_is(ff_span_t span, const char *string) {
     return ff_span_length(span) == strlen(string) && ff_span_starts(span, string);
 }
 
+static inline bool ff_spans_equal(ff_span_t a, ff_span_t b) {
+    return ff_span_length(a) == ff_span_length(b) && memcmp(a.begin, b.begin, ff_span_length(a)) == 0;
+}
+
 /* Both lists end with NULL. */
 bool ff_span_is_any(ff_span_t span, const char *const *strings);
 bool ff_span_starts_any(ff_span_t span, const char *const *prefixes);

@@ -17,8 +17,8 @@ typedef struct {
     uint32_t hazards; /* a bit for each ff_hazard_t of the written functions */
 } ff_output_t;
 
-/* For runs with that recipe. The store is borrowed. */
-ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe);
+/* For runs with that recipe. The store is borrowed. NULL if it can have no memos. */
+ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe, bool may_write);
 void ff_memos_destroy(ff_memos_t *memos);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_memos_t, ff_memos_destroy)
 

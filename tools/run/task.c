@@ -48,7 +48,7 @@ static void parse(ff_task_t *task) {
 
 static bool recall(ff_task_t *task) {
     const ff_plan_t *plan = task->plan;
-    if (!plan->memos)
+    if (!plan->memos || g_bytes_get_size(task->text) == 0)
         return false;
     ff_mir_options_t reading = ff_input_reading(task->input, plan->loader);
     task->memo_key = ff_memo_key(plan->memos, task->text, &reading);
