@@ -17,6 +17,7 @@ endforeach()
 add_library(ff_proto STATIC
     ${generated}
     arena.c
+    columns.c
     decode.c
     edits.c
     encode.c

@@ -1,18 +1,7 @@
 #include "proto/codec.h"
+#include "proto/columns.h"
 #include "proto/limits.h"
 #include "proto/tables.h"
-
-/* Whether a table is there, with columns of one length. Each of its fields is a column. */
-static bool is_rectangular(const void *table) {
-    if (!table)
-        return false;
-    const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)table)->descriptor;
-    size_t rows = G_STRUCT_MEMBER(size_t, table, type->fields[0].quantifier_offset);
-    for (unsigned field = 1; field < type->n_fields; field++)
-        if (G_STRUCT_MEMBER(size_t, table, type->fields[field].quantifier_offset) != rows)
-            return false;
-    return true;
-}
 
 static bool counts_cover(const uint32_t *counts, size_t owners, size_t rows) {
     uint64_t total = 0;
@@ -21,13 +10,15 @@ static bool counts_cover(const uint32_t *counts, size_t owners, size_t rows) {
     return total == rows;
 }
 
-static bool is_well_shaped(const Framefold__Function *message) {
+static bool restore_shape(ff_arena_t *arena, const Framefold__Function *message) {
     const Framefold__Blocks *blocks = message->blocks;
     const Framefold__Instructions *instructions = message->instructions;
     return message->properties && strlen(message->properties->gpu) < FF_GPU_NAME_SIZE &&
-           is_rectangular(blocks) && is_rectangular(message->live_ins) && is_rectangular(instructions) &&
-           is_rectangular(message->operands) && is_rectangular(message->accesses) &&
-           is_rectangular(message->virtual_registers) && is_rectangular(message->frame_objects) &&
+           ff_columns_restore(arena, message->blocks) && ff_columns_restore(arena, message->live_ins) &&
+           ff_columns_restore(arena, message->instructions) && ff_columns_restore(arena, message->operands) &&
+           ff_columns_restore(arena, message->accesses) &&
+           ff_columns_restore(arena, message->virtual_registers) &&
+           ff_columns_restore(arena, message->frame_objects) &&
            counts_cover(blocks->successor_counts, blocks->n_numbers, message->n_successors) &&
            counts_cover(blocks->live_in_counts, blocks->n_numbers, message->live_ins->n_registers) &&
            counts_cover(instructions->operand_counts, instructions->n_opcodes, message->operands->n_forms) &&
@@ -158,11 +149,12 @@ static void read_register_lists(const Framefold__Function *message, ff_function_
     FF_APPEND(function->wwm_registers, message->wwm_registers, message->n_wwm_registers);
 }
 
-bool ff_tables_to_function(const Framefold__Function *message, ff_function_t *function, GError **error) {
+bool ff_tables_to_function(ff_arena_t *arena, const Framefold__Function *message, ff_function_t *function,
+                           GError **error) {
     if (message->format_version != FF_FUNCTION_FORMAT_VERSION)
         return FF_FAIL(error, FF_ERROR_INPUT, "the function has format version %u, and this program reads %u",
                        message->format_version, FF_FUNCTION_FORMAT_VERSION);
-    if (!is_well_shaped(message))
+    if (!restore_shape(arena, message))
         return FF_FAIL(error, FF_ERROR_INPUT, "the function's tables are missing, or their lengths disagree");
     read_properties(message->properties, &function->properties);
     for (size_t row = 0; row < message->n_names; row++)
@@ -186,7 +178,7 @@ static bool decode_into(GBytes *body, ff_function_t *function, GError **error) {
     const Framefold__Function *message = ff_message_unpack(&arena, &framefold__function__descriptor, body);
     if (!message)
         return FF_FAIL(error, FF_ERROR_INPUT, "the bytes are no encoded function");
-    return ff_tables_to_function(message, function, error) && ff_function_validate(function, error);
+    return ff_tables_to_function(&arena, message, function, error) && ff_function_validate(function, error);
 }
 
 ff_function_t *ff_function_decode(GBytes *body, GError **error) {

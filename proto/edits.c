@@ -139,7 +139,7 @@ static bool apply_into(const ff_function_t *before, GBytes *bytes, ff_function_t
     const Framefold__Edits *edits = ff_message_unpack(&arena, &framefold__edits__descriptor, bytes);
     if (!edits || !edits->patch)
         return FF_FAIL(error, FF_ERROR_INPUT, "the result's edits are malformed");
-    if (!ff_tables_to_function(edits->patch, after, error))
+    if (!ff_tables_to_function(&arena, edits->patch, after, error))
         return false;
     if (!tables_fit(before, after) || !steps_fit(before, edits, arrlenu(after->instructions)))
         return FF_FAIL(error, FF_ERROR_INPUT, "the result's edits do not fit this function");

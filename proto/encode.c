@@ -1,4 +1,5 @@
 #include "proto/codec.h"
+#include "proto/columns.h"
 #include "proto/tables.h"
 
 /* Declares `table`, an empty message in the arena. */
@@ -154,14 +155,14 @@ Framefold__Function *ff_tables_from_function(ff_arena_t *arena, const ff_functio
     table->names = function->names;
     table->n_names = arrlenu(function->names);
     table->symbol_count = function->symbol_count;
-    table->blocks = blocks_table(arena, function);
+    table->blocks = ff_columns_leave_out_zeros(blocks_table(arena, function));
     add_successors(arena, function, table);
-    table->live_ins = live_ins_table(arena, function);
-    table->instructions = instructions_table(arena, function);
-    table->operands = operands_table(arena, function);
-    table->accesses = accesses_table(arena, function);
-    table->virtual_registers = vregs_table(arena, function);
-    table->frame_objects = objects_table(arena, function);
+    table->live_ins = ff_columns_leave_out_zeros(live_ins_table(arena, function));
+    table->instructions = ff_columns_leave_out_zeros(instructions_table(arena, function));
+    table->operands = ff_columns_leave_out_zeros(operands_table(arena, function));
+    table->accesses = ff_columns_leave_out_zeros(accesses_table(arena, function));
+    table->virtual_registers = ff_columns_leave_out_zeros(vregs_table(arena, function));
+    table->frame_objects = ff_columns_leave_out_zeros(objects_table(arena, function));
     add_masks(arena, function, table);
     table->spill_vgprs = function->spill_vgprs;
     table->n_spill_vgprs = arrlenu(function->spill_vgprs);

@@ -20,5 +20,7 @@ enum {
 /* The message borrows from `function`. */
 Framefold__Function *ff_tables_from_function(ff_arena_t *arena, const ff_function_t *function);
 
-/* Fills an empty function. It checks the shape of the tables; what they refer to is left to validation. */
-bool ff_tables_to_function(const Framefold__Function *message, ff_function_t *function, GError **error);
+/* Fills an empty function. It completes the tables in `arena`, and checks their shape; what they refer to is
+ * left to validation. */
+bool ff_tables_to_function(ff_arena_t *arena, const Framefold__Function *message, ff_function_t *function,
+                           GError **error);
