@@ -37,8 +37,9 @@ void ff_records_destroy(ff_records_t *records) {
         g_bytes_unref(record->body);
     }
     arrfree(records->records);
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++)
+    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++) {
         g_clear_pointer(&records->units[stage], ff_unit_destroy);
+    }
     g_free(records->name.module);
     g_free(records->name.corpus);
     g_free(records->path);
