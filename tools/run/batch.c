@@ -137,11 +137,12 @@ static void report_finished(engine_t *engine) {
         report_next(engine);
 }
 
-/* Each file takes and frees megabytes. By default glibc hands them back, and the next file faults them in. */
+/* Each file takes and frees megabytes. By default glibc hands them all back, and the next file faults them
+ * in. */
 static void keep_freed_memory(void) {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_TOP_PAD, 64 << 20);
+    mallopt(M_TRIM_THRESHOLD, 24 << 20);
+    mallopt(M_TOP_PAD, 16 << 20);
 }
 
 bool ff_batch_run(const ff_batch_t *batch, const ff_inputs_t *inputs, GError **error) {
