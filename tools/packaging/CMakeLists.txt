@@ -39,7 +39,6 @@ set(CPACK_PACKAGE_DESCRIPTION "A plugin for clang and llc 22, a command for whol
 a broker and workers with a shared cache, and a C client library.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, bash-completion")
 # With Makefiles, cpack would otherwise build the tests first.

@@ -25,6 +25,7 @@ void ff_timeline_clear(ff_timeline_t *timeline) {
         g_free(history);
     }
     arrfree(timeline->histories);
+    arrfree(timeline->clobbers);
     g_hash_table_destroy(timeline->locations);
 }
 
@@ -86,15 +87,25 @@ static void add_operand(ff_timeline_t *timeline, const ff_operand_t *operand, ff
         add_event(timeline, ff_term_of_register(reg) + dword, event, reads, writes);
 }
 
-static void add_call(ff_timeline_t *timeline, const ff_operand_t *mask, ff_event_t event) {
+static void find_clobbers(ff_timeline_t *timeline, const ff_operand_t *mask) {
+    timeline->last_mask = mask;
+    arrsetlen(timeline->clobbers, 0);
     for (uint32_t file = FF_FILE_SGPR; file <= FF_FILE_AGPR; file++) {
         for (uint32_t dword = 0; dword < CLOBBERABLE_DWORDS; dword++) {
             ff_physreg_t reg = FF_PHYSREG(file, 2 * dword, 2);
             ff_call_effect_t effect = ff_check_call_effect(timeline->checker->before.function, mask, reg);
             if (effect != FF_CALL_PRESERVES)
-                add_event(timeline, ff_term_of_register(reg), event, effect == FF_CALL_MAY_CLOBBER, true);
+                arrput(timeline->clobbers,
+                       ((ff_clobber_t){ff_term_of_register(reg), effect == FF_CALL_MAY_CLOBBER}));
         }
     }
+}
+
+static void add_call(ff_timeline_t *timeline, const ff_operand_t *mask, ff_event_t event) {
+    if (!timeline->last_mask || !ff_operands_equal(mask, timeline->last_mask))
+        find_clobbers(timeline, mask);
+    FF_EACH (clobber, timeline->clobbers)
+        add_event(timeline, clobber->reg, event, clobber->may_stay, true);
     add_operand(timeline, &(ff_operand_t){.value = FF_VCC, .flags = FF_OPERAND_DEF}, event);
 }
 

@@ -36,10 +36,17 @@ typedef struct {
 } ff_history_t;
 
 typedef struct {
+    ff_term_t reg;
+    bool may_stay; /* so the call reads it too */
+} ff_clobber_t;
+
+typedef struct {
     ff_checker_t *checker;
     GHashTable *locations;    /* from a key to an index into `histories` */
     ff_history_t **histories; /* of each location; NULL while nothing has happened to it */
     bool has_anchors;
+    const ff_operand_t *last_mask; /* of a call; most calls have the same */
+    ff_clobber_t *clobbers;        /* of that mask */
 } ff_timeline_t;
 
 ff_timeline_t ff_timeline_new(ff_checker_t *checker);
