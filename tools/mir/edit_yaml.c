@@ -38,6 +38,7 @@ static ff_span_t key_indentation(const ff_writer_t *writer, const ff_node_t *map
 static void set_pair(ff_mapping_editor_t *mapping, const char *key, const char *rest) {
     ff_writer_t *writer = mapping->writer;
     if (!mapping->node) {
+        g_assert(mapping->pending); /* only a section can be absent */
         g_string_append_printf(mapping->pending, "%s%s%s", mapping->pending->len ? ", " : "{ ", key, rest);
         return;
     }
