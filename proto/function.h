@@ -114,6 +114,7 @@ enum {
     FF_ACCESS_TBAA = 1 << 4,
     FF_ACCESS_ALIAS_SCOPE = 1 << 5,
     FF_ACCESS_NOALIAS = 1 << 6,
+    FF_ACCESS_LAST_USE = 1 << 7, /* "amdgpu-last-use": gfx12 may discard the bytes once it has loaded them */
 };
 
 enum {

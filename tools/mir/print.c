@@ -181,23 +181,34 @@ static void print_action(const ff_access_t *access, GString *out) {
         g_string_append(out, "unknown-size");
 }
 
+/* Appends `flags` but for the words in `dropped`, of which either may be empty. */
+static void print_flags_without(ff_span_t flags, const ff_span_t dropped[2], GString *out) {
+    for (const char *at = flags.begin; at < flags.end;) {
+        if (at == dropped[0].begin)
+            at = dropped[0].end;
+        else if (at == dropped[1].begin)
+            at = dropped[1].end;
+        else
+            g_string_append_c(out, *at++);
+    }
+}
+
 /* All up to the size. */
 static void print_access_head(const ff_access_t *access, const ff_access_syntax_t *old, GString *out) {
-    bool is_invariant = access->flags & FF_ACCESS_INVARIANT;
-    if (!old) {
-        g_string_append(out, access->flags & FF_ACCESS_VOLATILE ? "volatile " : "");
-        g_string_append(out, is_invariant ? "invariant " : "");
+    uint16_t added = access->flags;
+    if (old) {
+        ff_span_t dropped[] = {access->flags & FF_ACCESS_INVARIANT ? (ff_span_t){0} : old->invariant,
+                               access->flags & FF_ACCESS_LAST_USE ? (ff_span_t){0} : old->last_use};
+        print_flags_without(old->flags, dropped, out);
+        added &= ~old->access.flags;
+    }
+    g_string_append(out, added & FF_ACCESS_VOLATILE ? "volatile " : "");
+    g_string_append(out, added & FF_ACCESS_INVARIANT ? "invariant " : "");
+    g_string_append(out, added & FF_ACCESS_LAST_USE ? FF_LAST_USE_WORD " " : "");
+    if (old)
+        ff_span_append(out, old->action);
+    else
         print_action(access, out);
-        return;
-    }
-    if (old->invariant.begin && !is_invariant) {
-        ff_span_append(out, (ff_span_t){old->flags.begin, old->invariant.begin});
-        ff_span_append(out, (ff_span_t){old->invariant.end, old->flags.end});
-    } else {
-        ff_span_append(out, old->flags);
-        g_string_append(out, is_invariant && !old->invariant.begin ? "invariant " : "");
-    }
-    ff_span_append(out, old->action);
 }
 
 static void print_address(const ff_writer_t *writer, const ff_access_t *access, GString *out) {

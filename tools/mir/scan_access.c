@@ -53,6 +53,10 @@ static bool scan_flags(ff_cursor_t *cursor, ff_access_syntax_t *syntax) {
             syntax->access.flags |= FF_ACCESS_INVARIANT;
             syntax->invariant = (ff_span_t){begin, cursor->at};
         }
+        if (ff_span_is(word, FF_LAST_USE_WORD)) {
+            syntax->access.flags |= FF_ACCESS_LAST_USE;
+            syntax->last_use = (ff_span_t){begin, cursor->at};
+        }
     }
 }
 

@@ -34,6 +34,8 @@ typedef struct {
     uint16_t flag; /* FF_ACCESS_*, or 0 if the function does not record it */
 } ff_metadata_kind_t;
 
+#define FF_LAST_USE_WORD "\"amdgpu-last-use\""
+
 extern const ff_metadata_kind_t ff_metadata_kinds[FF_METADATA_COUNT];
 
 typedef struct {
@@ -42,6 +44,7 @@ typedef struct {
     bool is_fixed;       /* %fixed-stack.N */
     ff_span_t flags;     /* all before `load` or `store` */
     ff_span_t invariant; /* within flags, with the space after it */
+    ff_span_t last_use;  /* likewise */
     ff_span_t action;    /* from `load` or `store` to the size */
     ff_span_t pointer;
     ff_span_t metadata[FF_METADATA_COUNT]; /* such as `!tbaa !4` */

@@ -22,7 +22,7 @@ typedef struct {
 bool ff_check_access_is_weaker(const ff_access_t *before, const ff_access_t *after,
                                uint32_t known_alignment) {
     return after->size == before->size && after->address_space == before->address_space &&
-           (after->flags | (before->flags & DISTINCTNESS)) == before->flags &&
+           (after->flags | (before->flags & (DISTINCTNESS | FF_ACCESS_LAST_USE))) == before->flags &&
            ff_access_alignment(after) <= MAX(ff_access_alignment(before), known_alignment);
 }
 

@@ -84,6 +84,17 @@ Test(mir_write, memory_operands_keep_what_no_pass_reads) {
                             " (store (s96), align 4)\n"));
 }
 
+static void swap_last_use(ff_function_t *function) {
+    function->accesses[0].flags ^= FF_ACCESS_LAST_USE;
+    function->accesses[1].flags ^= FF_ACCESS_LAST_USE;
+}
+
+Test(mir_write, last_use_marks_come_and_go) {
+    expect_rewrite(FUNCTION("", "    A :: (invariant \"amdgpu-last-use\" load (s32)), (load (s32))\n"),
+                   swap_last_use,
+                   FUNCTION("", "    A :: (invariant load (s32)), (\"amdgpu-last-use\" load (s32))\n"));
+}
+
 static void edit_vregs(ff_function_t *function) {
     function->vregs[0].class_name = ff_function_intern(function, "av_32");
     uint32_t fresh = rename_vreg(function, 1);
