@@ -1,7 +1,7 @@
 pkg_check_modules(PROTO_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libprotobuf-c nettle stb)
 find_program(PROTOC_C protoc-c REQUIRED)
 
-set(schemas function.proto job.proto label.proto memo.proto pack.proto wire.proto)
+set(schemas function.proto job.proto label.proto memo.proto pack.proto records.proto wire.proto)
 set(generated_root ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_root})
 foreach(schema ${schemas})

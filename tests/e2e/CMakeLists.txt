@@ -33,8 +33,6 @@ list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})
 
 if(TARGET framefold-llvm)
-    add_executable(forge-results plugin/forge_results.c ${PROJECT_SOURCE_DIR}/tools/plugin/rewrite.c)
-    target_link_libraries(forge-results PRIVATE ff_check ff_pack ff_passes ff_store)
     set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults APPEND PROPERTY ENVIRONMENT
-        PLUGIN=$<TARGET_FILE:framefold-llvm> FORGE_RESULTS=$<TARGET_FILE:forge-results>)
+        PLUGIN=$<TARGET_FILE:framefold-llvm>)
 endif()

@@ -117,7 +117,7 @@ test_observe_and_audit_give_the_objects_of_plain_llc() {
     llvm-link-22 spills.ll small-inside-large.ll -o both.bc
     llc-22 -filetype=obj both.bc -o plain.o
     FRAMEFOLD_MODE=observe FRAMEFOLD_VERBOSE=1 fold -filetype=obj both.bc -o observed.o
-    has stderr '^framefold: both.bc: k: locals: 15404 -> 8192 bytes, miss$'
+    has stderr '^framefold: both.bc: k: locals: 15404 -> 8192 bytes$'
     FRAMEFOLD_MODE=audit FRAMEFOLD_VERBOSE=1 fold -filetype=obj both.bc -o audited.o
     has stderr "k: locals: LLVM's answer is sound"
     has stderr "mix_keys: sgpr-spills: LLVM's answer is sound"

@@ -55,7 +55,7 @@ label_is_exact() {
     records 'map([.modules, .functions, .records, .failed])' '[[8,24,72,0]]'
 }
 
-test_a_parallel_build_gives_exact_statistics_and_an_edit_misses_alone() {
+test_a_parallel_build_gives_exact_statistics_after_a_move_and_an_edit_too() {
     make_project project
     export FRAMEFOLD_LABEL=build FRAMEFOLD_VERBOSE=1
     make -s -j8 -C project 2>stderr
@@ -67,7 +67,6 @@ test_a_parallel_build_gives_exact_statistics_and_an_edit_misses_alone() {
     sed -i '/void second/,+2s/340/4000/g' elsewhere/project/part3/kernels.cl
     make -s -j8 -B -C elsewhere/project 2>log
     is 72 grep -c '' log
-    is $'second: locals\nsecond: sgpr-spills\nsecond: vgpr-spills' sed -n 's/.*cl: \(.*\):.*miss$/\1/p' log
     label_is_exact elsewhere/project
 }
 

@@ -7,6 +7,7 @@ add_executable(framefold
     command_keygen.c
     command_label.c
     command_pack.c
+    command_record.c
     command_run.c
     command_stats.c
     command_status.c

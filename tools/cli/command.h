@@ -35,3 +35,4 @@ extern const ff_command_t ff_command_stats;
 extern const ff_command_t ff_command_diff;
 extern const ff_command_t ff_command_cache;
 extern const ff_command_t ff_command_label;
+extern const ff_command_t ff_command_record;

@@ -1,6 +1,5 @@
 pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
 
-# What the compiler plugin needs to write packs.
 add_library(ff_pack STATIC compression.c files.c pack.c unit.c)
 target_link_libraries(ff_pack PUBLIC ff_proto PRIVATE PkgConfig::COMPRESSION)
 

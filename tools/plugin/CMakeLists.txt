@@ -20,14 +20,27 @@ add_link_options(LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
 
 add_library(framefold-llvm-core MODULE
     audit.c
+    child.c
     compilation.c
-    connection.c
     folder.cpp
     module_name.c
     records.c
     rewrite.c
     settings.c)
-target_link_libraries(framefold-llvm-core PRIVATE ff_check ff_pack ff_session)
+# Each shared library would add to every compilation's time, so the core takes what it needs from archives.
+# It names ours by their files, since their targets bring the shared libraries along.
+target_include_directories(framefold-llvm-core SYSTEM PRIVATE
+    $<TARGET_PROPERTY:ff_proto,INTERFACE_SYSTEM_INCLUDE_DIRECTORIES>
+    $<TARGET_PROPERTY:PkgConfig::PROTO_LIBRARIES,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(framefold-llvm-core PRIVATE
+    $<TARGET_FILE:ff_passes> $<TARGET_FILE:ff_check> $<TARGET_FILE:ff_proto>
+    -l:libglib-2.0.a -l:libprotobuf-c.a -l:libstb.a m)
+add_dependencies(framefold-llvm-core ff_passes ff_check ff_proto)
+include(GNUInstallDirs)
+file(RELATIVE_PATH programs_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+set_source_files_properties(child.c PROPERTIES
+    COMPILE_DEFINITIONS FF_PROGRAMS_FROM_LIBRARIES="${programs_from_libraries}")
+target_link_options(framefold-llvm-core PRIVATE LINKER:--gc-sections)
 target_link_options(framefold-llvm-core PRIVATE LINKER:-z,now) # what the host lacks shows when it is loaded
 
 # With weak references to LLVM, the plugin loads into any version and can say that it is the wrong one.

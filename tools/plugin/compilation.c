@@ -1,55 +1,31 @@
 #include "tools/plugin/compilation.h"
 
 #include "tools/plugin/audit.h"
-#include "tools/plugin/connection.h"
+#include "tools/plugin/module_name.h"
 #include "tools/plugin/records.h"
 #include "tools/plugin/rewrite.h"
+#include "worker/pipeline.h"
 
 #include <inttypes.h>
 
 struct ff_compilation {
     ff_plugin_settings_t settings;
     char *path;
-    ff_connection_t *connection; /* NULL until it is needed */
-    ff_records_t *records;       /* NULL if none are kept */
-    GHashTable *warned;          /* names of functions */
+    ff_records_t *records; /* NULL if none are kept */
+    GHashTable *warned;    /* names of functions */
 };
 
 ff_compilation_t *ff_compilation_new(const char *path, const ff_plugin_settings_t *settings) {
     ff_compilation_t *compilation = g_new(ff_compilation_t, 1);
     *compilation = (ff_compilation_t){.settings = *settings,
-                                      .path = g_strdup(path),
+                                      .path = ff_module_path(path),
                                       .warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    compilation->records = ff_records_new(path, &compilation->settings);
+    compilation->records = ff_records_new(compilation->path, &compilation->settings);
     return compilation;
 }
 
-static void write_label(const ff_compilation_t *compilation) {
-    const char *label = compilation->settings.label;
-    ff_session_t *session = ff_connection_chosen_session(compilation->connection);
-    g_autoptr(GError) error = NULL;
-    if (session && ff_records_write_label(compilation->records, session, &error))
-        return;
-    if (error && !ff_connection_has_trouble())
-        ff_connection_note("the label `%s` is not written: %s", label, error->message);
-    else /* the cause has been noted */
-        ff_connection_note("the label `%s` is not written", label);
-}
-
-static void write_records(const ff_compilation_t *compilation) {
-    if (compilation->settings.label)
-        write_label(compilation);
-    g_autoptr(GError) error = NULL;
-    if (compilation->settings.capture && !ff_records_write_capture(compilation->records, &error))
-        ff_connection_note("nothing is captured: %s", error->message);
-}
-
 void ff_compilation_finish(ff_compilation_t *compilation) {
-    if (compilation->connection) {
-        write_records(compilation);
-        ff_connection_close(compilation->connection, compilation->path);
-    }
-    g_clear_pointer(&compilation->records, ff_records_destroy);
+    g_clear_pointer(&compilation->records, ff_records_finish);
     g_hash_table_destroy(compilation->warned);
     g_free(compilation->path);
     g_free(compilation);
@@ -62,13 +38,11 @@ void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name,
 }
 
 static void report(const ff_compilation_t *compilation, const char *name, ff_stage_t stage,
-                   const ff_answer_t *answer) {
-    const ff_figures_t *figures = &answer->result->figures;
+                   const ff_figures_t *figures) {
     bool in_lanes = stage == FF_STAGE_SGPR_SPILLS;
-    ff_plugin_say("%s: %s: %s: %" PRIu64 " -> %" PRIu64 " %s, %s", compilation->path, name,
-                  ff_stage_name(stage), in_lanes ? figures->lanes_before : figures->frame_before,
-                  in_lanes ? figures->lanes_after : figures->frame_after, in_lanes ? "lanes" : "bytes",
-                  answer->cached ? "hit" : "miss");
+    ff_plugin_say("%s: %s: %s: %" PRIu64 " -> %" PRIu64 " %s", compilation->path, name, ff_stage_name(stage),
+                  in_lanes ? figures->lanes_before : figures->frame_before,
+                  in_lanes ? figures->lanes_after : figures->frame_after, in_lanes ? "lanes" : "bytes");
 }
 
 /* A label must not claim what was only recorded. */
@@ -78,16 +52,18 @@ static void forget_savings(ff_figures_t *figures) {
     memset(figures->saved, 0, sizeof figures->saved);
 }
 
-/* NULL with no error if there is nothing to apply. */
-static ff_function_t *take_answer(const ff_function_t *function, bool applies, ff_answer_t *answer,
-                                  GError **error) {
-    if (answer->error)
-        g_propagate_error(error, g_steal_pointer(&answer->error));
-    else if (answer->result->failure.text)
-        g_set_error_literal(error, FF_ERROR, FF_ERROR_INPUT, answer->result->failure.text);
-    else if (answer->result->edits && applies)
-        return ff_rewrite_accept(function, answer->result->edits, error);
-    return NULL;
+/* The proved rewrite. NULL with no error if the function stays as it is. */
+static ff_function_t *fold(const ff_function_t *function, bool may_change, ff_result_t *result,
+                           GError **error) {
+    if (!ff_function_validate(function, error))
+        return NULL;
+    g_autoptr(ff_function_t) rewrite = ff_function_copy(function);
+    ff_run_passes(rewrite, ff_plugin_recipe(), result);
+    if (!may_change)
+        forget_savings(&result->figures);
+    if (!may_change || ff_function_is_untouched(rewrite, function))
+        return NULL;
+    return ff_rewrite_accept(function, rewrite, error) ? g_steal_pointer(&rewrite) : NULL;
 }
 
 ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *name,
@@ -95,27 +71,17 @@ ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *n
     const ff_plugin_settings_t *settings = &compilation->settings;
     if (settings->mode == FF_PLUGIN_AUDIT && !compilation->records)
         return NULL;
-    if (!compilation->connection)
-        compilation->connection = ff_connection_open();
-    g_autofree char *file = g_canonicalize_filename(compilation->path, NULL);
-    ff_request_t request =
-        ff_request_for(function, (ff_origin_t){file, name}, ff_plugin_recipe(), FF_MODE_COMPUTE);
-    ff_connection_ask(compilation->connection, &request);
-
     g_autoptr(GError) error = NULL;
-    ff_function_t *rewrite =
-        take_answer(function, may_change && settings->mode == FF_PLUGIN_APPLY, &request.answer, &error);
-    if (!error && !may_change)
-        forget_savings(&request.answer.result->figures);
+    g_autoptr(ff_result_t) result = ff_result_new();
+    g_autoptr(ff_function_t) rewrite = fold(function, may_change, result, &error);
     if (error)
         ff_compilation_leave_alone(compilation, name, error->message);
     else if (settings->verbose)
-        report(compilation, name, function->properties.stage, &request.answer);
+        report(compilation, name, function->properties.stage, &result->figures);
     if (compilation->records)
-        ff_records_add(compilation->records, name, function, &request,
-                       error ? NULL : &request.answer.result->figures);
-    ff_request_clear(&request);
-    return rewrite;
+        ff_records_add(compilation->records, name, function, ff_plugin_recipe(),
+                       error ? NULL : &result->figures);
+    return settings->mode == FF_PLUGIN_APPLY ? g_steal_pointer(&rewrite) : NULL;
 }
 
 void ff_compilation_audit(ff_compilation_t *compilation, const char *name, const ff_function_t *before,

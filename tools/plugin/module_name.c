@@ -1,7 +1,7 @@
 #include "tools/plugin/module_name.h"
 
+#include <errno.h>
 #include <glib.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,4 +70,12 @@ ff_module_name_t ff_module_name_of(const char *path, const char *root) {
     g_autofree char *file = g_build_filename(folder, stem, NULL);
     g_autofree char *found = root_of(file, root);
     return (ff_module_name_t){g_strdup(path_below(found, file)), g_path_get_basename(found)};
+}
+
+char *ff_module_path(const char *identifier) {
+    return g_strdup(identifier);
+}
+
+bool ff_module_is_linked(void) {
+    return strstr(program_invocation_short_name, "lld") != NULL;
 }

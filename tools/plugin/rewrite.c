@@ -109,11 +109,8 @@ static bool check_rewrite(const ff_function_t *before, const ff_function_t *afte
            FF_FAIL(error, FF_ERROR_INPUT, "its result makes a change that the plugin cannot make");
 }
 
-ff_function_t *ff_rewrite_accept(const ff_function_t *before, GBytes *edits, GError **error) {
-    if (!ff_function_validate(before, error))
-        return NULL;
-    g_autoptr(ff_function_t) after = ff_edits_apply(before, edits, error);
-    return after && check_rewrite(before, after, error) ? g_steal_pointer(&after) : NULL;
+bool ff_rewrite_accept(const ff_function_t *before, const ff_function_t *after, GError **error) {
+    return ff_function_validate(after, error) && check_rewrite(before, after, error);
 }
 
 bool ff_rewrite_was_applied(const ff_function_t *rewrite, ff_function_t *reread) {

@@ -1,6 +1,6 @@
 /* Between a result and the compiler's own function. Three steps tie the proof to the code that ships:
  *
- * 1. The rewrite is proved here, whoever computed or stored it.
+ * 1. The rewrite is proved.
  * 2. It is refused, before anything is touched, unless it changes only what the adapter can change.
  * 3. Afterwards the adapter reads the compiler's function again, and that must be the rewrite. */
 #pragma once
@@ -12,7 +12,7 @@ ff_recipe_t ff_plugin_recipe(void);
 
 /* Steps 1 and 2. The instructions of the rewrite that have an origin keep their order, block, opcode and
  * shape. Only in stage `locals` are any new, and those have no memory operands. */
-ff_function_t *ff_rewrite_accept(const ff_function_t *before, GBytes *edits, GError **error);
+bool ff_rewrite_accept(const ff_function_t *before, const ff_function_t *after, GError **error);
 
 /* Step 3. `reread` numbers names, symbols and objects as `rewrite` does. It is changed. */
 bool ff_rewrite_was_applied(const ff_function_t *rewrite, ff_function_t *reread);
