@@ -22,24 +22,52 @@
 #define LIFE(id, body) START(id) body END(id)
 
 /* Object 0 dies before 1 and 2, which are live together. */
-#define PHASES(a, b, c) LIFE("0", STORE(a)) LIFE("1", STORE(b) LIFE("2", STORE(c)))
+#define PHASES(a, b, c) LIFE("0", a) LIFE("1", b LIFE("2", c) b)
+#define IN_PHASES(a, b, c) PHASES(STORE(a), STORE(b), STORE(c))
 #define FIXED_AT(b, c)                                                                                       \
-    FRAME(FIXED("0", "64", "0") FIXED("1", "16", b) FIXED("2", "16", c)) PHASES(REF("0"), REF("1"), REF("2"))
+    FRAME(FIXED("0", "64", "0") FIXED("1", "16", b) FIXED("2", "16", c))                                     \
+    IN_PHASES(REF("0"), REF("1"), REF("2"))
 #define IN_BLOCK_AT(b, c)                                                                                    \
     BLOCK(IN_BLOCK("0", "64", "0") IN_BLOCK("1", "16", b) IN_BLOCK("2", "16", c))                            \
-    PHASES("%stack.0", "%stack.1", "%stack.2")
+    IN_PHASES("%stack.0", "%stack.1", "%stack.2")
 
-Test(offsets, objects_overlap_only_where_their_lives_do_not) {
-    SOUND(FIXED_AT("0", "16"));
-    SOUND(FIXED_AT("56", "40"));
-    UNSOUND("%stack.1, which is live", FIXED_AT("0", "12"));
-    UNSOUND("%stack.1, which is live", FIXED_AT("12", "0"));
-    SOUND(IN_BLOCK_AT("0", "16"));
-    UNSOUND("%stack.1, which is live", IN_BLOCK_AT("0", "12"));
+/* Object 0 is the host of the other two. */
+#define LOOSE(id, size) OBJECT(id, "size: " size ", alignment: 4")
+#define HOST BLOCK(LOOSE("0", "64") LOOSE("1", "16") LOOSE("2", "16"))
+#define MEMBER_AS(id, offset, access) STORE_AS("%stack.{" id "|0}", "{0|" offset "}", access)
+#define MEMBER(id, offset) MEMBER_AS(id, offset, "")
+#define HOSTED_AT(b, c) HOST PHASES(STORE("%stack.0"), MEMBER("1", b), MEMBER("2", c))
+
+Test(offsets, two_frame_objects_never_overlap) {
+    SOUND(FIXED_AT("64", "80"));
+    UNSOUND("overlaps", FIXED_AT("0", "64"));
+    UNSOUND("overlaps", FIXED_AT("60", "80"));
+    SOUND(IN_BLOCK_AT("64", "80"));
+    UNSOUND("overlaps", IN_BLOCK_AT("48", "64"));
+#define ARGUMENT(id) OBJECT(id, "size: 8, alignment: 4, offset: 0")
+    SOUND("fixedStack:\n" ARGUMENT("0") ARGUMENT("1") "body:\nbb.0:\n" STORE("%fixed-stack.1"));
+}
+
+Test(offsets, members_overlap_only_where_their_lives_do_not) {
+    SOUND(HOSTED_AT("0", "16"));
+    SOUND(HOSTED_AT("48", "32"));
+    UNSOUND("%stack.1, which is live", HOSTED_AT("0", "12"));
+    UNSOUND("%stack.1, which is live", HOSTED_AT("12", "0"));
+}
+
+Test(offsets, a_member_lies_inside_its_host_and_is_aligned) {
+    UNSOUND("too small", HOSTED_AT("0", "52"));
+    UNSOUND("misaligned", HOSTED_AT("0", "18"));
+    ON("gfx1100", UNSOUND, "too small", HOSTED_AT("16", "-4"));
+    SOUND(BLOCK(LOOSE("0", "{16|32}") LOOSE("1", "16")) MEMBER("0", "16") MEMBER("1", "0") MEMBER("0", "16"));
+}
+
+Test(offsets, a_frame_index_does_not_reach_into_another_object) {
+    UNSOUND("too small", BLOCK(IN_BLOCK("0", "16", "0") IN_BLOCK("1", "16", "16")) MEMBER("1", "16"));
 }
 
 Test(offsets, a_conflict_names_where_both_lives_begin) {
-    g_auto(ff_verdict_t) verdict = judge("gfx900", FIXED_AT("0", "12"));
+    g_auto(ff_verdict_t) verdict = judge("gfx900", HOSTED_AT("0", "12"));
     cr_expect(!verdict.places[0].is_after && verdict.places[0].instruction == 6);
     cr_expect(!verdict.places[1].is_after && verdict.places[1].instruction == 4);
 }
@@ -55,21 +83,22 @@ Test(offsets, any_layout_is_judged_as_comparing_each_pair_would) {
         int end[COUNT];
         int last[COUNT]; /* object i begins at step i, and ends after this step */
         bool conflicts = false;
-        g_autoptr(GString) text = g_string_new("{stack|fixedStack}:\n");
+        g_autoptr(GString) text = g_string_new("isSSA: true\nstack:\n" LOOSE("99", "256"));
         for (int i = 0; i < COUNT; i++) {
             start[i] = 4 * g_rand_int_range(random, 0, 32);
             end[i] = start[i] + g_rand_int_range(random, 1, 20);
-            last[i] = i + g_rand_int_range(random, 0, 4);
-            g_string_append_printf(text, FIXED("%d", "%d", "%d"), i, end[i] - start[i], start[i]);
+            last[i] = i + g_rand_int_range(random, 0, MIN(4, COUNT - i));
+            g_string_append_printf(text, LOOSE("%d", "%d"), i, end[i] - start[i]);
             for (int j = 0; j < i; j++)
                 conflicts |= last[j] >= i && start[i] < end[j] && start[j] < end[i];
         }
         g_string_append(text, "body:\nbb.0:\n");
         for (int i = 0; i < COUNT; i++) {
-            g_string_append_printf(text, "{LIFETIME_START %%stack.%d\n|}" STORE("%" REF("%d")), i, i);
+#define ACCESS_IN_99 STORE_AS("%%stack.{%d|99}", "{0|%d}", "")
+            g_string_append_printf(text, "{LIFETIME_START %%stack.%d\n|}" ACCESS_IN_99, i, i, start[i]);
             for (int j = 0; j <= i; j++)
                 if (last[j] == i)
-                    g_string_append_printf(text, "{LIFETIME_END %%stack.%d\n|}", j);
+                    g_string_append_printf(text, ACCESS_IN_99 "{LIFETIME_END %%stack.%d\n|}", j, start[j], j);
         }
         g_auto(ff_verdict_t) verdict = judge("gfx900", text->str);
         cr_assert_eq(verdict.kind, conflicts ? FF_VERDICT_UNSOUND : FF_VERDICT_SOUND, "%s", text->str);
@@ -79,14 +108,12 @@ Test(offsets, any_layout_is_judged_as_comparing_each_pair_would) {
 }
 
 Test(offsets, overlaps_need_the_markers_gone) {
-    CANNOT_TELL("markers remain",
-                BLOCK(IN_BLOCK("0", "8", "0") IN_BLOCK("1", "8", "4")) "LIFETIME_START %stack.0\n" STORE(
-                    "%stack.0") STORE("%stack.1"));
+    CANNOT_TELL("markers remain", HOST "LIFETIME_START %stack.0\n" STORE("%stack.0") MEMBER("1", "4"));
 }
 
-Test(offsets, do_not_overlap_in_a_function_that_returns_twice) {
+Test(offsets, nothing_shares_in_a_function_that_returns_twice) {
     SOUND("exposesReturnsTwice: true\n" FIXED_AT("64", "80"));
-    CANNOT_TELL("returns twice", "exposesReturnsTwice: true\n" FIXED_AT("0", "16"));
+    UNSOUND("returns twice", "exposesReturnsTwice: true\n" HOSTED_AT("0", "16"));
 }
 
 Test(offsets, a_place_is_aligned_mutable_and_not_negative) {
@@ -100,8 +127,8 @@ Test(offsets, a_place_is_aligned_mutable_and_not_negative) {
 
 Test(offsets, a_place_does_not_wrap_around_to_the_start_of_memory) {
     SOUND(FIXED_AT("64", "4294967280"));
-    UNSOUND("32 bits", FIXED_AT("0", "4294967284"));
-    UNSOUND("32 bits", IN_BLOCK_AT("0", "4294967284"));
+    UNSOUND("32 bits", FIXED_AT("64", "4294967284"));
+    UNSOUND("32 bits", IN_BLOCK_AT("64", "4294967284"));
 }
 
 Test(offsets, only_kernels_and_the_local_block_are_aligned_above_16) {
@@ -113,9 +140,9 @@ Test(offsets, only_kernels_and_the_local_block_are_aligned_above_16) {
     "frameInfo:\n  maxAlignment: " frame                                                                     \
     "\n" BLOCK(IN_BLOCK("0", "256", "0") PLACED("1", "16", "64", "local-offset: " offset))                   \
         LIFE("0", STORE("%stack.0")) LIFE("1", STORE("%stack.1"))
-    SOUND(REALIGNED("64", "64"));
-    UNSOUND("misaligned", REALIGNED("64", "32"));
-    UNSOUND("alignment fell", REALIGNED("{64|16}", "64"));
+    SOUND(REALIGNED("64", "256"));
+    UNSOUND("misaligned", REALIGNED("64", "288"));
+    UNSOUND("alignment fell", REALIGNED("{64|16}", "256"));
 }
 
 Test(offsets, stack_arguments_stay_below_and_unmoved) {
@@ -127,16 +154,16 @@ Test(offsets, stack_arguments_stay_below_and_unmoved) {
     CANNOT_TELL("moved", WITH_ARGUMENT("{4|0}", "12"));
 }
 
-Test(offsets, accesses_to_overlapping_objects_lose_their_pointers) {
-#define ACCESS(offset, details)                                                                              \
-    FRAME(FIXED("0", "64", "0") FIXED("1", "16", offset))                                                    \
-    LIFE("0", STORE(REF("0")))                                                                               \
-    LIFE("1", STORE_AS(REF("1"), "0", " :: (store (s32)" details ", addrspace 5)"))
-    SOUND(ACCESS("8", "{ into %stack.1, !tbaa !1|}"));
-    SOUND(ACCESS("64", " into " REF("1") ", !tbaa !1"));
-    UNSOUND("keeps its pointer", ACCESS("8", " into " REF("1")));
-    UNSOUND("alias information", ACCESS("8", "{ into %stack.1|}, !tbaa !1"));
-    CANNOT_TELL("IR pointer", ACCESS("8", " into %ir.p"));
+Test(offsets, a_memory_operand_names_the_host_with_the_true_offset_or_nothing) {
+#define ACCESS(details)                                                                                      \
+    HOST LIFE("0", STORE("%stack.0"))                                                                        \
+        LIFE("1", MEMBER_AS("1", "8", " :: (store (s32)" details ", addrspace 5)"))
+    SOUND(ACCESS("{ into %stack.1, !tbaa !1|}"));
+    SOUND(ACCESS(" into %stack.{1|0 + 8}"));
+    UNSOUND("does not point", ACCESS(" into %stack.{1|0}"));
+    UNSOUND("does not point", ACCESS(" into %stack.{1|0 + 12}"));
+    UNSOUND("alias information", ACCESS("{ into %stack.1|}, !tbaa !1"));
+    CANNOT_TELL("IR pointer", ACCESS(" into %ir.p"));
 }
 
 /* Object 1 lies at 8192, and %1 is a base. */
@@ -161,10 +188,10 @@ Test(offsets, accesses_to_overlapping_objects_lose_their_pointers) {
 
 Test(bases, reach_the_same_byte) {
     SOUND(FAR S_BASE("8000") SCALAR("192") STORE_AS(BASED, "{4|196}", "") STORE(REF("1")));
-    UNSOUND("no object of its size begins", FAR S_BASE("8000") SCALAR("196"));
+    UNSOUND("no object holds", FAR S_BASE("8000") SCALAR("196"));
     UNSOUND("two different places", FAR S_BASE("8000") SCALAR("192") SCALAR("196"));
     UNSOUND("two different places", FAR S_BASE("8000") STORE(REF("1")) SCALAR("188"));
-    UNSOUND("no lifetime start", FAR S_BASE("0") STORE(REF("0")) SCALAR("0"));
+    UNSOUND("no lifetime start", FAR S_BASE("0") STORE(REF("0")) SCALAR("0") STORE(REF("0")));
 }
 
 Test(bases, do_not_reach_from_one_space_into_another) {
@@ -172,13 +199,22 @@ Test(bases, do_not_reach_from_one_space_into_another) {
     BLOCK(IN_BLOCK("0", "16", "0") OBJECT("1", "size: 16, alignment: 4" place))                              \
     NEW("%1:sreg_32_xexec_hi = S_MOV_B32 %stack.0\n") SCALAR("16")
     SOUND(ACROSS("{|, local-offset: 16}"));
-    UNSOUND("no object of its size begins", ACROSS(""));
+    UNSOUND("no object holds", ACROSS(""));
 }
 
-Test(bases, never_replace_a_stored_address) {
-    SOUND(FAR V_BASE("8192") "SCRATCH_STORE_DWORD " REF("1") ", " BASED ", 0, 0, implicit $exec\n");
-    CANNOT_TELL("was changed",
-                FAR V_BASE("8000") "SCRATCH_STORE_DWORD " BASED ", " BASED ", {0|192}, 0, implicit $exec\n");
+Test(bases, stand_for_an_address_that_is_a_value_only_if_they_equal_it) {
+#define INTO_ITSELF(immediate)                                                                               \
+    "SCRATCH_STORE_DWORD " BASED ", " BASED ", {0|" immediate "}, 0, implicit $exec\n"
+#define MOVED(class, opcode) "%9:" class " = " opcode " " BASED "\n"
+    SOUND(FAR V_BASE("8192") INTO_ITSELF("0"));
+    UNSOUND("two different places", FAR V_BASE("8000") INTO_ITSELF("192"));
+    SOUND(FAR S_BASE("8192") MOVED("sreg_32", "S_MOV_B32") STORE(REF("1")));
+    UNSOUND("two different places", FAR S_BASE("8188") MOVED("sreg_32", "S_MOV_B32") STORE(REF("1")));
+    SOUND(FAR V_BASE("8192") MOVED("vgpr_32", "COPY"));
+    UNSOUND("does not suit", FAR V_BASE("8192") MOVED("sreg_32", "COPY"));
+    UNSOUND("does not suit", FAR V_BASE("8192") MOVED("sreg_32", "S_MOV_B32"));
+    UNSOUND("does not suit",
+            FAR S_BASE("8192") "SCRATCH_STORE_DWORD " BASED ", $vgpr0, 0, 0, implicit $exec\n");
 }
 
 Test(bases, hold_an_address_where_they_are_used) {
@@ -187,7 +223,11 @@ Test(bases, hold_an_address_where_they_are_used) {
     UNSOUND("defined twice", FAR S_BASE("8000") NEW(S_MOV("0")) SCALAR("192"));
     UNSOUND("no value there",
             FAR NEW(S_ADD("sreg_32_xexec_hi", "8000") S_MOV("%fixed-stack.0")) SCALAR("192"));
-    CANNOT_TELL("plain use", FAR S_BASE("8000") STORE_AS("{%stack.1|killed %1}", "{0|192}", ""));
+#define LAST_USE STORE_AS("{%stack.1|killed %1}", "{0|192}", "")
+    SOUND(FAR S_BASE("8000") SCALAR("192") LAST_USE);
+    UNSOUND("holds no address", FAR S_BASE("8000") LAST_USE SCALAR("192"));
+    CANNOT_TELL("killed outside", FAR S_BASE("8000") "bb.1:\n" LAST_USE);
+    CANNOT_TELL("plain use", FAR S_BASE("8000") STORE_AS("{%stack.1|undef %1}", "{0|192}", ""));
     CANNOT_TELL("two addresses", FAR S_BASE("%fixed-stack.1") SCALAR("0"));
     ON("gfx1200", UNSOUND, "below the start", FAR S_BASE("-4") SCALAR("8196"));
 }
@@ -197,12 +237,46 @@ Test(bases, are_set_for_every_path_and_lane_and_disturb_nothing) {
 #define NARROW "$exec = S_MOV_B64 1\n"
 #define COMPARE "S_CMP_EQ_U32 $sgpr4, 0, implicit-def $scc\n"
     SOUND(FAR S_BASE("8000") COMPARE "S_CBRANCH_SCC1 %bb.1, implicit $scc\n" NEXT_BLOCK SCALAR("192"));
-    UNSOUND("$scc may be live", FAR COMPARE S_BASE("8000") SCALAR("192"));
+#define SELECT "$sgpr5 = S_CSELECT_B32 1, 0, implicit $scc\n"
+    UNSOUND("$scc may be live", FAR COMPARE S_BASE("8000") SCALAR("192") SELECT);
+    UNSOUND("$scc may be live", FAR COMPARE S_BASE("8000") SCALAR("192") NEXT_BLOCK "bb.2:\n" SELECT);
+    SOUND(FAR COMPARE SELECT S_BASE("8000") SCALAR("192") COMPARE SELECT);
     UNSOUND("after a branch",
             FAR "S_CBRANCH_EXECZ %bb.1, implicit $exec\n" S_BASE("8000") NEXT_BLOCK SCALAR("192"));
-    CANNOT_TELL("was changed", FAR NEXT_BLOCK S_BASE("8000") SCALAR("192"));
-    SOUND(FAR NARROW S_BASE("8000") SCALAR("192"));
-    UNSOUND("exec has changed", FAR NARROW V_BASE("8000") BUFFER("192"));
+    SOUND(FAR NEXT_BLOCK S_BASE("8000") SCALAR("192"));
+    UNSOUND("holds no address", FAR NEXT_BLOCK S_BASE("8000") "bb.2:\n" SCALAR("192"));
+    SOUND(FAR NARROW S_BASE("8000") NEXT_BLOCK SCALAR("192"));
+    SOUND(FAR V_BASE("8000") NARROW NEXT_BLOCK BUFFER("192"));
+    SOUND(FAR NARROW V_BASE("8000") BUFFER("192"));
+    UNSOUND("holds no address", FAR NARROW V_BASE("8000") NEXT_BLOCK BUFFER("192"));
+    UNSOUND("holds no address", FAR NARROW V_BASE("8000") "$exec = S_MOV_B64 -1\n" BUFFER("192"));
+}
+
+Test(bases, follow_what_must_open_a_block) {
+#define ARGUMENT_COPY "%8:vgpr_32 = COPY $vgpr0\n"
+#define END_CF "SI_END_CF $sgpr4_sgpr5, implicit-def dead $exec, implicit-def dead $scc, implicit $exec\n"
+#define SETUP "%9:sreg_64 = SI_WHOLE_WAVE_FUNC_SETUP implicit-def dead $exec, implicit $exec\n"
+#define OPENS(block, opener)                                                                                 \
+    SOUND(FAR block ARGUMENT_COPY opener V_BASE("8000") BUFFER("192"));                                      \
+    UNSOUND("must open", FAR block S_BASE("8000") ARGUMENT_COPY opener SCALAR("192"))
+    OPENS("", SETUP);
+    OPENS("", "SI_INIT_EXEC -1, implicit-def $exec\n");
+    OPENS("", "SI_INIT_EXEC_FROM_INPUT $sgpr4, 8, implicit-def $exec\n");
+    OPENS("", "%9:sreg_64 = SI_INIT_WHOLE_WAVE implicit-def dead $exec, implicit $exec\n");
+    OPENS(NEXT_BLOCK, END_CF);
+    OPENS(NEXT_BLOCK, "$exec = S_OR_B64 $exec, $sgpr4_sgpr5, implicit-def dead $scc\n");
+    OPENS(NEXT_BLOCK, "EH_LABEL <mcsymbol a>\n");
+    UNSOUND("must open",
+            FAR ARGUMENT_COPY NEXT_BLOCK S_BASE("8000") "%9:vgpr_32 = PHI %8, %bb.0\n" SCALAR("192"));
+    SOUND(FAR SETUP V_BASE("8000") ARGUMENT_COPY NEXT_BLOCK BUFFER("192"));
+    SOUND(FAR NEXT_BLOCK S_BASE("8192") MOVED("sreg_32", "S_MOV_B32") END_CF);
+}
+
+Test(bases, are_not_set_among_terminators_or_in_a_bundle) {
+    UNSOUND("terminator", FAR "$exec = S_MOV_B64_term 1\n" S_BASE("8000") NEXT_BLOCK SCALAR("192"));
+    UNSOUND(
+        "inside a bundle", FAR
+        "{S_NOP 0|S_NOP 0\n%1:sreg_32_xexec_hi = S_MOV_B32 %fixed-stack.1} {{\nS_NOP 1\n}}\n" SCALAR("0"));
 }
 
 Test(bases, suit_their_instructions_and_the_gpu) {

@@ -13,18 +13,21 @@ add_library(ff_check STATIC
     equality.c
     equations.c
     graph.c
+    identity.c
+    insertion.c
     lanes.c
     layout.c
     lives.c
     machine.c
     objects.c
-    occupancy.c
     operands.c
     pointers.c
     roles.c
     scratch.c
     slots.c
+    tenants.c
     timeline.c
+    touches.c
     values.c
     verdict.c)
 target_link_libraries(ff_check PUBLIC ff_proto)

@@ -9,14 +9,15 @@ enum {
 typedef struct {
     uint32_t root; /* 0 until one is seen */
     uint32_t instruction;
+    int64_t position; /* of the objects that it stands for */
 } alloca_t;
 
 typedef struct {
     ff_checker_t *checker;
-    ff_pointers_t *pointers; /* NULL if nothing is shared */
-    GHashTable *objects;     /* from an ir_root of `before` to its object plus 1 */
-    GHashTable *storages;    /* from an ir_root of `after` to its storage plus 1 */
-    alloca_t *allocas;       /* of each storage */
+    const ff_pointers_t *pointers; /* NULL if nothing is shared */
+    GHashTable *objects;           /* from an ir_root of `before` to its object plus 1 */
+    GHashTable *storages;          /* from an ir_root of `after` to its storage plus 1 */
+    alloca_t *allocas;             /* of each storage */
 } accesses_t;
 
 bool ff_check_access_is_weaker(const ff_access_t *before, const ff_access_t *after,
@@ -84,10 +85,11 @@ static bool check_kept_pointer(accesses_t *accesses, ff_pair_t pair, const ff_ac
     }
     alloca_t *alloca = &accesses->allocas[home->storage];
     if (!alloca->root)
-        *alloca = (alloca_t){new->ir_root, pair.after};
+        *alloca = (alloca_t){new->ir_root, pair.after, home->position};
     uint32_t storage = lookup(accesses->storages, new->ir_root);
     g_hash_table_insert(accesses->storages, ff_check_key(new->ir_root), ff_check_key(home->storage + 1));
-    if (alloca->root != new->ir_root || (storage != FF_NONE && storage != home->storage))
+    if (alloca->root != new->ir_root || alloca->position != home->position ||
+        (storage != FF_NONE && storage != home->storage))
         return ff_check_unsound(checker, FF_AFTER(pair.after), FF_AFTER(alloca->instruction),
                                 "the allocas that memory operands name do not match how %s%u shares memory",
                                 FF_OBJECT_NAME(name));
@@ -101,9 +103,19 @@ static bool pointer_follows(const ff_checker_t *checker, const ff_access_t *old,
     if (new->pointer_kind != old->pointer_kind)
         return false;
     if (new->pointer_kind == FF_POINTER_OBJECT)
-        return checker->homes[old->pointer].storage == new->pointer && old->offset == new->offset;
+        return checker->homes[old->pointer].storage == new->pointer &&
+               (uint64_t) new->offset - (uint64_t)old->offset ==
+                   (uint64_t)ff_check_offset_in_storage(checker, old->pointer);
     return new->offset == old->offset &&
            (new->pointer == old->pointer || (is_shared && new->pointer_kind == FF_POINTER_VALUE));
+}
+
+/* What the object that an access names shows of its alignment; 0 if it names none. */
+static uint32_t alignment_in_frame(const ff_function_t *function, const ff_access_t *access) {
+    if (access->pointer_kind != FF_POINTER_OBJECT)
+        return 0;
+    return ff_access_alignment(&(ff_access_t){
+        .offset = access->offset, .base_alignment = function->objects[access->pointer].alignment});
 }
 
 static bool check_access(accesses_t *accesses, ff_pair_t pair, const ff_access_t *old,
@@ -111,15 +123,8 @@ static bool check_access(accesses_t *accesses, ff_pair_t pair, const ff_access_t
     ff_checker_t *checker = accesses->checker;
     bool is_certain = false;
     uint32_t object = shared_target(accesses, pair.before, old, &is_certain);
-    if (!ff_check_access_is_weaker(old, new, 0))
+    if (!ff_check_access_is_weaker(old, new, alignment_in_frame(checker->after.function, new)))
         return ff_check_unsound(checker, FF_BOTH(pair), "a memory operand claims something that it did not");
-    if (is_certain && object != FF_NONE && checker->storages[checker->homes[object].storage].is_overlaid &&
-        new->pointer_kind != FF_POINTER_NONE) {
-        return ff_check_unsound(
-            checker, FF_AFTER(pair.after), FF_AFTER(checker->homes[object].witness.after),
-            "a memory operand keeps its pointer to %s%u, which now overlaps another object",
-            FF_OBJECT_NAME(&checker->before.function->objects[object]));
-    }
     if (old->pointer_kind == FF_POINTER_VALUE && FF_POINTER_OBJECT == new->pointer_kind)
         return ff_check_cannot_tell(checker, FF_BOTH(pair),
                                     "a memory operand's IR pointer became a frame object");
@@ -153,7 +158,7 @@ static bool check_instruction(accesses_t *accesses, ff_pair_t pair) {
 }
 
 bool ff_check_accesses(ff_checker_t *checker) {
-    g_autoptr(ff_pointers_t) pointers = checker->shares_objects ? ff_pointers_new(checker) : NULL;
+    const ff_pointers_t *pointers = checker->pointers;
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) storages = g_hash_table_new(NULL, NULL);
     g_autofree alloca_t *allocas = g_new0(alloca_t, FF_COUNT(checker->after.function->objects) + 1);

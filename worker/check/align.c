@@ -37,11 +37,13 @@ static bool same_shape(const ff_instruction_t *old, const ff_instruction_t *new)
            old->operands.count == new->operands.count;
 }
 
-/* An object may have become any other. */
+/* An object may have become any other, or a base register. */
 static bool operands_match(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new) {
     if (old->kind == FF_OPERAND_CUSTOM_MASK && old->kind == new->kind)
         return ff_check_masks_equal(checker, old, new);
-    return old->kind == FF_OPERAND_OBJECT ? old->kind == new->kind : ff_operands_equal(old, new);
+    if (old->kind == FF_OPERAND_OBJECT)
+        return new->kind == FF_OPERAND_OBJECT || ff_check_is_base(checker, new);
+    return ff_operands_equal(old, new);
 }
 
 /* Whether the operand at `position` is the address or the immediate of an access to an object. */
@@ -57,16 +59,24 @@ static bool match_operands(ff_checker_t *checker, ff_pair_t pair, const ff_opera
     const ff_function_t *before = checker->before.function;
     ff_check_scratch_form_t changed = {FF_SCRATCH_NONE, FF_NONE, FF_NONE};
     for (uint32_t i = 0; i < count; i++) {
-        if (operands_match(checker, &old[i], &new[i]))
+        bool matches = operands_match(checker, &old[i], &new[i]);
+        if (matches && old[i].kind == new[i].kind)
             continue;
-        changed = ff_check_scratch_form(before->names[before->instructions[pair.before].opcode]);
-        if (!is_addressing(changed, old, new, count, i))
+        ff_check_scratch_form_t form =
+            ff_check_scratch_form(before->names[before->instructions[pair.before].opcode]);
+        if (is_addressing(form, old, new, count, i))
+            changed = form;
+        else if (!matches)
             return report_mismatch(checker, pair);
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (old[i].kind == FF_OPERAND_OBJECT && i != changed.address &&
-            !ff_check_note_home(checker, (uint32_t)old[i].value, (uint32_t) new[i].value, pair))
+    for (uint32_t i = 0; i < count; i++) {
+        if (old[i].kind != FF_OPERAND_OBJECT || i == changed.address)
+            continue;
+        if (new[i].kind == FF_OPERAND_OBJECT
+                ? !ff_check_note_home(checker, (uint32_t)old[i].value, (uint32_t) new[i].value, 0, pair)
+                : !ff_check_address_value(checker, pair, i))
             return false;
+    }
     return changed.mode == FF_SCRATCH_NONE || ff_check_address(checker, pair, changed);
 }
 

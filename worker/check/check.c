@@ -1,5 +1,5 @@
 /* Runs the stages, and compares what lies outside the instructions. */
-#include "worker/check/checker.h"
+#include "worker/check/pointers.h"
 
 static bool differs(ff_checker_t *checker, const char *what) {
     return ff_check_cannot_tell(checker, FF_NOWHERE, FF_NOWHERE, "the functions differ in %s", what);
@@ -163,5 +163,6 @@ ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
     g_free(checker.storages);
     arrfree(checker.extents);
     g_free(checker.bases);
+    g_clear_pointer(&checker.pointers, ff_pointers_destroy);
     return checker.verdict;
 }

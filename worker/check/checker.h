@@ -39,24 +39,25 @@ typedef struct {
 /* Where the rewrite keeps an object that is not a private slot. */
 typedef struct {
     int64_t position;  /* of its first byte; 0 if nothing names the object */
-    uint32_t storage;  /* an object of `after` that begins there; FF_NONE until one is known */
+    uint32_t storage;  /* the object of `after` that holds it; FF_NONE until one is known */
     ff_pair_t witness; /* the reference that showed it */
-    bool is_shared;    /* its storage has other tenants, or is overlaid */
+    bool is_shared;    /* its storage has other tenants */
 } ff_home_t;
 
 /* What has become of an object of `after`. */
 typedef struct {
     uint32_t tenants; /* objects of `before` whose home it is */
     bool is_kept;     /* it is one that could not move */
-    bool is_overlaid; /* it is newly placed, and overlaps another object */
 } ff_storage_t;
 
 /* A new virtual register, which holds a constant or an object's address plus a constant. */
 typedef struct {
     bool is_defined;
-    bool has_value; /* false for a carry, and once it is dead */
+    bool has_value; /* false for a carry, and if it is dead */
+    bool is_global; /* it is set for every block and lane */
     uint32_t definition;
-    uint32_t object; /* of `after`, or FF_NONE */
+    uint32_t last_use; /* the last instruction that may read it, unless it is global */
+    uint32_t object;   /* of `after`, or FF_NONE */
     int32_t constant;
 } ff_base_t;
 
@@ -70,13 +71,13 @@ typedef struct {
     bool keeps_markers;
     /* The set of lane VGPRs that the rewrite brought in, by ff_check_vgpr_number(). */
     GHashTable *lane_vgprs;
-    ff_step_t *steps;       /* in layout order */
-    ff_pair_t *accesses;    /* the anchors that have memory operands */
-    ff_home_t *homes;       /* of each object of `before` */
-    ff_storage_t *storages; /* of each object of `after` */
-    ff_extent_t *extents;   /* of the objects of `after`, sorted */
-    ff_base_t *bases;       /* of each virtual register of `after`; NULL if there can be none */
-    bool shares_objects;
+    ff_step_t *steps;             /* in layout order */
+    ff_pair_t *accesses;          /* the anchors that have memory operands */
+    ff_home_t *homes;             /* of each object of `before` */
+    ff_storage_t *storages;       /* of each object of `after` */
+    ff_extent_t *extents;         /* of the objects of `after`, sorted */
+    ff_base_t *bases;             /* of each virtual register of `after`; NULL if there can be none */
+    struct ff_pointers *pointers; /* NULL unless objects share */
     ff_verdict_t verdict;
 } ff_checker_t;
 
@@ -89,11 +90,19 @@ bool ff_check_objects(ff_checker_t *checker);      /* objects.c: rule 6, but for
 bool ff_check_lives(ff_checker_t *checker);        /* lives.c: the rest of rule 6 */
 bool ff_check_accesses(ff_checker_t *checker);     /* accesses.c: rule 7 */
 bool ff_check_copies(ff_checker_t *checker);       /* copies.c: rules 8 and 9 */
-bool ff_check_layout(ff_checker_t *checker);       /* layout.c: rule 10; finds what is overlaid */
+bool ff_check_layout(ff_checker_t *checker);       /* layout.c: rule 10 */
 bool ff_check_bases(ff_checker_t *checker);        /* bases.c: rule 11 */
 
 /* addresses.c: rule 12. The anchors differ only in the operands of `form`; the address was an object. */
 bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_check_scratch_form_t form);
+
+/* The same, where the object at `position` was not the address of a scratch access, and became a base. */
+bool ff_check_address_value(ff_checker_t *checker, ff_pair_t pair, uint32_t position);
+
+/* Whether the base has its value, in every active lane, at an instruction of `after`. */
+static inline bool ff_check_base_reaches(const ff_base_t *base, uint32_t use) {
+    return base->has_value && use > base->definition && (base->is_global || use <= base->last_use);
+}
 
 static inline bool ff_check_is_base(const ff_checker_t *checker, const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_VREG && checker->bases && checker->bases[operand->value].is_defined;
@@ -102,8 +111,15 @@ static inline bool ff_check_is_base(const ff_checker_t *checker, const ff_operan
 /* Both operands are custom masks. */
 bool ff_check_masks_equal(const ff_checker_t *checker, const ff_operand_t *old, const ff_operand_t *new);
 
-/* Notes that `pair` refers to `object` before and to `storage` after. */
-bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, ff_pair_t pair);
+/* Notes that `pair` refers to `object` before, and after to the place `offset` bytes into `storage`. */
+bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, int64_t offset,
+                        ff_pair_t pair);
+
+/* How far into its storage an object of `before` lies. */
+static inline int64_t ff_check_offset_in_storage(const ff_checker_t *checker, uint32_t object) {
+    const ff_home_t *home = &checker->homes[object];
+    return home->position - ff_check_position(checker->after.function, home->storage);
+}
 
 /* The same, where the reference shows only where the object begins. */
 bool ff_check_note_position(ff_checker_t *checker, uint32_t object, int64_t position, ff_pair_t pair);

@@ -1,4 +1,4 @@
-/* Objects that the rewrite has placed: their offsets are legal, and some of them overlap. */
+/* Objects that the rewrite has placed: their offsets are legal, and no two of them overlap. */
 #include "worker/check/checker.h"
 
 enum {
@@ -73,8 +73,7 @@ bool ff_check_layout(ff_checker_t *checker) {
     const ff_extent_t *highest = NULL;
     FF_EACH (extent, checker->extents) {
         const ff_object_t *object = &after->objects[extent->object];
-        ff_storage_t *storage = &checker->storages[extent->object];
-        if (storage->is_kept || !ff_check_is_placed(object))
+        if (checker->storages[extent->object].is_kept || !ff_check_is_placed(object))
             continue;
         const char *fault =
             fault_of_place(after, object, object->flags & FF_OBJECT_FIXED ? frame_floor : block_floor);
@@ -82,7 +81,9 @@ bool ff_check_layout(ff_checker_t *checker) {
             return ff_check_unsound(checker, FF_NOWHERE, FF_NOWHERE, "%s%u was given a place, but %s",
                                     FF_OBJECT_NAME(object), fault);
         if (highest && object->size && extent->start < highest->end)
-            storage->is_overlaid = checker->storages[highest->object].is_overlaid = true;
+            return ff_check_unsound(checker, FF_NOWHERE, FF_NOWHERE,
+                                    "%s%u overlaps %s%u, and LLVM takes two frame objects for disjoint",
+                                    FF_OBJECT_NAME(object), FF_OBJECT_NAME(&after->objects[highest->object]));
         if (!highest || extent->end > highest->end)
             highest = extent;
     }

@@ -1,5 +1,5 @@
 /* Objects that are not private slots: each has one home, which is as good as the one it had. */
-#include "worker/check/checker.h"
+#include "worker/check/pointers.h"
 
 enum {
     IMMOVABLE = FF_OBJECT_FIXED | FF_OBJECT_LOCAL_OFFSET | FF_OBJECT_PINNED,
@@ -30,11 +30,13 @@ bool ff_check_note_position(ff_checker_t *checker, uint32_t object, int64_t posi
     return home->position == position || has_two_homes(checker, object, pair, "places");
 }
 
-bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, ff_pair_t pair) {
+bool ff_check_note_home(ff_checker_t *checker, uint32_t object, uint32_t storage, int64_t offset,
+                        ff_pair_t pair) {
     ff_home_t *home = &checker->homes[object];
-    if (home->storage != FF_NONE)
-        return home->storage == storage || has_two_homes(checker, object, pair, "objects");
-    if (!ff_check_note_position(checker, object, ff_check_position(checker->after.function, storage), pair))
+    if (home->storage != FF_NONE && home->storage != storage)
+        return has_two_homes(checker, object, pair, "objects");
+    if (!ff_check_note_position(checker, object, ff_check_position(checker->after.function, storage) + offset,
+                                pair))
         return false;
     home->storage = storage;
     return true;
@@ -51,8 +53,9 @@ static void note_homes_from_accesses(ff_checker_t *checker) {
             const ff_access_t *a = &before->accesses[old.first + i];
             const ff_access_t *b = &after->accesses[new.first + i];
             if (a->pointer_kind == FF_POINTER_OBJECT && b->pointer_kind == FF_POINTER_OBJECT &&
-                !checker->homes[a->pointer].position)
-                ff_check_note_home(checker, a->pointer, b->pointer, *pair);
+                !checker->homes[a->pointer].position && a->offset == (int32_t)a->offset &&
+                b->offset == (int32_t)b->offset)
+                ff_check_note_home(checker, a->pointer, b->pointer, b->offset - a->offset, *pair);
         }
     }
 }
@@ -81,7 +84,7 @@ static bool note_immovable_homes(ff_checker_t *checker) {
         if (next == FF_COUNT(after->objects))
             return immovables_differ(checker);
         storages[next].is_kept = true;
-        if (!ff_check_note_home(checker, old, next, (ff_pair_t){FF_NONE, FF_NONE}))
+        if (!ff_check_note_home(checker, old, next, 0, (ff_pair_t){FF_NONE, FF_NONE}))
             return false;
     }
     for (uint32_t i = 0; i < FF_COUNT(after->objects); i++)
@@ -91,34 +94,41 @@ static bool note_immovable_homes(ff_checker_t *checker) {
     return true;
 }
 
-/* Base registers show only a position. Any object there that is large and aligned enough will do. */
+/* Base registers show only a position. Empty and kept objects may begin at one byte with others. */
 static bool find_storage(ff_checker_t *checker, const ff_object_t *object, ff_home_t *home) {
     const ff_extent_t *extents = checker->extents;
     ff_extent_t wanted = {home->position, home->position + object->size, object->alignment, 0};
-    for (uint32_t i = ff_check_find_extent(extents, wanted);
-         i < FF_COUNT(extents) && extents[i].start == wanted.start; i++) {
+    uint32_t first = ff_check_find_extent(extents, wanted);
+    for (uint32_t i = first; i < FF_COUNT(extents) && extents[i].start == wanted.start; i++) {
         home->storage = extents[i].object;
         if (extents[i].alignment >= object->alignment)
             break;
     }
+    while (first > 0 && extents[first - 1].start == extents[first - 1].end)
+        first--;
+    if (home->storage == FF_NONE && first > 0 && extents[first - 1].end >= wanted.end)
+        home->storage = extents[first - 1].object;
     return home->storage != FF_NONE ||
            ff_check_unsound(checker, FF_BOTH(home->witness),
-                            "an access puts %s%u where no object of its size begins", FF_OBJECT_NAME(object));
+                            "an access puts %s%u where no object holds all of it", FF_OBJECT_NAME(object));
 }
 
-static const char *fault_of_home(const ff_object_t *object, const ff_object_t *storage, bool is_kept) {
+static const char *fault_of_home(const ff_object_t *object, const ff_object_t *storage, int64_t offset,
+                                 bool is_kept) {
     if (storage->flags & FF_OBJECT_REMOVED)
         return "is not in the frame";
     if (storage->stack_id != object->stack_id)
         return "has another stack ID";
     if (storage->type != object->type)
         return "is another kind of object";
-    if (storage->size < object->size)
+    if (offset < 0 || storage->size - offset < object->size)
         return "is too small";
     if (storage->alignment < object->alignment)
         return "is less aligned";
+    if (offset % MAX(object->alignment, 1))
+        return "holds it at a misaligned offset";
     if (is_immovable(object))
-        return is_unmoved(object, storage) ? NULL : "has another offset, size or flags";
+        return !offset && is_unmoved(object, storage) ? NULL : "has another offset, size or flags";
     if (is_kept)
         return "may not move, and is in use throughout";
     return ff_check_is_placed(storage) || storage->flags == object->flags ? NULL
@@ -132,7 +142,8 @@ static bool check_home(ff_checker_t *checker, uint32_t index) {
         return false;
     const ff_object_t *target = &checker->after.function->objects[home->storage];
     ff_storage_t *storage = &checker->storages[home->storage];
-    const char *fault = fault_of_home(object, target, storage->is_kept);
+    const char *fault =
+        fault_of_home(object, target, ff_check_offset_in_storage(checker, index), storage->is_kept);
     if (!fault && storage->is_kept && storage->tenants)
         fault = "another object has become too";
     storage->tenants++;
@@ -140,27 +151,26 @@ static bool check_home(ff_checker_t *checker, uint32_t index) {
                                       FF_OBJECT_NAME(object), FF_OBJECT_NAME(target), fault);
 }
 
-/* Why no sharing can be proved, or NULL. */
-static const char *obstacle_to_sharing(const ff_checker_t *checker) {
-    if (checker->before.function->properties.flags & FF_FUNCTION_RETURNS_TWICE)
-        return "a call returns twice, on a path that the CFG does not show";
-    return checker->keeps_markers ? "lifetime markers remain" : NULL;
-}
-
 static bool note_sharing(ff_checker_t *checker) {
-    const char *obstacle = obstacle_to_sharing(checker);
+    bool shares = false;
     const ff_function_t *before = checker->before.function;
     for (uint32_t i = 0; i < FF_COUNT(before->objects); i++) {
         ff_home_t *home = &checker->homes[i];
         if (home->storage == FF_NONE)
             continue;
-        home->is_shared =
-            checker->storages[home->storage].tenants > 1 || checker->storages[home->storage].is_overlaid;
-        checker->shares_objects |= home->is_shared;
-        if (home->is_shared && obstacle)
-            return ff_check_cannot_tell(checker, FF_BOTH(home->witness), "%s%u shares memory, but %s",
-                                        FF_OBJECT_NAME(&before->objects[i]), obstacle);
+        home->is_shared = checker->storages[home->storage].tenants > 1;
+        shares |= home->is_shared;
+        if (home->is_shared && (before->properties.flags & FF_FUNCTION_RETURNS_TWICE))
+            return ff_check_unsound(
+                checker, FF_BOTH(home->witness),
+                "%s%u shares memory, but a call returns twice, on a path that the CFG does not show",
+                FF_OBJECT_NAME(&before->objects[i]));
+        if (home->is_shared && checker->keeps_markers)
+            return ff_check_cannot_tell(checker, FF_BOTH(home->witness),
+                                        "%s%u shares memory, but lifetime markers remain",
+                                        FF_OBJECT_NAME(&before->objects[i]));
     }
+    checker->pointers = shares ? ff_pointers_new(checker) : NULL;
     return true;
 }
 

@@ -9,16 +9,35 @@ enum {
 /* How an opcode treats its inputs. */
 typedef enum {
     COMPUTES,      /* results derive from all of them */
+    SUBTRACTS,     /* likewise, and they show how the inputs compare */
+    COMPARES,      /* results show only that */
     LOADS,         /* all are the address */
     DATA_FIRST,    /* a store or an atomic: the first is data, the others the address */
     ADDRESS_FIRST, /* the other way round */
     OPAQUE,        /* any may be an address, and any may escape */
+    CALLS,         /* likewise, and it may access whatever has escaped */
 } form_t;
 
+typedef enum {
+    DERIVES,  /* the target is a node */
+    ACCESSES, /* the target is an instruction, here and below */
+    IS_STORED,
+    IS_COMPARED,
+} edge_kind_t;
+
 typedef struct {
+    edge_kind_t kind;
     uint32_t target;
+    uint32_t position; /* of the operand that is compared */
     uint32_t next;
 } edge_t;
+
+typedef struct {
+    uint32_t visitor; /* the object, plus 1, whose uses were last followed through it */
+    bool is_defined;
+    bool is_merged; /* a PHI, or defined twice */
+    bool is_loaded; /* it may derive from what has escaped */
+} note_t;
 
 /* Nodes are the virtual registers, then the objects, and last one for all that has escaped. */
 struct ff_pointers {
@@ -27,6 +46,7 @@ struct ff_pointers {
     uint32_t first_object;
     uint32_t escaped;
     ff_provenance_t *nodes;
+    note_t *notes;
     uint32_t *first_edges;
     edge_t *edges;
     uint32_t *first_writes; /* of each physical register */
@@ -46,11 +66,19 @@ static form_t form_of_name(const char *name) {
     if (g_str_has_prefix(name, "DS_READ") || g_str_has_prefix(name, "S_LOAD") ||
         g_str_has_prefix(name, "S_BUFFER_LOAD"))
         return LOADS;
-    static const char *const opaque[] = {"DS_",         "IMAGE_",  "TBUFFER_",  "INLINEASM",  "SI_CALL",
-                                         "SI_TCRETURN", "S_STORE", "S_BUFFER_", "S_SCRATCH_", "S_ATOMIC"};
-    for (size_t i = 0; i < G_N_ELEMENTS(opaque); i++)
-        if (g_str_has_prefix(name, opaque[i]))
-            return OPAQUE;
+    static const struct {
+        const char *prefix;
+        form_t form;
+    } forms[] = {
+        {"DS_", OPAQUE},       {"IMAGE_", OPAQUE},     {"TBUFFER_", OPAQUE},   {"S_STORE", OPAQUE},
+        {"S_BUFFER_", OPAQUE}, {"S_SCRATCH_", OPAQUE}, {"S_ATOMIC", OPAQUE},   {"INLINEASM", CALLS},
+        {"SI_CALL", CALLS},    {"SI_TCRETURN", CALLS}, {"SI_CS_CHAIN", CALLS}, {"S_SWAPPC", CALLS},
+        {"S_CALL", CALLS},     {"V_CMP", COMPARES},    {"S_CMP", COMPARES},    {"V_SUB", SUBTRACTS},
+        {"S_SUB", SUBTRACTS},  {"S_USUBO", SUBTRACTS},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (g_str_has_prefix(name, forms[i].prefix))
+            return forms[i].form;
     return COMPUTES;
 }
 
@@ -62,6 +90,20 @@ bool ff_check_stores_through(const ff_function_t *function, const ff_instruction
 static form_t form_of(const ff_pointers_t *pointers, const ff_instruction_t *instruction) {
     form_t form = pointers->forms[instruction->opcode];
     return form == COMPUTES && instruction->accesses.count ? OPAQUE : form;
+}
+
+static bool may_access_frame(const ff_pointers_t *pointers, const ff_instruction_t *instruction) {
+    const ff_function_t *function = pointers->checker->before.function;
+    form_t form = form_of(pointers, instruction);
+    if (form < LOADS || form == CALLS)
+        return form == CALLS;
+    FF_EACH_IN (access, function->accesses, instruction->accesses)
+        if (access->address_space == FF_ADDRESS_SPACE_PRIVATE ||
+            access->address_space == FF_ADDRESS_SPACE_FLAT)
+            return true;
+    const char *name = function->names[instruction->opcode];
+    return !instruction->accesses.count && !g_str_has_prefix(name, "GLOBAL_") &&
+           !g_str_has_prefix(name, "DS_");
 }
 
 /* Flags and exec hold no address; nor does what addresses the frame as a whole. */
@@ -104,16 +146,45 @@ static uint32_t node_of(const ff_pointers_t *pointers, const ff_operand_t *opera
     return is_clean ? FF_NONE : pointers->escaped;
 }
 
-static void add_edge(ff_pointers_t *pointers, uint32_t source, uint32_t target) {
-    if (source == FF_NONE || target == FF_NONE || source == target)
+static void add_edge(ff_pointers_t *pointers, uint32_t source, edge_t edge) {
+    if (source == FF_NONE)
         return;
-    arrput(pointers->edges, ((edge_t){target, pointers->first_edges[source]}));
-    pointers->first_edges[source] = FF_COUNT(pointers->edges) - 1;
+    edge.next = pointers->first_edges[source];
+    pointers->first_edges[source] = FF_COUNT(pointers->edges);
+    arrput(pointers->edges, edge);
+}
+
+static void derive(ff_pointers_t *pointers, uint32_t source, uint32_t target) {
+    if (target != FF_NONE && source != target)
+        add_edge(pointers, source, (edge_t){DERIVES, .target = target});
 }
 
 /* `input` counts the operands that are not definitions. */
 static bool is_data(form_t form, uint32_t input) {
-    return form == OPAQUE || (form == DATA_FIRST && input == 0) || (form == ADDRESS_FIRST && input > 0);
+    return form >= OPAQUE || (form == DATA_FIRST && input == 0) || (form == ADDRESS_FIRST && input == 1);
+}
+
+static bool is_address(form_t form, uint32_t input) {
+    return form >= OPAQUE || !is_data(form, input);
+}
+
+/* The input of which a 16-bit load keeps half; otherwise NULL. */
+static const ff_operand_t *kept_half(const ff_function_t *function, const ff_instruction_t *instruction) {
+    const ff_operand_t *last = NULL;
+    if (strstr(function->names[instruction->opcode], "_D16"))
+        FF_EACH_IN (operand, function->operands, instruction->operands)
+            last = operand->flags & (FF_OPERAND_IMPLICIT | FF_OPERAND_DEF) ? last : operand;
+    return last;
+}
+
+static bool writes_memory(const ff_function_t *function, const ff_instruction_t *instruction, form_t form) {
+    if (form != OPAQUE)
+        return form == DATA_FIRST || form == ADDRESS_FIRST;
+    FF_EACH_IN (access, function->accesses, instruction->accesses)
+        if (access->flags & FF_ACCESS_STORE)
+            return true;
+    const char *name = function->names[instruction->opcode];
+    return strstr(name, "_WRITE") || strstr(name, "_STORE");
 }
 
 static bool reads_only_constants(const ff_function_t *function, const ff_instruction_t *instruction) {
@@ -124,25 +195,70 @@ static bool reads_only_constants(const ff_function_t *function, const ff_instruc
     return instruction->accesses.count > 0;
 }
 
-static void add_edges(ff_pointers_t *pointers, uint32_t index) {
+static void add_input(ff_pointers_t *pointers, uint32_t index, uint32_t position, uint32_t input) {
     const ff_function_t *function = pointers->checker->before.function;
     const ff_instruction_t *instruction = &function->instructions[index];
     form_t form = form_of(pointers, instruction);
-    uint32_t input = 0;
-    FF_EACH_IN (operand, function->operands, instruction->operands) {
-        uint32_t node = node_of(pointers, operand, index);
-        if (!(operand->flags & FF_OPERAND_DEF)) {
-            if (is_data(form, input++))
-                add_edge(pointers, node, pointers->escaped);
+    const ff_operand_t *operand = ff_operand_at(function, instruction, position);
+    uint32_t node = form == COMPUTES ? FF_NONE : node_of(pointers, operand, index);
+    if (node == FF_NONE)
+        return;
+    if (form == COMPARES || form == SUBTRACTS)
+        add_edge(pointers, node, (edge_t){IS_COMPARED, .target = index, .position = position});
+    if (is_address(form, input) && may_access_frame(pointers, instruction) &&
+        operand != kept_half(function, instruction))
+        add_edge(pointers, node, (edge_t){ACCESSES, .target = index});
+    if (!is_data(form, input))
+        return;
+    derive(pointers, node, pointers->escaped);
+    if (writes_memory(function, instruction, form))
+        add_edge(pointers, node, (edge_t){IS_STORED, .target = index});
+}
+
+/* `returns` says that a physical register written here is the function's result. */
+static void add_result(ff_pointers_t *pointers, uint32_t index, uint32_t node, bool returns) {
+    const ff_function_t *function = pointers->checker->before.function;
+    const ff_instruction_t *instruction = &function->instructions[index];
+    form_t form = form_of(pointers, instruction);
+    note_t *note = &pointers->notes[node];
+    note->is_merged |= note->is_defined || g_str_equal(function->names[instruction->opcode], "PHI");
+    note->is_defined = true;
+    if (form >= LOADS) {
+        if (!reads_only_constants(function, instruction))
+            derive(pointers, pointers->escaped, node);
+        const ff_operand_t *half = kept_half(function, instruction);
+        if (half)
+            derive(pointers, node_of(pointers, half, index), node);
+        return;
+    }
+    FF_EACH_IN (use, function->operands, instruction->operands) {
+        if (form == COMPARES || (use->flags & FF_OPERAND_DEF))
             continue;
+        derive(pointers, node_of(pointers, use, index), node);
+        if (returns && node == pointers->escaped)
+            add_edge(pointers, node_of(pointers, use, index), (edge_t){IS_STORED, .target = index});
+    }
+}
+
+static void add_block(ff_pointers_t *pointers, ff_range_t range) {
+    const ff_checker_t *checker = pointers->checker;
+    const ff_function_t *function = checker->before.function;
+    bool returns = false;
+    for (uint32_t index = ff_range_end(range); index-- > range.first;) {
+        const ff_instruction_t *instruction = &function->instructions[index];
+        if (checker->before.roles[index] == FF_ROLE_IGNORED)
+            continue;
+        returns |= ff_meaning_of(checker, instruction).effect == FF_DOES_RETURN ||
+                   (index + 1 == ff_range_end(range) &&
+                    g_str_equal(function->names[instruction->opcode], "SI_RETURN_TO_EPILOG"));
+        returns &= form_of(pointers, instruction) != CALLS;
+        for (uint32_t position = 0, input = 0; position < instruction->operands.count; position++) {
+            const ff_operand_t *operand = ff_operand_at(function, instruction, position);
+            if (!(operand->flags & FF_OPERAND_DEF))
+                add_input(pointers, index, position, input++);
+            else if (node_of(pointers, operand, index) != FF_NONE)
+                add_result(pointers, index, node_of(pointers, operand, index), returns);
         }
-        if (form != COMPUTES && !reads_only_constants(function, instruction))
-            add_edge(pointers, pointers->escaped, node);
-        /* A 16-bit load keeps half of one of its inputs. */
-        if (node != FF_NONE && (form == COMPUTES || strstr(function->names[instruction->opcode], "_D16")))
-            FF_EACH_IN (use, function->operands, instruction->operands)
-                if (!(use->flags & FF_OPERAND_DEF))
-                    add_edge(pointers, node_of(pointers, use, index), node);
     }
 }
 
@@ -178,12 +294,31 @@ static void propagate(ff_pointers_t *pointers) {
         uint32_t node = arrpop(pending);
         for (uint32_t edge = pointers->first_edges[node]; edge < FF_COUNT(pointers->edges);
              edge = pointers->edges[edge].next) {
+            if (pointers->edges[edge].kind != DERIVES)
+                continue;
             uint32_t target = pointers->edges[edge].target;
             ff_provenance_t from = pointers->nodes[node];
             if (target == pointers->escaped)
                 from.object = FF_NONE;
             if (merge(&pointers->nodes[target], from))
                 arrput(pending, target);
+        }
+    }
+    arrfree(pending);
+}
+
+static void find_loaded_values(ff_pointers_t *pointers) {
+    uint32_t *pending = NULL;
+    pointers->notes[pointers->escaped].is_loaded = true;
+    arrput(pending, pointers->escaped);
+    while (FF_COUNT(pending)) {
+        for (uint32_t at = pointers->first_edges[arrpop(pending)]; at < FF_COUNT(pointers->edges);
+             at = pointers->edges[at].next) {
+            const edge_t *edge = &pointers->edges[at];
+            if (edge->kind == DERIVES && !pointers->notes[edge->target].is_loaded) {
+                pointers->notes[edge->target].is_loaded = true;
+                arrput(pending, edge->target);
+            }
         }
     }
     arrfree(pending);
@@ -204,19 +339,21 @@ ff_pointers_t *ff_pointers_new(const ff_checker_t *checker) {
     pointers->first_object = FF_COUNT(function->vregs);
     pointers->escaped = pointers->first_object + FF_COUNT(function->objects);
     pointers->nodes = new_unset(pointers->escaped + 1, sizeof *pointers->nodes);
+    pointers->notes = g_new0(note_t, pointers->escaped + 1);
     pointers->first_edges = new_unset(pointers->escaped + 1, sizeof *pointers->first_edges);
     pointers->first_writes = new_unset(REGISTER_DWORDS, sizeof *pointers->first_writes);
     find_first_writes(pointers);
-    for (uint32_t i = 0; i < FF_COUNT(function->instructions); i++)
-        if (checker->before.roles[i] != FF_ROLE_IGNORED)
-            add_edges(pointers, i);
+    FF_EACH (block, function->blocks)
+        add_block(pointers, block->instructions);
     propagate(pointers);
+    find_loaded_values(pointers);
     return pointers;
 }
 
 void ff_pointers_destroy(ff_pointers_t *pointers) {
     g_free(pointers->forms);
     g_free(pointers->nodes);
+    g_free(pointers->notes);
     g_free(pointers->first_edges);
     arrfree(pointers->edges);
     g_free(pointers->first_writes);
@@ -232,8 +369,84 @@ ff_provenance_t ff_pointers_address(const ff_pointers_t *pointers, uint32_t inst
         if (operand->flags & FF_OPERAND_DEF)
             continue;
         uint32_t node = node_of(pointers, operand, instruction);
-        if ((!is_data(form, input++) || form == OPAQUE) && node != FF_NONE)
+        if (is_address(form, input++) && node != FF_NONE)
             merge(&address, pointers->nodes[node]);
     }
     return address;
+}
+
+bool ff_pointers_reaches_escaped(const ff_pointers_t *pointers, uint32_t instruction) {
+    const ff_function_t *function = pointers->checker->before.function;
+    const ff_instruction_t *access = &function->instructions[instruction];
+    if (!may_access_frame(pointers, access))
+        return false;
+    form_t form = form_of(pointers, access);
+    if (form == CALLS)
+        return true;
+    /* An address that names its object stays inside it, whatever index is added. */
+    bool is_loaded = false;
+    uint32_t input = 0;
+    FF_EACH_IN (operand, function->operands, access->operands) {
+        if ((operand->flags & FF_OPERAND_DEF) || !is_address(form, input++) ||
+            operand == kept_half(function, access))
+            continue;
+        if (operand->kind == FF_OPERAND_OBJECT && form != OPAQUE)
+            return false;
+        uint32_t node = node_of(pointers, operand, instruction);
+        is_loaded |= node != FF_NONE && pointers->notes[node].is_loaded;
+    }
+    return is_loaded;
+}
+
+static int compare_comparands(const void *a, const void *b) {
+    const ff_comparand_t *x = a;
+    const ff_comparand_t *y = b;
+    return x->instruction != y->instruction ? FF_COMPARE(x->instruction, y->instruction)
+                                            : FF_COMPARE(x->position, y->position);
+}
+
+/* Whether an input is loaded, and is not among the values that were just found to derive from the object. */
+static bool reads_other_loaded_value(const ff_pointers_t *pointers, uint32_t instruction, uint32_t object) {
+    const ff_function_t *function = pointers->checker->before.function;
+    FF_EACH_IN (operand, function->operands, function->instructions[instruction].operands) {
+        uint32_t node = operand->flags & FF_OPERAND_DEF ? FF_NONE : node_of(pointers, operand, instruction);
+        if (node != FF_NONE && pointers->notes[node].is_loaded && pointers->notes[node].visitor != object + 1)
+            return true;
+    }
+    return false;
+}
+
+ff_uses_t ff_pointers_uses(ff_pointers_t *pointers, uint32_t object) {
+    ff_uses_t uses = {0};
+    uint32_t *pending = NULL;
+    arrput(pending, pointers->first_object + object);
+    while (FF_COUNT(pending)) {
+        for (uint32_t at = pointers->first_edges[arrpop(pending)]; at < FF_COUNT(pointers->edges);
+             at = pointers->edges[at].next) {
+            const edge_t *edge = &pointers->edges[at];
+            if (edge->kind == ACCESSES) {
+                arrput(uses.accesses, edge->target);
+            } else if (edge->kind == IS_COMPARED) {
+                arrput(uses.comparands, ((ff_comparand_t){edge->target, edge->position}));
+            } else if (edge->kind == IS_STORED) {
+                uses.is_stored = true;
+            } else if (edge->target == pointers->escaped) {
+                uses.escapes = true;
+            } else if (pointers->notes[edge->target].visitor != object + 1) {
+                pointers->notes[edge->target].visitor = object + 1;
+                uses.is_carried |= pointers->notes[edge->target].is_merged;
+                arrput(pending, edge->target);
+            }
+        }
+    }
+    arrfree(pending);
+    FF_SORT(uses.comparands, compare_comparands);
+    FF_EACH (comparand, uses.comparands)
+        uses.meets_loaded_value |= reads_other_loaded_value(pointers, comparand->instruction, object);
+    return uses;
+}
+
+void ff_uses_clear(ff_uses_t *uses) {
+    arrfree(uses->accesses);
+    arrfree(uses->comparands);
 }
