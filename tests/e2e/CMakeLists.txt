@@ -33,6 +33,7 @@ list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})
 
 if(TARGET framefold-llvm)
-    set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults APPEND PROPERTY ENVIRONMENT
+    set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_links
+        APPEND PROPERTY ENVIRONMENT
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
 endif()

@@ -32,15 +32,6 @@ all: $(patsubst %.cl,%.s,$(wildcard */*.cl))
 END
 }
 
-# rows STAGE COLUMN... prints those columns of the label's entries of one stage, sorted.
-rows() {
-    expect 0 stats --csv
-    tr -d '\r' <stdout | awk -F , -v stage="$1" -v wanted="${*:2}" '
-        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(wanted, names, " ") }
-        $at["stage"] == stage { for (i = 1; i <= count; i++) printf "%s%s", $at[names[i]], i < count ? " " : "\n" }
-    ' | sort
-}
-
 # The label has each kernel once, with the frames that its source implies and the scratch that llc printed.
 label_is_exact() {
     local file name words
@@ -118,6 +109,22 @@ test_a_module_is_named_from_the_top_of_its_project() {
     mkdir top/src/.git
     names deep/k top src/deep/k.ll
     FRAMEFOLD_ROOT=$PWD names top/src/deep/k top src/deep/k.ll
+}
+
+test_an_installed_plugin_finds_its_program() {
+    cmake --install "${PLUGIN%/*}" --prefix "$PWD/installed" >/dev/null
+    mv installed moved
+    PLUGIN=$(find "$PWD/moved" -name libframefold-llvm.so) FRAMEFOLD_LABEL=installed \
+        fold -mcpu=gfx900 "$CASES/far-locals.ll" -o k.s
+    is_quiet
+    FRAMEFOLD_LABEL=installed is far rows locals function
+}
+
+test_the_core_needs_no_library_that_the_compiler_lacks() {
+    ldd "$(command -v llc-22)" | awk '{ print $1 }' | sort >of-llc
+    ldd "$PLUGIN" "${PLUGIN%.so}-core.so" | awk '/^\t/ { print $1 }' | sort -u >of-plugin
+    has of-plugin '^libc[.]so'
+    is '' comm -13 of-llc of-plugin
 }
 
 run_tests

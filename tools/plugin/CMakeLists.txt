@@ -16,13 +16,16 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${LLVM_22_INCLUDE_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-g1>")
-add_link_options(LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
+add_link_options(LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed
+    LINKER:--gc-sections)
 
 add_library(framefold-llvm-core MODULE
     audit.c
     child.c
+    command_line.c
     compilation.c
     folder.cpp
+    link_output.c
     module_name.c
     records.c
     rewrite.c
@@ -34,13 +37,12 @@ target_include_directories(framefold-llvm-core SYSTEM PRIVATE
     $<TARGET_PROPERTY:PkgConfig::PROTO_LIBRARIES,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(framefold-llvm-core PRIVATE
     $<TARGET_FILE:ff_passes> $<TARGET_FILE:ff_check> $<TARGET_FILE:ff_proto>
-    -l:libglib-2.0.a -l:libprotobuf-c.a -l:libstb.a m)
+    -l:libglib-2.0.a -l:libprotobuf-c.a -l:libstb.a iberty)
 add_dependencies(framefold-llvm-core ff_passes ff_check ff_proto)
 include(GNUInstallDirs)
 file(RELATIVE_PATH programs_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(child.c PROPERTIES
     COMPILE_DEFINITIONS FF_PROGRAMS_FROM_LIBRARIES="${programs_from_libraries}")
-target_link_options(framefold-llvm-core PRIVATE LINKER:--gc-sections)
 target_link_options(framefold-llvm-core PRIVATE LINKER:-z,now) # what the host lacks shows when it is loaded
 
 # With weak references to LLVM, the plugin loads into any version and can say that it is the wrong one.
@@ -50,7 +52,7 @@ add_custom_command(TARGET ff_llvm_passes POST_BUILD
     COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*llvm* $<TARGET_FILE:ff_llvm_passes>
     VERBATIM)
 
-add_library(framefold-llvm MODULE settings.c)
-target_link_libraries(framefold-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ff_llvm_passes>)
+add_library(framefold-llvm MODULE command_line.c idle_warning.c settings.c)
+target_link_libraries(framefold-llvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ff_llvm_passes> iberty)
 target_link_options(framefold-llvm PRIVATE LINKER:--no-undefined)
-add_dependencies(framefold-llvm framefold-llvm-core)
+add_dependencies(framefold-llvm framefold-llvm-core framefold)

@@ -1,6 +1,7 @@
 #include "tools/plugin/module_name.h"
 
-#include <errno.h>
+#include "tools/plugin/link_output.h"
+
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,9 +74,6 @@ ff_module_name_t ff_module_name_of(const char *path, const char *root) {
 }
 
 char *ff_module_path(const char *identifier) {
-    return g_strdup(identifier);
-}
-
-bool ff_module_is_linked(void) {
-    return strstr(program_invocation_short_name, "lld") != NULL;
+    char *output = ff_is_linker() ? ff_link_output() : NULL;
+    return output ? output : g_strdup(identifier);
 }

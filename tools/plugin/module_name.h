@@ -1,8 +1,6 @@
 /* The names by which labels know a source file, wherever its project lies and wherever the compiler runs. */
 #pragma once
 
-#include <stdbool.h>
-
 /* As in proto/entry.h. The caller frees both. */
 typedef struct {
     char *module;
@@ -13,8 +11,5 @@ typedef struct {
  * docs/plugin.md. */
 ff_module_name_t ff_module_name_of(const char *path, const char *root);
 
-/* The path that stands for the module with this identifier. The caller frees it. */
+/* The path that stands for the module with this identifier: in a linker, its output. The caller frees it. */
 char *ff_module_path(const char *identifier);
-
-/* Whether this process is a linker, all of whose compilations are parts of one module. */
-bool ff_module_is_linked(void);

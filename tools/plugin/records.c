@@ -4,6 +4,7 @@
 #include "proto/codec.h"
 #include "proto/records.pb-c.h"
 #include "tools/plugin/child.h"
+#include "tools/plugin/link_output.h"
 #include "tools/plugin/module_name.h"
 
 enum {
@@ -167,7 +168,7 @@ void ff_records_finish(ff_records_t *records) {
     static progress_t of_link;
     if (records->messages) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-        hand_over(records, ff_module_is_linked() ? &of_link : &(progress_t){0});
+        hand_over(records, ff_is_linker() ? &of_link : &(progress_t){0});
     }
     destroy(records);
 }

@@ -1,5 +1,7 @@
 #include "tools/plugin/settings.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +37,32 @@ bool ff_plugin_settings_read(ff_plugin_settings_t *settings) {
     return false;
 }
 
+/* Standard error may be a pipe that nobody reads, or a file at its size limit. A compiler that had nothing to
+ * say would not die of that. */
+static void print_without_signals(const char *line) {
+    sigset_t fatal;
+    sigset_t earlier;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &earlier);
+    if (fprintf(stderr, "framefold: %s\n", line) < 0)
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+}
+
+/* Each partition of a link would give the same warning. This takes the line. */
+static void print_unless_repeated(char *line) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char *previous;
+    pthread_mutex_lock(&lock);
+    if (!previous || strcmp(line, previous) != 0)
+        print_without_signals(line);
+    free(previous);
+    previous = line;
+    pthread_mutex_unlock(&lock);
+}
+
 void ff_plugin_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -47,6 +75,5 @@ void ff_plugin_say(const char *format, ...) {
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
-    fprintf(stderr, "framefold: %s\n", line);
-    free(line);
+    print_unless_repeated(line);
 }

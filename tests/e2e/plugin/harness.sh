@@ -43,3 +43,12 @@ warns_once() {
     is 1 grep -c '' stderr
     has stderr "^framefold: warning: $1"
 }
+
+# rows STAGE COLUMN... prints those columns of the label's entries of one stage, sorted.
+rows() {
+    expect 0 stats --csv
+    tr -d '\r' <stdout | awk -F , -v stage="$1" -v wanted="${*:2}" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(wanted, names, " ") }
+        $at["stage"] == stage { for (i = 1; i <= count; i++) printf "%s%s", $at[names[i]], i < count ? " " : "\n" }
+    ' | sort
+}
