@@ -168,6 +168,10 @@ Test(offsets, a_memory_operand_names_the_host_with_the_true_offset_or_nothing) {
 
 /* Object 1 lies at 8192, and %1 is a base. */
 #define FAR FRAME(FIXED("0", "8192", "0") FIXED("1", "16", "8192"))
+/* Registers that both sides have are listed, so that both number them alike. */
+#define FAR_WITH_REGISTERS                                                                                   \
+    "registers:\n" OBJECT("7", "class: sreg_64") OBJECT("8", "class: vgpr_32") OBJECT("9", "class: vgpr_32") \
+        OBJECT("10", "class: sreg_32") FAR
 #define NEW(lines) "{|" lines "}"
 #define S_MOV(source) "%0:sreg_32 = S_MOV_B32 " source "\n"
 #define S_ADD(class, constant) "%1:" class " = S_ADD_I32 killed %0, " constant ", implicit-def dead $scc\n"
@@ -205,16 +209,17 @@ Test(bases, do_not_reach_from_one_space_into_another) {
 Test(bases, stand_for_an_address_that_is_a_value_only_if_they_equal_it) {
 #define INTO_ITSELF(immediate)                                                                               \
     "SCRATCH_STORE_DWORD " BASED ", " BASED ", {0|" immediate "}, 0, implicit $exec\n"
-#define MOVED(class, opcode) "%9:" class " = " opcode " " BASED "\n"
-    SOUND(FAR V_BASE("8192") INTO_ITSELF("0"));
-    UNSOUND("two different places", FAR V_BASE("8000") INTO_ITSELF("192"));
-    SOUND(FAR S_BASE("8192") MOVED("sreg_32", "S_MOV_B32") STORE(REF("1")));
-    UNSOUND("two different places", FAR S_BASE("8188") MOVED("sreg_32", "S_MOV_B32") STORE(REF("1")));
-    SOUND(FAR V_BASE("8192") MOVED("vgpr_32", "COPY"));
-    UNSOUND("does not suit", FAR V_BASE("8192") MOVED("sreg_32", "COPY"));
-    UNSOUND("does not suit", FAR V_BASE("8192") MOVED("sreg_32", "S_MOV_B32"));
-    UNSOUND("does not suit",
-            FAR S_BASE("8192") "SCRATCH_STORE_DWORD " BASED ", $vgpr0, 0, 0, implicit $exec\n");
+#define MOVED(result, opcode) result " = " opcode " " BASED "\n"
+    SOUND(FAR_WITH_REGISTERS V_BASE("8192") INTO_ITSELF("0"));
+    UNSOUND("two different places", FAR_WITH_REGISTERS V_BASE("8000") INTO_ITSELF("192"));
+    SOUND(FAR_WITH_REGISTERS S_BASE("8192") MOVED("%10", "S_MOV_B32") STORE(REF("1")));
+    UNSOUND("two different places",
+            FAR_WITH_REGISTERS S_BASE("8188") MOVED("%10", "S_MOV_B32") STORE(REF("1")));
+    SOUND(FAR_WITH_REGISTERS V_BASE("8192") MOVED("%9", "COPY"));
+    UNSOUND("does not suit", FAR_WITH_REGISTERS V_BASE("8192") MOVED("%10", "COPY"));
+    UNSOUND("does not suit", FAR_WITH_REGISTERS V_BASE("8192") MOVED("%10", "S_MOV_B32"));
+    UNSOUND("does not suit", FAR_WITH_REGISTERS S_BASE("8192") "SCRATCH_STORE_DWORD " BASED
+                                                               ", $vgpr0, 0, 0, implicit $exec\n");
 }
 
 Test(bases, hold_an_address_where_they_are_used) {
@@ -255,21 +260,21 @@ Test(bases, are_set_for_every_path_and_lane_and_disturb_nothing) {
 Test(bases, follow_what_must_open_a_block) {
 #define ARGUMENT_COPY "%8:vgpr_32 = COPY $vgpr0\n"
 #define END_CF "SI_END_CF $sgpr4_sgpr5, implicit-def dead $exec, implicit-def dead $scc, implicit $exec\n"
-#define SETUP "%9:sreg_64 = SI_WHOLE_WAVE_FUNC_SETUP implicit-def dead $exec, implicit $exec\n"
+#define SETUP "%7 = SI_WHOLE_WAVE_FUNC_SETUP implicit-def dead $exec, implicit $exec\n"
 #define OPENS(block, opener)                                                                                 \
-    SOUND(FAR block ARGUMENT_COPY opener V_BASE("8000") BUFFER("192"));                                      \
-    UNSOUND("must open", FAR block S_BASE("8000") ARGUMENT_COPY opener SCALAR("192"))
+    SOUND(FAR_WITH_REGISTERS block ARGUMENT_COPY opener V_BASE("8000") BUFFER("192"));                       \
+    UNSOUND("must open", FAR_WITH_REGISTERS block S_BASE("8000") ARGUMENT_COPY opener SCALAR("192"))
     OPENS("", SETUP);
     OPENS("", "SI_INIT_EXEC -1, implicit-def $exec\n");
     OPENS("", "SI_INIT_EXEC_FROM_INPUT $sgpr4, 8, implicit-def $exec\n");
-    OPENS("", "%9:sreg_64 = SI_INIT_WHOLE_WAVE implicit-def dead $exec, implicit $exec\n");
+    OPENS("", "%7 = SI_INIT_WHOLE_WAVE implicit-def dead $exec, implicit $exec\n");
     OPENS(NEXT_BLOCK, END_CF);
     OPENS(NEXT_BLOCK, "$exec = S_OR_B64 $exec, $sgpr4_sgpr5, implicit-def dead $scc\n");
     OPENS(NEXT_BLOCK, "EH_LABEL <mcsymbol a>\n");
-    UNSOUND("must open",
-            FAR ARGUMENT_COPY NEXT_BLOCK S_BASE("8000") "%9:vgpr_32 = PHI %8, %bb.0\n" SCALAR("192"));
-    SOUND(FAR SETUP V_BASE("8000") ARGUMENT_COPY NEXT_BLOCK BUFFER("192"));
-    SOUND(FAR NEXT_BLOCK S_BASE("8192") MOVED("sreg_32", "S_MOV_B32") END_CF);
+    UNSOUND("must open", FAR_WITH_REGISTERS ARGUMENT_COPY NEXT_BLOCK S_BASE(
+                             "8000") "%9:vgpr_32 = PHI %8, %bb.0\n" SCALAR("192"));
+    SOUND(FAR_WITH_REGISTERS SETUP V_BASE("8000") ARGUMENT_COPY NEXT_BLOCK BUFFER("192"));
+    SOUND(FAR_WITH_REGISTERS NEXT_BLOCK S_BASE("8192") MOVED("%10", "S_MOV_B32") END_CF);
 }
 
 Test(bases, are_not_set_among_terminators_or_in_a_bundle) {
