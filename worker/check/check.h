@@ -13,8 +13,9 @@
  *    whole-wave. A physical one is reserved, and preserved by every call.
  * 5. A rewrite that settles the callee saves gives each callee-saved SGPR, and the return address, its entry
  *    value at every return and tail call.
- * 6. Each other object has one place, with its size, alignment and stack ID. Of two that overlap, neither is
- *    live where the other begins or is written directly. Fixed and pinned objects stay as they are.
+ * 6. Each other object has one place, inside one object, with its size, alignment and stack ID. Two that
+ *    overlap are never in use together, nor exist together if the function stores or compares both
+ *    addresses. Nothing shares if a call returns twice. Fixed and pinned objects stay as they are.
  * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct.
  *
  * At stage `copies` the blocks, the edges and the frame stay as they are, and two other rules hold:
@@ -27,10 +28,11 @@
  *
  * Objects may be given offsets, and accesses may reach them through base registers:
  *
- * 10. A newly placed object is aligned, and lies above what was in its space already: the fixed objects or
- *     the local block. A fixed one needs no more alignment than the incoming stack pointer has.
- * 11. A base register is new, and is set once in the entry block, to an object's address plus a constant.
- *     That disturbs no other register, and happens before any branch and, for a VGPR, any change of exec.
+ * 10. A newly placed object is aligned, overlaps no other, and lies above what was in its space already: the
+ *     fixed objects or the local block. A fixed one needs no more alignment than the stack pointer has.
+ * 11. A base register is new, and is set once, to an object's address plus a constant, for every path and
+ *     lane that uses it. That disturbs no other register, and happens after what must open the block,
+ *     before its terminators and outside bundles.
  * 12. A changed address reaches the same byte of the same object, with an immediate that the GPU takes. Its
  *     base is not negative. Where spills may go to AGPRs, none relies on its offset.
  *

@@ -61,7 +61,7 @@ static form_t form_of_name(const char *name) {
             return LOADS;
         if (g_str_has_suffix(name, "_TO_VGPR"))
             return COMPUTES;
-        return data_first ? DATA_FIRST : ADDRESS_FIRST;
+        return data_first || strstr(name, "_ADDTID") ? DATA_FIRST : ADDRESS_FIRST;
     }
     if (g_str_has_prefix(name, "DS_READ") || g_str_has_prefix(name, "S_LOAD") ||
         g_str_has_prefix(name, "S_BUFFER_LOAD"))
@@ -97,11 +97,14 @@ static bool may_access_frame(const ff_pointers_t *pointers, const ff_instruction
     form_t form = form_of(pointers, instruction);
     if (form < LOADS || form == CALLS)
         return form == CALLS;
+    /* A scalar load cannot read a lane's memory, though its memory operand may name no address space. */
+    const char *name = function->names[instruction->opcode];
+    if (form == LOADS && g_str_has_prefix(name, "S_"))
+        return false;
     FF_EACH_IN (access, function->accesses, instruction->accesses)
         if (access->address_space == FF_ADDRESS_SPACE_PRIVATE ||
             access->address_space == FF_ADDRESS_SPACE_FLAT)
             return true;
-    const char *name = function->names[instruction->opcode];
     return !instruction->accesses.count && !g_str_has_prefix(name, "GLOBAL_") &&
            !g_str_has_prefix(name, "DS_");
 }
