@@ -43,7 +43,7 @@ Test(locals, one_instruction_may_not_touch_both) {
 }
 
 Test(locals, what_has_escaped_is_touched_by_calls_and_through_loaded_values) {
-#define ESCAPED(later) BOTH_MARKED(ADDRESS("%0", A) PASS("%0") USE(B) later)
+#define ESCAPED(later) BOTH_MARKED(ADDRESS("%0", A) PASS("%0") USE(B) "" later)
     SOUND(ESCAPED(FETCH("%1") PUBLISH("%1")));
     UNSOUND("is live", ESCAPED(CALL));
     UNSOUND("is live", ESCAPED("INLINEASM &\"\", 1\n"));
@@ -73,7 +73,7 @@ Test(locals, a_life_begins_at_its_marker_if_the_address_may_be_held_there) {
 }
 
 Test(locals, that_exist_together_have_distinct_addresses_if_the_function_can_tell) {
-#define NAMED(body) BOTH_MARKED(ADDRESS("%0", A) ADDRESS("%1", B) body)
+#define NAMED(body) BOTH_MARKED(ADDRESS("%0", A) ADDRESS("%1", B) "" body)
 #define COMPARE(a, b) "S_CMP_EQ_U32 " a ", " b ", implicit-def $scc\n"
     SOUND(NAMED(PUBLISH("%0")));
     UNSOUND("both addresses", NAMED(PUBLISH("%0") "%2:sreg_32 = S_LSHR_B32 %1, 2\n" PUBLISH("%2")));

@@ -22,7 +22,9 @@
 #define LIFE(id, body) START(id) body END(id)
 
 /* Object 0 dies before 1 and 2, which are live together. */
-#define PHASES(a, b, c) LIFE("0", a) LIFE("1", b LIFE("2", c) b)
+#define PHASES(a, b, c)                                                                                      \
+    LIFE("0", a) START("1") b LIFE("2", c)                                                                   \
+    b END("1")
 #define IN_PHASES(a, b, c) PHASES(STORE(a), STORE(b), STORE(c))
 #define FIXED_AT(b, c)                                                                                       \
     FRAME(FIXED("0", "64", "0") FIXED("1", "16", b) FIXED("2", "16", c))                                     \

@@ -42,12 +42,14 @@ static const char *class_of_value(const ff_function_t *function, const ff_instru
             return "vgpr_32";
     const ff_operand_t *result = ff_operand_at(function, instruction, 0);
     bool copies_to_scalar = false;
-    if (g_str_equal(name, "COPY") || g_str_equal(name, "REG_SEQUENCE") || g_str_equal(name, "INSERT_SUBREG"))
+    if (g_str_equal(name, "COPY") || g_str_equal(name, "REG_SEQUENCE") ||
+        g_str_equal(name, "INSERT_SUBREG")) {
         copies_to_scalar =
             result->kind == FF_OPERAND_VREG
                 ? ff_check_class(function->names[function->vregs[result->value].class_name]).files ==
                       FF_IN_SGPRS
                 : ff_physreg_file((ff_physreg_t)result->value) == FF_FILE_SGPR;
+    }
     return copies_to_scalar || g_str_has_prefix(name, "S_") ? "sreg_32" : NULL;
 }
 

@@ -89,13 +89,14 @@ static bool check_event(lives_t *lives, const ff_event_t *event) {
         ff_conflicts_add(&lives->by_beginnings, event->tenant, lives->live.set, &lives->rivals);
     while (FF_COUNT(lives->rivals)) {
         uint32_t other = arrpop(lives->rivals);
-        if (!has_other_argument(lives, event->tenant, other))
+        if (!has_other_argument(lives, event->tenant, other)) {
             return ff_check_unsound(tenants->checker, FF_BEFORE(event->instruction),
                                     FF_BEFORE(lives->began[other]),
                                     "%s%u is used while it shares memory with %s%u, which %s",
                                     FF_OBJECT_NAME(ff_tenant_object(tenants, event->tenant)),
                                     FF_OBJECT_NAME(ff_tenant_object(tenants, other)),
                                     tenants->all[other].starts ? "is live" : "has no lifetime start");
+        }
     }
     if (ff_flow_adds(&lives->live, event) && !ff_check_bit(lives->live.set, event->tenant))
         lives->began[event->tenant] = event->instruction;

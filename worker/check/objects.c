@@ -160,11 +160,12 @@ static bool note_sharing(ff_checker_t *checker) {
             continue;
         home->is_shared = checker->storages[home->storage].tenants > 1;
         shares |= home->is_shared;
-        if (home->is_shared && (before->properties.flags & FF_FUNCTION_RETURNS_TWICE))
+        if (home->is_shared && (before->properties.flags & FF_FUNCTION_RETURNS_TWICE)) {
             return ff_check_unsound(
                 checker, FF_BOTH(home->witness),
                 "%s%u shares memory, but a call returns twice, on a path that the CFG does not show",
                 FF_OBJECT_NAME(&before->objects[i]));
+        }
         if (home->is_shared && checker->keeps_markers)
             return ff_check_cannot_tell(checker, FF_BOTH(home->witness),
                                         "%s%u shares memory, but lifetime markers remain",
