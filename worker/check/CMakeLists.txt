@@ -12,6 +12,7 @@ add_library(ff_check STATIC
     dominators.c
     equality.c
     equations.c
+    exec.c
     graph.c
     identity.c
     insertion.c
@@ -21,6 +22,7 @@ add_library(ff_check STATIC
     machine.c
     objects.c
     operands.c
+    pauses.c
     pointers.c
     roles.c
     scratch.c

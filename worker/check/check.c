@@ -157,6 +157,8 @@ ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
     g_free(checker.classes);
     ff_check_graph_clear(&checker.graph);
     g_hash_table_destroy(checker.lane_vgprs);
+    g_free(checker.lanes);
+    g_free(checker.exec_writes);
     arrfree(checker.steps);
     arrfree(checker.accesses);
     g_free(checker.homes);

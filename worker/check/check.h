@@ -7,6 +7,7 @@
  *    accesses to new lane VGPRs.
  * 2. On every path, each restore and lane read yields the value that it yielded before. Where only one side
  *    writes a register, it gets the value that it had, or is not read. An undefined value may be anything.
+ *    A lane misses the saves that run while it is off, and a restore marked as a last use leaves nothing.
  * 3. Bytes that a whole-wave spill touches are shared with no per-lane spill, and no slot shares with a
  *    local: a slot that is dead along the CFG may still hold data for waiting lanes.
  * 4. A lane VGPR is touched by nothing else. A virtual one is defined before it is written, and is marked

@@ -78,6 +78,9 @@ typedef struct {
     ff_extent_t *extents;         /* of the objects of `after`, sorted */
     ff_base_t *bases;             /* of each virtual register of `after`; NULL if there can be none */
     struct ff_pointers *pointers; /* NULL unless objects share */
+    /* Of each instruction of `before`; see exec.h. */
+    uint8_t *lanes;       /* NULL if there are no steps */
+    uint8_t *exec_writes; /* NULL if no spill is per-lane */
     ff_verdict_t verdict;
 } ff_checker_t;
 

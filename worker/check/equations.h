@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     ff_timeline_t *timeline;
-    GHashTable *assumed; /* from two terms to the blocks on whose entry they are taken to be equal */
+    GHashTable *assumed; /* from two terms to the points at which they are taken to be equal */
+    bool failed_after_pause;
 } ff_prover_t;
 
 ff_prover_t ff_prover_new(ff_timeline_t *timeline);

@@ -61,6 +61,10 @@ ff_meaning_t ff_check_meaning(const char *opcode) {
         return (ff_meaning_t){.effect = FF_DOES_DEBUG};
     if (g_str_has_prefix(opcode, "SI_TCRETURN"))
         return (ff_meaning_t){.effect = FF_DOES_RETURN};
+    if (g_str_has_prefix(opcode, "S_CBRANCH_EXEC") || g_str_equal(opcode, "SI_WATERFALL_LOOP"))
+        return (ff_meaning_t){.branches_on_exec = true};
+    if (strstr(opcode, "_SAVEEXEC_"))
+        return (ff_meaning_t){.saves_exec = true};
     if (g_str_has_prefix(opcode, "SI_SPILL_"))
         return spill_meaning(opcode + strlen("SI_SPILL_"));
     return (ff_meaning_t){0};

@@ -22,7 +22,9 @@ typedef enum {
 } ff_effect_t;
 
 typedef struct {
-    uint8_t effect; /* ff_effect_t */
+    uint8_t effect;  /* ff_effect_t */
+    bool saves_exec; /* to its first operand, before it writes exec */
+    bool branches_on_exec;
     /* Of saves and restores: */
     bool is_scalar;
     bool is_whole_wave;

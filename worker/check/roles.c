@@ -33,8 +33,10 @@ static bool is_well_formed_spill(const ff_checker_t *checker, const ff_side_t *s
     const ff_object_t *slot = &side->function->objects[move.object];
     return slot->type == FF_OBJECT_SPILL_SLOT && ff_object_is_loose(slot) &&
            !(slot->flags & FF_OBJECT_PINNED) &&
-           slot->stack_id == (meaning.is_scalar ? FF_STACK_SGPR_SPILL : FF_STACK_DEFAULT) &&
-           move.offset >= 0 && move.offset % 4 == 0 && move.offset <= slot->size - meaning.bytes;
+           (slot->stack_id == FF_STACK_DEFAULT ||
+            (meaning.is_scalar && slot->stack_id == FF_STACK_SGPR_SPILL)) &&
+           move.offset >= 0 && move.offset % MIN(meaning.bytes, 4) == 0 &&
+           move.offset <= slot->size - meaning.bytes;
 }
 
 static void expose_objects(ff_side_t *side, uint32_t index) {

@@ -1,21 +1,17 @@
 /* What following values along the CFG does not show about slot moves: waiting lanes, alignment, offsets that
  * the hardware ignores, and memory operands. */
-#include "worker/check/checker.h"
+#include "worker/check/exec.h"
 
 enum {
-    ACTIVE_LANES = 1 << 0,
-    ALL_LANES = 1 << 1,
-    MIXED = ACTIVE_LANES | ALL_LANES,
+    STACK_ALIGNMENT = 16,
 };
 
 /* How one dword of a slot is used. */
 typedef struct {
     uint8_t lanes;
-    uint32_t move[ALL_LANES + 1]; /* one of `after` for ACTIVE_LANES, one for ALL_LANES */
-    uint64_t partner;             /* the first dword of the other side that it was paired with */
+    uint32_t move[FF_LANES_ALL + 1]; /* one of `after` for FF_LANES_ACTIVE, one for FF_LANES_ALL */
+    uint64_t partner;                /* the first dword of the other side that it was paired with */
     bool has_many_partners;
-    bool has_half_save;
-    bool has_full_restore;
 } usage_t;
 
 /* What a slot of `after` holds. */
@@ -30,54 +26,13 @@ typedef struct {
 typedef struct {
     ff_checker_t *checker;
     tenancy_t *tenancies; /* NULL if the GPU has no AGPRs */
-    uint8_t *modes;       /* the lanes that are enabled at each instruction of `before`; NULL if never all */
     GHashTable *before;
     GHashTable *after;
 } slots_t;
 
-static uint8_t trace_block(const ff_checker_t *checker, uint32_t block, uint8_t mode, uint8_t *modes) {
-    const ff_function_t *function = checker->before.function;
-    ff_range_t range = function->blocks[block].instructions;
-    for (uint32_t i = range.first; i < ff_range_end(range); i++) {
-        ff_effect_t effect = ff_meaning_of(checker, &function->instructions[i]).effect;
-        if (effect == FF_DOES_ENTER_STRICT)
-            mode = ALL_LANES;
-        else if (effect == FF_DOES_EXIT_STRICT)
-            mode = ACTIVE_LANES;
-        modes[i] = mode;
-    }
-    return mode;
-}
-
-static uint8_t *find_modes(const ff_checker_t *checker) {
-    const ff_function_t *function = checker->before.function;
-    bool has_strict = false;
-    for (uint32_t name = 0; name < FF_COUNT(function->names); name++)
-        has_strict |= checker->meanings[name].effect == FF_DOES_ENTER_STRICT;
-    if (!has_strict)
-        return NULL;
-    uint8_t *modes = g_new0(uint8_t, FF_COUNT(function->instructions) + 1);
-    g_autofree uint8_t *on_entry = g_new0(uint8_t, FF_COUNT(function->blocks) + 1);
-    uint32_t *pending = NULL;
-    on_entry[0] = ACTIVE_LANES;
-    arrput(pending, 0);
-    while (FF_COUNT(pending)) {
-        uint32_t block = arrpop(pending);
-        uint8_t mode = trace_block(checker, block, on_entry[block], modes);
-        FF_EACH_IN (next, function->successors, function->blocks[block].successors) {
-            if (mode & ~on_entry[*next])
-                arrput(pending, *next);
-            on_entry[*next] |= mode;
-        }
-    }
-    arrfree(pending);
-    return modes;
-}
-
+/* A half may leave the other half of its dword to another slot, so it never counts as purely whole-wave. */
 static uint8_t lanes_of(const slots_t *slots, uint32_t instruction, ff_slot_move_t move) {
-    if (move.meaning.is_whole_wave)
-        return ALL_LANES;
-    return slots->modes ? slots->modes[instruction] : ACTIVE_LANES;
+    return slots->checker->lanes[instruction] | (move.meaning.bytes < 4 ? FF_LANES_ACTIVE : 0);
 }
 
 static uint32_t dword_count(ff_slot_move_t move) {
@@ -100,10 +55,10 @@ static usage_t *usage_of(GHashTable *table, uint64_t key) {
 
 static void note_usage(usage_t *usage, uint8_t lanes, uint64_t partner, uint32_t move) {
     usage->lanes |= lanes;
-    if (lanes & ACTIVE_LANES)
-        usage->move[ACTIVE_LANES] = move;
-    if (lanes & ALL_LANES)
-        usage->move[ALL_LANES] = move;
+    if (lanes & FF_LANES_ACTIVE)
+        usage->move[FF_LANES_ACTIVE] = move;
+    if (lanes & FF_LANES_ALL)
+        usage->move[FF_LANES_ALL] = move;
     usage->has_many_partners |= usage->partner && usage->partner != partner;
     usage->partner = partner;
 }
@@ -116,20 +71,16 @@ static bool check_waiting_lanes(slots_t *slots, ff_pair_t pair, ff_slot_move_t o
         usage_t *is = usage_of(slots->after, dword_key(new, dword));
         note_usage(was, lanes, dword_key(new, dword), pair.after);
         note_usage(is, lanes, dword_key(old, dword), pair.after);
-        if (is->lanes == MIXED && is->has_many_partners) {
-            return ff_check_unsound(checker, FF_AFTER(is->move[ALL_LANES]), FF_AFTER(is->move[ACTIVE_LANES]),
+        if (is->lanes == FF_LANES_MIXED && is->has_many_partners) {
+            return ff_check_unsound(checker, FF_AFTER(is->move[FF_LANES_ALL]),
+                                    FF_AFTER(is->move[FF_LANES_ACTIVE]),
                                     "%s%u is shared by a whole-wave spill and a per-lane one, whose waiting "
                                     "lanes may still need it",
                                     FF_OBJECT_NAME(&checker->after.function->objects[new.object]));
         }
-        was->has_half_save |= old.meaning.bytes < 4 && old.meaning.effect == FF_DOES_SAVE;
-        was->has_full_restore |= old.meaning.bytes >= 4 && old.meaning.effect == FF_DOES_RESTORE;
-        if (was->has_half_save && was->has_full_restore)
-            return ff_check_cannot_tell(checker, FF_BOTH(pair),
-                                        "a dword is saved in part and restored whole");
-        if (was->lanes == MIXED && was->has_many_partners)
-            return ff_check_cannot_tell(checker, FF_AFTER(was->move[ALL_LANES]),
-                                        FF_AFTER(was->move[ACTIVE_LANES]),
+        if (was->lanes == FF_LANES_MIXED && was->has_many_partners)
+            return ff_check_cannot_tell(checker, FF_AFTER(was->move[FF_LANES_ALL]),
+                                        FF_AFTER(was->move[FF_LANES_ACTIVE]),
                                         "a slot with both whole-wave and per-lane spills was split");
     }
     return true;
@@ -140,27 +91,44 @@ static uint32_t alignment_of(const ff_function_t *function, ff_slot_move_t move)
     return (uint32_t)(bits & -bits);
 }
 
+static uint32_t largest_alignment(const ff_function_t *function) {
+    uint32_t largest = function->properties.max_alignment;
+    FF_EACH (object, function->objects)
+        largest = MAX(largest, object->alignment);
+    return largest;
+}
+
 static bool access_follows(const ff_checker_t *checker, const ff_access_t *was, const ff_access_t *is,
                            ff_slot_move_t old, ff_slot_move_t new) {
     if (!ff_check_access_is_weaker(was, is, alignment_of(checker->after.function, new)))
         return false;
     if (is->flags & (FF_ACCESS_INVARIANT | FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS))
         return false;
-    return is->pointer_kind == FF_POINTER_NONE ||
-           (is->pointer_kind == FF_POINTER_OBJECT && is->pointer == new.object &&
-            (is->offset == new.offset || (is->offset == was->offset && new.offset == old.offset)));
+    /* After allocation, machine-licm finds the saves of a loop by their memory operands alone. */
+    if (is->pointer_kind == FF_POINTER_NONE)
+        return was->pointer_kind == FF_POINTER_NONE;
+    return is->pointer_kind == FF_POINTER_OBJECT && is->pointer == new.object &&
+           (is->offset == new.offset || (is->offset == was->offset && new.offset == old.offset));
 }
 
 static bool check_form(ff_checker_t *checker, ff_pair_t pair, ff_slot_move_t old, ff_slot_move_t new) {
     const ff_function_t *before = checker->before.function;
     const ff_function_t *after = checker->after.function;
     const ff_object_t *slot = &after->objects[new.object];
-    if (alignment_of(after, new) < alignment_of(before, old))
+    if (slot->stack_id != before->objects[old.object].stack_id)
+        return ff_check_unsound(checker, FF_BOTH(pair),
+                                "%s%u cannot hold this spill: it has another stack ID", FF_OBJECT_NAME(slot));
+    if (slot->alignment > STACK_ALIGNMENT && slot->alignment > largest_alignment(before))
+        return ff_check_unsound(checker, FF_BOTH(pair),
+                                "%s%u needs a realigned frame, for which no register was kept",
+                                FF_OBJECT_NAME(slot));
+    uint32_t needed = MIN(alignment_of(before, old), old.meaning.bytes < 4 ? old.meaning.bytes : UINT32_MAX);
+    if (alignment_of(after, new) < needed)
         return ff_check_unsound(checker, FF_BOTH(pair), "a spill to %s%u is less aligned than it was",
                                 FF_OBJECT_NAME(slot));
     ff_range_t was = before->instructions[pair.before].accesses;
     ff_range_t is = after->instructions[pair.after].accesses;
-    bool follows = is.count == was.count || is.count == 0;
+    bool follows = is.count == was.count;
     for (uint32_t i = 0; follows && i < is.count; i++)
         follows = access_follows(checker, &before->accesses[was.first + i], &after->accesses[is.first + i],
                                  old, new);
@@ -195,8 +163,9 @@ static bool check_pair(slots_t *slots, const ff_step_t *step) {
     ff_pair_t pair = {step->before.first, step->after.first};
     ff_slot_move_t old = ff_check_slot_move(checker, &checker->before, pair.before);
     ff_slot_move_t new = ff_check_slot_move(checker, &checker->after, pair.after);
+    bool is_in_memory = checker->before.function->objects[old.object].stack_id == FF_STACK_DEFAULT;
     return check_form(checker, pair, old, new) && (!slots->tenancies || check_agprs(slots, pair, old, new)) &&
-           (old.meaning.is_scalar || checker->graph.rank[step->block] == FF_NONE ||
+           (!is_in_memory || checker->graph.rank[step->block] == FF_NONE ||
             check_waiting_lanes(slots, pair, old, new));
 }
 
@@ -207,9 +176,9 @@ static bool involves_waiting_lanes(slots_t *slots, uint32_t instruction, ff_slot
     for (uint32_t dword = 0; dword < dword_count(move); dword++) {
         usage_t *usage = usage_of(slots->before, dword_key(move, dword));
         usage->lanes |= lanes;
-        *is_mixed |= usage->lanes == MIXED;
+        *is_mixed |= usage->lanes == FF_LANES_MIXED;
     }
-    return *is_mixed || (lanes & ALL_LANES);
+    return *is_mixed || (lanes & FF_LANES_ALL);
 }
 
 /* Paths say nothing of waiting lanes, so a move that involves them may go only as part of a write-back. */
@@ -239,13 +208,13 @@ static bool check_removed(slots_t *slots, const ff_step_t *step, uint32_t instru
 bool ff_check_slots(ff_checker_t *checker) {
     if (!FF_COUNT(checker->steps))
         return true;
-    g_autofree uint8_t *modes = find_modes(checker);
+    ff_check_read_exec(checker);
     g_autoptr(GHashTable) before = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) after = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree tenancy_t *tenancies = NULL;
     if (ff_check_ignores_spill_offset(checker->before.function->properties.gpu))
         tenancies = g_new0(tenancy_t, FF_COUNT(checker->after.function->objects) + 1);
-    slots_t slots = {checker, tenancies, modes, before, after};
+    slots_t slots = {checker, tenancies, before, after};
     FF_EACH (step, checker->steps)
         if (step->is_pair && !check_pair(&slots, step))
             return false;

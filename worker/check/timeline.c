@@ -8,6 +8,8 @@ ff_timeline_t ff_timeline_new(ff_checker_t *checker) {
     ff_timeline_t timeline = {.checker = checker, .locations = g_hash_table_new(NULL, NULL)};
     memset(arraddnptr(timeline.histories, FF_REGISTER_LOCATIONS), 0,
            FF_REGISTER_LOCATIONS * sizeof(ff_history_t *));
+    for (uint32_t name = 0; name < FF_COUNT(checker->before.function->names); name++)
+        timeline.has_halves |= checker->meanings[name].bytes == 2;
     return timeline;
 }
 
@@ -26,6 +28,10 @@ void ff_timeline_clear(ff_timeline_t *timeline) {
     }
     arrfree(timeline->histories);
     arrfree(timeline->clobbers);
+    arrfree(timeline->pause_ends);
+    arrfree(timeline->pauses);
+    g_free(timeline->turns);
+    arrfree(timeline->pause_starts);
     g_hash_table_destroy(timeline->locations);
 }
 
@@ -81,6 +87,12 @@ static void add_operand(ff_timeline_t *timeline, const ff_operand_t *operand, ff
     if (ff_physreg_file(reg) == FF_FILE_NONE || ff_physreg_file(reg) == FF_FILE_NAMED)
         return;
     bool writes = operand->flags & FF_OPERAND_DEF;
+    if (timeline->has_halves && ff_check_is_vector(reg)) {
+        for (uint32_t half = 0; half < ff_physreg_halves(reg); half++)
+            add_event(timeline, ff_term_of_half(reg, half), event,
+                      !writes && !(operand->flags & FF_OPERAND_UNDEF), writes);
+        return;
+    }
     /* Writing half of a dword keeps the other half. */
     bool reads = writes ? ff_physreg_halves(reg) == 1 : !(operand->flags & FF_OPERAND_UNDEF);
     for (uint32_t dword = 0; dword < (ff_physreg_halves(reg) + 1) / 2; dword++)
@@ -94,9 +106,10 @@ static void find_clobbers(ff_timeline_t *timeline, const ff_operand_t *mask) {
         for (uint32_t dword = 0; dword < CLOBBERABLE_DWORDS; dword++) {
             ff_physreg_t reg = FF_PHYSREG(file, 2 * dword, 2);
             ff_call_effect_t effect = ff_check_call_effect(timeline->checker->before.function, mask, reg);
-            if (effect != FF_CALL_PRESERVES)
+            uint32_t parts = timeline->has_halves && ff_check_is_vector(reg) ? 2 : 1;
+            for (uint32_t half = 0; effect != FF_CALL_PRESERVES && half < parts; half++)
                 arrput(timeline->clobbers,
-                       ((ff_clobber_t){ff_term_of_register(reg), effect == FF_CALL_MAY_CLOBBER}));
+                       ((ff_clobber_t){ff_term_of_half(reg, half), effect == FF_CALL_MAY_CLOBBER}));
         }
     }
 }

@@ -1,5 +1,6 @@
 /* Runs each step symbolically on both sides, and proves that the registers it writes come out equal. */
 #include "worker/check/equations.h"
+#include "worker/check/exec.h"
 
 enum {
     MAX_LANES = 64,
@@ -22,9 +23,18 @@ typedef struct {
     ff_term_t *written[2];
 } values_t;
 
-static ff_term_t slot_dword(values_t *values, bool is_after, ff_slot_move_t move, uint32_t dword) {
+static bool is_by_halves(const values_t *values, ff_slot_move_t move) {
+    return values->timeline->has_halves && !move.meaning.is_scalar;
+}
+
+/* A part is a dword or a half. */
+static uint32_t part_count(const values_t *values, ff_slot_move_t move) {
+    return move.meaning.bytes / (is_by_halves(values, move) ? 2 : 4);
+}
+
+static ff_term_t slot_part(values_t *values, bool is_after, ff_slot_move_t move, uint32_t part) {
     return ff_timeline_location(values->timeline, move.object * 4 + is_after,
-                                (uint32_t)(move.offset / 4) + dword);
+                                (uint32_t)(move.offset / 2) + (is_by_halves(values, move) ? part : 2 * part));
 }
 
 static ff_term_t lane_of(values_t *values, const ff_operand_t *vgpr, uint32_t lane) {
@@ -59,35 +69,57 @@ static void require(values_t *values, ff_term_t before, ff_term_t after, ff_plac
     arrput(values->duties, ((duty_t){{before, after, values->block, values->time}, place, if_read}));
 }
 
-/* Virtual registers and halves are not followed: a save of one stands for whatever both sides have there. */
+/* Virtual registers are not followed: a save of one stands for whatever both sides have there. */
 static bool is_followed(ff_slot_move_t move) {
     ff_physreg_t reg = (ff_physreg_t)move.data->value;
-    return move.data->kind == FF_OPERAND_PHYSREG && move.meaning.bytes >= 4 &&
-           ff_physreg_halves(reg) * 2 == move.meaning.bytes;
+    return move.data->kind == FF_OPERAND_PHYSREG && ff_physreg_halves(reg) * 2 == move.meaning.bytes &&
+           ff_check_is_vector(reg) != move.meaning.is_scalar;
 }
 
-static void run_slot_move(values_t *values, ff_place_t place, ff_slot_move_t move, ff_term_t unfollowed) {
-    for (uint32_t dword = 0; dword < (move.meaning.bytes + 3U) / 4; dword++) {
-        ff_term_t slot = slot_dword(values, place.is_after, move, dword);
-        ff_term_t reg = is_followed(move) ? ff_term_of_register((ff_physreg_t)move.data->value) + dword
-                                          : unfollowed + dword;
+static ff_term_t register_part(const values_t *values, ff_slot_move_t move, uint32_t part) {
+    ff_physreg_t reg = (ff_physreg_t)move.data->value;
+    return is_by_halves(values, move) ? ff_term_of_half(reg, part) : ff_term_of_register(reg) + part;
+}
+
+/* `lanes` are those that the move reaches. A restore leaves nothing in the slot if it `discards`. */
+static void run_slot_move(values_t *values, ff_place_t place, ff_slot_move_t move, uint8_t lanes,
+                          bool discards, ff_term_t unfollowed) {
+    for (uint32_t part = 0; part < part_count(values, move); part++) {
+        ff_term_t slot = slot_part(values, place.is_after, move, part);
+        ff_term_t reg = is_followed(move) ? register_part(values, move, part) : unfollowed + part;
+        ff_timeline_history(values->timeline, slot)->is_per_lane |= lanes & FF_LANES_ACTIVE;
         if (move.meaning.effect == FF_DOES_SAVE)
             assign(values, place, slot, move.data->flags & FF_OPERAND_UNDEF ? FF_TERM_UNDEFINED : reg);
         else if (is_followed(move))
             assign(values, place, reg, slot);
+        if (discards)
+            assign(values, place, slot, FF_TERM_DISCARDED);
     }
+}
+
+/* Of an instruction of `after`. llc drops the mark of an SGPR's restore. */
+static bool is_last_use(const ff_checker_t *checker, uint32_t index) {
+    const ff_function_t *function = checker->after.function;
+    ff_meaning_t meaning = ff_meaning_of(checker, &function->instructions[index]);
+    bool is_marked = false;
+    FF_EACH_IN (access, function->accesses, function->instructions[index].accesses)
+        is_marked |= access->flags & FF_ACCESS_LAST_USE;
+    return is_marked && meaning.effect == FF_DOES_RESTORE && !meaning.is_scalar;
 }
 
 static void run_pair(values_t *values, const ff_step_t *step) {
     const ff_checker_t *checker = values->checker;
     ff_slot_move_t old = ff_check_slot_move(checker, &checker->before, step->before.first);
     ff_slot_move_t new = ff_check_slot_move(checker, &checker->after, step->after.first);
-    ff_term_t saved = FF_TERM_SAVED_BY + step->before.first * (FF_MAX_REGISTER_HALVES / 2);
-    run_slot_move(values, FF_BEFORE(step->before.first), old, saved);
-    run_slot_move(values, FF_AFTER(step->after.first), new, saved);
+    ff_term_t saved = FF_TERM_SAVED_BY + step->before.first * FF_MAX_REGISTER_HALVES;
+    uint8_t lanes = checker->lanes[step->before.first];
+    /* No mark is new. One that was cleared may have been false, so the value that it covered must survive. */
+    bool discards = is_last_use(checker, step->after.first);
+    run_slot_move(values, FF_BEFORE(step->before.first), old, lanes, discards, saved);
+    run_slot_move(values, FF_AFTER(step->after.first), new, lanes, discards, saved);
     if (old.meaning.effect == FF_DOES_RESTORE && !is_followed(old))
-        for (uint32_t dword = 0; dword < (old.meaning.bytes + 3U) / 4; dword++)
-            require(values, slot_dword(values, false, old, dword), slot_dword(values, true, new, dword),
+        for (uint32_t part = 0; part < part_count(values, old); part++)
+            require(values, slot_part(values, false, old, part), slot_part(values, true, new, part),
                     FF_AFTER(step->after.first), FF_NONE);
 }
 
@@ -169,8 +201,8 @@ static bool run_unpaired(values_t *values, const ff_step_t *step) {
         ff_slot_move_t move = ff_check_slot_move(checker, &checker->before, i);
         if (!is_followed(move))
             return ff_check_cannot_tell(checker, FF_BEFORE(i), FF_NOWHERE,
-                                        "a spill of a virtual or 16-bit register was removed");
-        run_slot_move(values, FF_BEFORE(i), move, FF_TERM_LOST);
+                                        "a spill of a virtual register was removed");
+        run_slot_move(values, FF_BEFORE(i), move, checker->lanes[i], false, FF_TERM_LOST);
     }
     for (uint32_t i = step->after.first; i < ff_range_end(step->after); i++)
         if (checker->after.roles[i] == FF_ROLE_LANE_MOVE)
@@ -253,6 +285,14 @@ static bool discharge(values_t *values, ff_prover_t *prover, const duty_t *duty)
     if (equation->before == FF_TERM_DEFINED)
         return ff_check_unsound(checker, duty->place, culprit,
                                 "a lane VGPR is written before its IMPLICIT_DEF");
+    if (culprit.is_after && culprit.instruction != FF_NONE && is_last_use(checker, culprit.instruction) &&
+        duty->if_read == FF_NONE)
+        return ff_check_unsound(checker, duty->place, culprit,
+                                "a restore reads what an earlier one, marked as the last use, may discard");
+    if (prover->failed_after_pause)
+        return ff_check_unsound(
+            checker, duty->place, culprit,
+            "a restore no longer yields the value that was saved, in lanes that were off for a while");
     if (duty->if_read == FF_NONE)
         return ff_check_unsound(checker, duty->place, culprit,
                                 "a restore no longer yields the value that was saved");
@@ -268,6 +308,7 @@ bool ff_check_values(ff_checker_t *checker) {
     g_auto(ff_timeline_t) timeline = ff_timeline_new(checker);
     g_auto(ff_prover_t) prover = ff_prover_new(&timeline);
     values_t values = {.checker = checker, .timeline = &timeline};
+    ff_timeline_add_pauses(&timeline);
     bool holds = run_steps(&values);
     for (uint32_t i = 0; holds && i < FF_COUNT(values.duties); i++)
         holds = discharge(&values, &prover, &values.duties[i]);
