@@ -52,9 +52,19 @@ class Generator:
         self.names = self.depth = self.loops = self.budget = 0
         self.straight = r.random() < 0.35  # one basic block, where the schedulers trust alias information
         always: list[Callable[[], None]] = [self.scope, self.store, self.load, self.load, self.output]
-        optional = [self.assign, self.choose, self.copy, self.misalignment, self.escape, self.store]
+        optional = [
+            self.assign,
+            self.choose,
+            self.copy,
+            self.misalignment,
+            self.escape,
+            self.store,
+            self.compare,
+        ]
         flow = (
-            [] if self.straight else [self.branch, self.branch, self.loop, self.fill, self.call, self.leave]
+            []
+            if self.straight
+            else [self.branch, self.branch, self.loop, self.fill, self.call, self.leave, self.arms]
         )
         self.kinds = (
             always + [kind for kind in optional if r.random() < 0.35] + [k for k in flow if r.random() < 0.7]
@@ -203,6 +213,23 @@ class Generator:
     def misalignment(self) -> None:
         if (array := self.random.choice(self.arrays)).alignment:
             self.emit(f"{{ volatile uint at = (uint)(size_t){array.name}; x0 += at % {array.alignment}; }}")
+
+    def compare(self) -> None:
+        """Stores and compares the addresses of two live objects, or of one."""
+        a, b = (self.random.choice(self.arrays).name for _ in range(2))
+        self.emit(f"{{ volatile size_t first = (size_t){a}, second = (size_t){b}; x0 += first == second; }}")
+
+    def arms(self) -> None:
+        """Two arrays of one scope, of which no path uses both."""
+        arrays = [Array(self.name("a"), "uint", self.random.choice(self.lengths)) for _ in range(2)]
+        self.emit("uint " + ", ".join(f"{array.name}[{array.length}]" for array in arrays) + ";")
+        for head, array in zip([f"if ({self.condition()})", "else"], arrays):
+            self.emit(head + " {")
+            self.depth += 1
+            self.store(array)
+            self.last_loads(array)
+            self.depth -= 1
+            self.emit("}")
 
     def fill(self) -> None:
         array = self.random.choice(self.arrays[-3:])

@@ -1,11 +1,20 @@
 """The kinds of program, and the right result of each."""
 
-from collections.abc import Callable
+import re
+import struct
 from pathlib import Path
 from typing import NamedTuple
 
+import generate_ir
 import generate_opencl
 import host
+from errors import Unsupported
+from evaluate_ir import evaluate
+from print_ir import Printer
+from trials import INPUTS, WORDS
+
+KINDS = ["opencl", "addresses", "pixel", "whole-wave"]
+ROTATION = ["opencl"] * 6 + ["addresses"] * 2 + ["pixel", "whole-wave"]
 
 
 class Program(NamedTuple):
@@ -13,17 +22,31 @@ class Program(NamedTuple):
     source: str
 
 
-KINDS: dict[str, tuple[str, Callable[[int], str]]] = {
-    "opencl": (".cl", lambda seed: generate_opencl.Generator(seed).kernel()),
-}
-ROTATION = ["opencl"]
+def result_line(out: bytes) -> str:
+    """IR carries its results, one line for each of INPUTS, so that a saved file can be judged again."""
+    return "; out:" + "".join(f" {n}={word:x}" for n, word in enumerate(memoryview(out).cast("I")) if word)
 
 
-def generate(seed: int, kind: str | None) -> Program:
+def parse_result(line: str) -> bytes:
+    words = {int(n): int(word, 16) for n, word in re.findall(r"(\d+)=([0-9a-f]{1,8})", line)}
+    return struct.pack(f"<{WORDS}I", *(words.get(n, 0) for n in range(WORDS)))
+
+
+def generate(seed: int, kind: str | None = None) -> Program:
     kind = kind or ROTATION[seed % len(ROTATION)]
-    suffix, write = KINDS[kind]
-    return Program(f"{kind}-{seed}{suffix}", write(seed))
+    if kind == "opencl":
+        return Program(f"{kind}-{seed}.cl", generate_opencl.Generator(seed).kernel())
+    tree = generate_ir.Generator(seed, kind).generate()
+    omitted, outs = evaluate(tree)
+    lines = ["; flags: " + " ".join(tree.flags), *map(result_line, outs), Printer(tree, omitted).module()]
+    return Program(f"{kind}-{seed}.ll", "\n".join(lines))
 
 
 def expected(source: Path, folder: Path) -> list[bytes]:
-    return host.results(source, folder)
+    """The final `out` for each of INPUTS. `folder` takes temporary files."""
+    if source.suffix == ".cl":
+        return host.results(source, folder)
+    lines = re.findall("^; out:.*", source.read_text(), re.MULTILINE)
+    if len(lines) != len(INPUTS):
+        raise Unsupported(f"IR needs {len(INPUTS)} lines '; out: INDEX=HEX ...' with its results")
+    return [parse_result(line) for line in lines]
