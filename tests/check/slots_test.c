@@ -160,6 +160,7 @@ Test(slots, a_save_under_a_narrower_exec_ends_no_life) {
     PAUSED(SPLIT("", ASM, ASM ASM));
     PAUSED(SPLIT(COPY_EXEC, NARROW "$sgpr1 = S_MOV_B32 0\n" MOVE_BACK, ASM));
     SOUND(SPLIT(COPY_EXEC WQM, EXACT, BRACKET("")));
+    SOUND(SPLIT(COPY_EXEC WQM, EXACT, "$sgpr2_sgpr3 = COPY $exec, implicit-def $exec\n"));
     SOUND(SPLIT(COPY_EXEC WQM, EXACT WQM, EXACT WQM));
     SOUND(SPLIT(COPY_EXEC, NARROW MOVE_BACK, NARROW MOVE_BACK));
     SOUND(SPLIT(COPY_EXEC WQM, EXACT, NARROW "$exec = S_MOV_B64 $sgpr2_sgpr3\n"));

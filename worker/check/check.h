@@ -17,7 +17,8 @@
  * 6. Each other object has one place, inside one object, with its size, alignment and stack ID. Two that
  *    overlap are never in use together, nor exist together if the function stores or compares both
  *    addresses. Nothing shares if a call returns twice. Fixed and pinned objects stay as they are.
- * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct.
+ * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct. That
+ *    of a spill names its slot.
  *
  * At stage `copies` the blocks, the edges and the frame stay as they are, and two other rules hold:
  *

@@ -43,7 +43,11 @@ static bool is_mask_register(const ff_operand_t *operand) {
            !(operand->flags & FF_OPERAND_IMPLICIT);
 }
 
-static bool writes_exec(const ff_function_t *function, const ff_instruction_t *instruction) {
+/* The copy of exec that opens an `if` has an implicit definition of it, only to keep its place. */
+static bool writes_exec(const ff_checker_t *checker, const ff_instruction_t *instruction) {
+    const ff_function_t *function = checker->before.function;
+    if (ff_meaning_of(checker, instruction).effect == FF_DOES_COPY)
+        return instruction->operands.count && is_exec(ff_operand_at(function, instruction, 0));
     FF_EACH_IN (operand, function->operands, instruction->operands)
         if ((operand->flags & FF_OPERAND_DEF) && is_exec(operand))
             return true;
@@ -130,7 +134,7 @@ static void classify_block(const ff_checker_t *checker, ff_range_t range) {
             g_str_has_suffix(function->names[previous->opcode], "_term"))
             writes[last] = classify(function, previous) == FF_EXEC_TOGGLE ? FF_EXEC_TOGGLE : FF_EXEC_BRANCH;
         if (meaning.effect == FF_DOES_ENTER_STRICT || meaning.effect == FF_DOES_EXIT_STRICT ||
-            !writes_exec(function, instruction))
+            !writes_exec(checker, instruction))
             continue;
         ff_exec_write_t write = classify(function, instruction);
         if (write == FF_EXEC_MOVE && previous && writes[last] == FF_EXEC_WIDEN &&
