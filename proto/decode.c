@@ -133,6 +133,7 @@ static void read_objects(const Framefold__FrameObjects *table, ff_function_t *fu
             .alignment = table->alignments[row],
             .size = table->sizes[row],
             .offset = table->offsets[row],
+            .host = table->hosts[row],
         };
         arrput(function->objects, object);
     }

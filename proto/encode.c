@@ -124,6 +124,7 @@ static Framefold__FrameObjects *objects_table(ff_arena_t *arena, const ff_functi
     COLUMN(alignments, function->objects, alignment);
     COLUMN(sizes, function->objects, size);
     COLUMN(offsets, function->objects, offset);
+    COLUMN(hosts, function->objects, host);
     return table;
 }
 

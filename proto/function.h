@@ -213,7 +213,10 @@ typedef struct {
     uint32_t flags; /* FF_OBJECT_* */
     uint32_t alignment;
     int64_t size;
-    int64_t offset; /* 0 unless fixed or in the local block */
+    int64_t offset; /* 0 unless it is fixed, is in the local block, or has a host */
+    /* For a removed local: the object in which its bytes now lie, from `offset` on, as its index + 1. 0 if
+     * there is none. Whoever writes the function adds that offset to the debug locations that named it. */
+    uint32_t host;
 } ff_object_t;
 
 /* Every pointer is an stb_ds array that the function owns. */

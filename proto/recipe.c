@@ -17,12 +17,22 @@ static const struct {
                                      false},
     [FF_PASS_SUBRANGE_JOINING] = {"subrange-joining", 1 << FF_STAGE_COPIES, 0, false},
     [FF_PASS_LOCAL_STACK_ALLOCATION] = {"local-stack-allocation", 1 << FF_STAGE_LOCALS,
-                                        OPTIONS_FOR_LOCALS | FF_OPTION_LOCAL_BLOCK, true},
+                                        OPTIONS_FOR_LOCALS | FF_OPTION_LOOSE_LOCALS |
+                                            FF_OPTION_ONLY_IF_BETTER,
+                                        true},
 };
 
 ff_recipe_t ff_recipe_default(void) {
     return (ff_recipe_t){
         .algorithm_version = FF_ALGORITHM_VERSION, .passes = FF_ALL_PASSES, .effort = FF_DEFAULT_EFFORT};
+}
+
+ff_recipe_t ff_recipe_of_plugin(void) {
+    ff_recipe_t recipe = ff_recipe_default();
+    recipe.passes =
+        1 << FF_PASS_LOCAL_STACK_ALLOCATION | 1 << FF_PASS_STACK_COLORING | 1 << FF_PASS_SLOT_COLORING;
+    recipe.options = FF_OPTION_LOOSE_LOCALS | FF_OPTION_ONLY_IF_BETTER;
+    return recipe;
 }
 
 ff_recipe_t ff_recipe_for_stage(ff_recipe_t wanted, ff_stage_t stage) {

@@ -6,7 +6,7 @@
 
 enum {
     /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 8,
+    FF_ALGORITHM_VERSION = 9,
 
     FF_DEFAULT_EFFORT = 10,
     FF_MAX_EFFORT = 10000,
@@ -30,7 +30,8 @@ enum {
     FF_OPTION_NO_SHARING = 1 << 0,         /* no two objects or slots share */
     FF_OPTION_LIVES_FROM_MARKERS = 1 << 1, /* a local's life begins at its marker, not at its first use */
     FF_OPTION_PROTECT_STRAYS = 1 << 2,     /* leave alone a local that is accessed outside its markers */
-    FF_OPTION_LOCAL_BLOCK = 1 << 3,        /* locals go to the local block, which MIR text cannot carry */
+    FF_OPTION_LOOSE_LOCALS = 1 << 3,       /* locals share, but get no offsets: LLVM's own pass follows */
+    FF_OPTION_ONLY_IF_BETTER = 1 << 4,     /* leave locals to LLVM, unless that is larger or unsound */
 };
 
 typedef struct {
@@ -42,6 +43,9 @@ typedef struct {
 
 /* Every pass, with no option, at the default effort. */
 ff_recipe_t ff_recipe_default(void);
+
+/* What the compiler plugin runs. LLVM's own passes still join the copies and lower the SGPR spills. */
+ff_recipe_t ff_recipe_of_plugin(void);
 
 /* `wanted` without the passes that are unsound at `stage`, and without the options that the remaining
  * passes ignore. Jobs carry this, so that such differences do not cause a miss. */

@@ -95,7 +95,9 @@ static bool validate_tables(const ff_function_t *function, GError **error) {
     return true;
 }
 
-static bool validate_object(const ff_object_t *object, GError **error) {
+static bool validate_object(const ff_function_t *function, const ff_object_t *object, GError **error) {
+    if (object->host && (!(object->flags & FF_OBJECT_REMOVED) || !is_object(function, object->host - 1)))
+        return INVALID("frame object %u has a malformed host", object->id);
     if ((uint32_t)object->type >= FF_OBJECT_TYPE_COUNT || (uint32_t)object->stack_id >= FF_STACK_ID_COUNT)
         return INVALID("frame object %u has an unknown type or stack ID", object->id);
     if (!is_alignment(object->alignment))
@@ -201,7 +203,7 @@ bool ff_function_validate(const ff_function_t *function, GError **error) {
         !validate_tables(function, error))
         return false;
     FF_EACH (object, function->objects)
-        if (!validate_object(object, error))
+        if (!validate_object(function, object, error))
             return false;
     uint32_t covered = 0;
     FF_EACH (block, function->blocks) {

@@ -8,16 +8,19 @@ add_library(ff_passes STATIC
     amdgpu/classes.c
     amdgpu/gpu.c
     amdgpu/opcodes.c
+    analysis/addresses.c
     analysis/blocks.c
     analysis/cfg.c
+    analysis/exec.c
     analysis/figures.c
     analysis/groups.c
     analysis/job.c
+    analysis/liveness.c
     analysis/lives.c
     analysis/local_lives.c
+    analysis/namings.c
     analysis/peak.c
     analysis/rank.c
-    analysis/reach.c
     analysis/slot_lives.c
     analysis/spills.c
     analysis/touched.c
@@ -30,9 +33,12 @@ add_library(ff_passes STATIC
     passes/joining/ranges.c
     passes/joining/renaming.c
     passes/joining/values.c
+    passes/locals/address_code.c
     passes/locals/alias_info.c
     passes/locals/allocation.c
     passes/locals/bases.c
+    passes/locals/hosts.c
+    passes/locals/llvm_coloring.c
     passes/locals/markers.c
     passes/locals/stack_coloring.c
     passes/packer.c
@@ -42,6 +48,7 @@ add_library(ff_passes STATIC
     passes/sgpr_spills/lane_assignment.c
     passes/sgpr_spills/lane_vgprs.c
     passes/sgpr_spills/lowering.c
+    passes/slots/last_uses.c
     passes/slots/packing.c
     passes/slots/sharing.c
     passes/slots/slot_coloring.c

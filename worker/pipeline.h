@@ -9,7 +9,7 @@
 ff_result_t *ff_run_job(GBytes *body, ff_recipe_t recipe);
 
 /* Runs on `function`, in place, those passes of the recipe that are sound at its stage. Fills in the figures
- * and remarks of `result`. */
+ * and remarks of `result`, but with FF_OPTION_ONLY_IF_BETTER not the bound. */
 void ff_run_passes(ff_function_t *function, ff_recipe_t recipe, ff_result_t *result);
 
 /* Gives `result` the edits that make `after` of `before` if the checker proves them sound. Otherwise it gives

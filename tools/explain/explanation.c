@@ -84,7 +84,7 @@ static const char *why_no_member(const ff_study_t *study, uint32_t index, bool i
         return "it already has an offset";
     if (object->type == FF_OBJECT_VARIABLE_SIZED)
         return "its size is not known";
-    if (ff_slot_is_unused(&study->before, &study->spills, index) || !is_placed)
+    if (ff_bits_has(study->lives.unused, index) || !is_placed)
         return "no instruction uses it";
     return object->type == FF_OBJECT_LOCAL ? "lifetime markers are gone at this stage"
                                            : "its saves and restores are not followed at this stage";
@@ -105,7 +105,7 @@ static void add_others(ff_explanation_t *explanation, const ff_study_t *study, c
         ff_piece_t piece = new_piece(study, index, object, places->of_object[index]);
         piece.note = is_new ? "a pass added it" : why_no_member(study, index, is_placed);
         piece.always_live = is_placed;
-        piece.at_peak = is_placed && !is_new && !ff_slot_is_unused(&study->before, &study->spills, index);
+        piece.at_peak = is_placed && !is_new && !ff_bits_has(study->lives.unused, index);
         arrput(explanation->pieces, piece);
     }
 }

@@ -30,23 +30,11 @@ static void place(ff_places_t *places, uint32_t member, uint32_t home, int64_t w
     places->holds_member[home] = true;
 }
 
-/* A local that colouring merged into another lies in the one that its instructions now name. */
 static void place_locals(const ff_study_t *study, ff_places_t *places) {
-    const ff_function_t *before = study->before.function;
-    const ff_function_t *after = study->after.function;
-    for (uint32_t member = 0; member < study->lives.count; member++)
-        place(places, member, study->lives.members[member].object, 0);
-    FF_EACH (now, after->instructions) {
-        if (now->origin == FF_NONE)
-            continue;
-        const ff_instruction_t *then = &before->instructions[now->origin];
-        for (uint32_t i = 0; i < MIN(then->operands.count, now->operands.count); i++) {
-            const ff_operand_t *was = ff_operand_at(before, then, i);
-            const ff_operand_t *is = ff_operand_at(after, now, i);
-            if (was->kind == FF_OPERAND_OBJECT && is->kind == FF_OPERAND_OBJECT &&
-                (after->objects[was->value].flags & FF_OBJECT_REMOVED))
-                place(places, study->lives.member_of[was->value], (uint32_t)is->value, 0);
-        }
+    for (uint32_t member = 0; member < study->lives.count; member++) {
+        uint32_t index = study->lives.members[member].object;
+        const ff_object_t *object = &study->after.function->objects[index];
+        place(places, member, object->host ? object->host - 1 : index, object->host ? object->offset : 0);
     }
 }
 

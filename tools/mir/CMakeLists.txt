@@ -28,5 +28,6 @@ add_library(ff_mir STATIC
     variables.c
     write.c
     write_body.c
+    write_debug.c
     write_header.c)
 target_link_libraries(ff_mir PUBLIC ff_proto PRIVATE PkgConfig::YAML)

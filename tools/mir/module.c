@@ -3,6 +3,8 @@
 #include "tools/mir/cursor.h"
 #include "tools/mir/table.h"
 
+#define RETURNS_TWICE "returns_twice"
+
 typedef struct {
     ff_ir_facts_t facts;
     ff_range_t groups; /* in group_references */
@@ -12,6 +14,7 @@ struct ff_module {
     ff_span_t triple;
     ff_span_t data_layout;
     bool defines_functions;
+    bool mentions_returns_twice;
     ff_table_t *function_indices;
     ir_function_t *functions;
     ff_table_t *group_indices; /* by `#N` */
@@ -95,6 +98,8 @@ static void note_attribute(ff_span_t token, ff_span_t *rest, ff_ir_facts_t *fact
         facts->least_waves = leading_number(take_value(rest));
     else if (ff_span_is(token, "naked"))
         facts->is_naked = true;
+    else if (ff_span_is(token, RETURNS_TWICE))
+        facts->returns_twice = true;
 }
 
 static void note_convention(ff_span_t word, ff_convention_t *convention) {
@@ -188,6 +193,8 @@ ff_module_t *ff_module_scan(ff_span_t text) {
     module->function_indices = ff_table_new();
     module->group_indices = ff_table_new();
     module->node_indices = ff_table_new();
+    module->mentions_returns_twice =
+        text.begin && memmem(text.begin, ff_span_length(text), RETURNS_TWICE, strlen(RETURNS_TWICE));
     while (!ff_span_is_empty(text)) {
         ff_span_t line = ff_span_trim_start(ff_span_take_line(&text));
         if (take_keyword(&line, "define")) {
@@ -264,6 +271,29 @@ bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t 
         facts->vgpr_count = group->vgpr_count ? group->vgpr_count : facts->vgpr_count;
         facts->least_waves = group->least_waves ? group->least_waves : facts->least_waves;
         facts->is_naked |= group->is_naked;
+        facts->returns_twice |= group->returns_twice;
     }
     return true;
+}
+
+static bool marks_returns_twice(const ff_module_t *module, ff_span_t token, ff_span_t *rest) {
+    if (ff_span_is(token, "@")) {
+        g_autoptr(GString) name = ff_ir_unescape(unquote(ff_ir_take_token(rest)));
+        ff_ir_facts_t callee;
+        return ff_module_facts(module, name->str, &callee) && callee.returns_twice;
+    }
+    uint32_t group = ff_table_find(module->group_indices, token);
+    return group == FF_NONE ? ff_span_is(token, RETURNS_TWICE) : module->groups[group].returns_twice;
+}
+
+bool ff_module_calls_returns_twice(const ff_module_t *module, ff_span_t definition) {
+    if (!module->mentions_returns_twice)
+        return false;
+    ff_span_t token;
+    while (token = ff_ir_take_token(&definition), !ff_span_is_empty(token) && !ff_span_is(token, "define") &&
+                                                      !ff_span_is(token, "declare") &&
+                                                      !ff_span_is(token, "attributes"))
+        if (marks_returns_twice(module, token, &definition))
+            return true;
+    return false;
 }

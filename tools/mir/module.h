@@ -11,6 +11,7 @@ typedef struct {
     uint32_t vgpr_count;  /* "amdgpu-num-vgpr"; 0 if absent */
     uint32_t least_waves; /* the first number of "amdgpu-waves-per-eu"; 0 if absent */
     bool is_naked;
+    bool returns_twice;
     ff_span_t definition; /* from after `define` to the end of the module; empty if it is only declared */
 } ff_ir_facts_t;
 
@@ -32,6 +33,9 @@ ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number);
 
 /* False if the module neither defines nor declares the function. */
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts);
+
+/* Whether the definition calls a function that returns twice. MIR does not say so after GlobalISel. */
+bool ff_module_calls_returns_twice(const ff_module_t *module, ff_span_t definition);
 
 /* A word, a string with its quotes, or one other character. Empty at the end of the text. */
 ff_span_t ff_ir_take_token(ff_span_t *rest);

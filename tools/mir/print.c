@@ -36,7 +36,7 @@ void ff_print_physreg(const ff_writer_t *writer, ff_physreg_t reg, GString *out)
     ff_physreg_format(reg, writer->after->names, out);
 }
 
-static void print_object(const ff_writer_t *writer, uint32_t index, GString *out) {
+void ff_print_object(const ff_writer_t *writer, uint32_t index, GString *out) {
     const ff_object_t *object = &writer->after->objects[index];
     bool is_fixed = object->flags & FF_OBJECT_FIXED;
     g_string_append_printf(out, is_fixed ? "%%fixed-stack.%u" : "%%stack.%u", object->id);
@@ -118,7 +118,7 @@ static void print_operand(ff_writer_t *writer, const ff_operand_t *operand, bool
         g_string_append_printf(out, "%" PRId64, operand->value);
         break;
     case FF_OPERAND_OBJECT:
-        print_object(writer, (uint32_t)operand->value, out);
+        ff_print_object(writer, (uint32_t)operand->value, out);
         break;
     case FF_OPERAND_BLOCK:
         g_string_append_printf(out, "%%bb.%u", function->blocks[operand->value].number);
@@ -160,6 +160,8 @@ static void write_operand(ff_writer_t *writer, const ff_instruction_t *instructi
                           bool is_left, GString *out) {
     const ff_syntax_t *origin = &writer->origin;
     ff_operand_t operand = *ff_operand_at(writer->after, instruction, position);
+    if (ff_print_shifted_expression(writer, instruction, position, out))
+        return;
     uint32_t found = find_operand(writer, instruction, position);
     if (ff_is_respelt_vcc(writer->after, instruction->opcode, &operand)) {
         operand.value = FF_VCC;
@@ -223,7 +225,7 @@ static void print_address(const ff_writer_t *writer, const ff_access_t *access, 
     else if (access->pointer_kind == FF_POINTER_STACK)
         g_string_append(out, "stack");
     else if (access->pointer_kind == FF_POINTER_OBJECT)
-        print_object(writer, access->pointer, out);
+        ff_print_object(writer, access->pointer, out);
     else
         ff_span_append(out, writer->source->symbols[access->pointer]);
     if (access->offset > 0)

@@ -94,6 +94,8 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     properties->convention = facts.convention;
     properties->vgpr_limit = ff_vgpr_limit(facts.vgpr_count, facts.least_waves);
     properties->flags |= facts.is_naked ? FF_FUNCTION_NAKED : 0;
+    if (file->module && ff_module_calls_returns_twice(file->module, facts.definition))
+        properties->flags |= FF_FUNCTION_RETURNS_TWICE;
     return true;
 }
 

@@ -143,6 +143,18 @@ static void patch_instructions(const block_writer_t *block) {
         remove_line(writer, old[next].text);
 }
 
+static void write_hosted_variables(const block_writer_t *entry) {
+    const char *at = insertion_point(entry, entry->before->instructions.first);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (uint32_t object = 0; object < FF_COUNT(entry->writer->before->objects); object++) {
+        if (!ff_print_hosted_variable(entry->writer, object, g_string_truncate(line, 0)))
+            continue;
+        GString *out = ff_patch(entry->writer, at, at);
+        start_line(entry, out);
+        g_string_append(out, line->str);
+    }
+}
+
 /* Fills in `is_unchanged`, and marks the registers whose class only a changed instruction stated. */
 static void compare_instructions(ff_writer_t *writer, bool *is_unchanged) {
     g_autofree bool *survives = g_new0(bool, FF_COUNT(writer->before->instructions) + 1);
@@ -168,6 +180,8 @@ void ff_write_body(ff_writer_t *writer) {
                                 &writer->source->blocks[i]};
         if (!live_ins_equal(&block))
             write_live_ins(&block);
+        if (i == 0)
+            write_hosted_variables(&block);
         if (moves_braces(&block))
             reprint_instructions(&block);
         else

@@ -49,3 +49,12 @@ bool ff_needs_respelling(const ff_writer_t *writer, const ff_instruction_t *inst
 void ff_print_instruction(ff_writer_t *writer, const ff_instruction_t *instruction, bool replaces_origin,
                           GString *out);
 void ff_print_physreg(const ff_writer_t *writer, ff_physreg_t reg, GString *out);
+void ff_print_object(const ff_writer_t *writer, uint32_t index, GString *out);
+
+/* Prints the operand and is true if it belongs to a debug value whose object has moved into a host. */
+bool ff_print_shifted_expression(const ff_writer_t *writer, const ff_instruction_t *instruction,
+                                 uint32_t position, GString *out);
+
+/* An entry of the frame can describe only one variable. So that of an object in a host becomes a debug value,
+ * which this prints. False if the object has no host or no variable. */
+bool ff_print_hosted_variable(const ff_writer_t *writer, uint32_t index, GString *out);

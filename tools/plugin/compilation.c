@@ -3,7 +3,6 @@
 #include "tools/plugin/audit.h"
 #include "tools/plugin/module_name.h"
 #include "tools/plugin/records.h"
-#include "tools/plugin/rewrite.h"
 #include "worker/pipeline.h"
 
 #include <inttypes.h>
@@ -33,8 +32,7 @@ void ff_compilation_finish(ff_compilation_t *compilation) {
 
 void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name, const char *reason) {
     if (g_hash_table_add(compilation->warned, g_strdup(name)))
-        ff_plugin_say("warning: %s: %s is compiled without framefold's layout: %s", compilation->path, name,
-                      reason);
+        ff_plugin_say("warning: %s: %s keeps LLVM's own layout: %s", compilation->path, name, reason);
 }
 
 static void report(const ff_compilation_t *compilation, const char *name, ff_stage_t stage,
@@ -45,53 +43,62 @@ static void report(const ff_compilation_t *compilation, const char *name, ff_sta
                   in_lanes ? figures->lanes_after : figures->frame_after, in_lanes ? "lanes" : "bytes");
 }
 
-/* A label must not claim what was only recorded. */
-static void forget_savings(ff_figures_t *figures) {
-    figures->frame_after = figures->frame_before;
-    figures->lanes_after = figures->lanes_before;
-    memset(figures->saved, 0, sizeof figures->saved);
-}
-
-/* The proved rewrite. NULL with no error if the function stays as it is. */
-static ff_function_t *fold(const ff_function_t *function, bool may_change, ff_result_t *result,
-                           GError **error) {
+static bool find_figures(const ff_function_t *function, ff_recipe_t recipe, ff_figures_t *figures,
+                         GError **error) {
     if (!ff_function_validate(function, error))
-        return NULL;
+        return false;
     g_autoptr(ff_function_t) rewrite = ff_function_copy(function);
-    ff_run_passes(rewrite, ff_plugin_recipe(), result);
-    if (!may_change)
-        forget_savings(&result->figures);
-    if (!may_change || ff_function_is_untouched(rewrite, function))
-        return NULL;
-    return ff_rewrite_accept(function, rewrite, error) ? g_steal_pointer(&rewrite) : NULL;
-}
-
-ff_function_t *ff_compilation_offer(ff_compilation_t *compilation, const char *name,
-                                    const ff_function_t *function, bool may_change) {
-    const ff_plugin_settings_t *settings = &compilation->settings;
-    if (settings->mode == FF_PLUGIN_AUDIT && !compilation->records)
-        return NULL;
-    g_autoptr(GError) error = NULL;
     g_autoptr(ff_result_t) result = ff_result_new();
-    g_autoptr(ff_function_t) rewrite = fold(function, may_change, result, &error);
-    if (error)
-        ff_compilation_leave_alone(compilation, name, error->message);
-    else if (settings->verbose)
-        report(compilation, name, function->properties.stage, &result->figures);
-    if (compilation->records)
-        ff_records_add(compilation->records, name, function, ff_plugin_recipe(),
-                       error ? NULL : &result->figures);
-    return settings->mode == FF_PLUGIN_APPLY ? g_steal_pointer(&rewrite) : NULL;
+    ff_run_passes(rewrite, recipe, result);
+    *figures = result->figures;
+    return true;
 }
 
-void ff_compilation_audit(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
-                          const ff_function_t *after) {
+/* A label tells what ships, whether LLVM's pass or ours made it. */
+static bool take_shipped_figures(const ff_function_t *after, ff_figures_t *figures, GError **error) {
+    ff_figures_t shipped;
+    if (!find_figures(after, (ff_recipe_t){.options = FF_OPTION_ONLY_IF_BETTER}, &shipped, error))
+        return false;
+    figures->frame_after = shipped.frame_before;
+    figures->lanes_after = shipped.lanes_before;
+    figures->frame_bound = MIN(figures->frame_bound, figures->frame_after);
+    memset(figures->saved, 0, sizeof figures->saved);
+    bool of_locals = after->properties.stage == FF_STAGE_LOCALS;
+    figures->saved[of_locals ? FF_PASS_LOCAL_STACK_ALLOCATION : FF_PASS_SLOT_COLORING] = (ff_saving_t){
+        .frame = (int64_t)(figures->frame_before - figures->frame_after),
+        .lanes = (int64_t)(figures->lanes_before - figures->lanes_after),
+    };
+    return true;
+}
+
+static void audit(const ff_compilation_t *compilation, const char *name, const ff_function_t *before,
+                  const ff_function_t *after) {
     g_autofree char *finding = ff_audit(compilation->path, name, before, after);
     if (finding)
         ff_plugin_say("%s", finding);
     else if (compilation->settings.verbose)
         ff_plugin_say("%s: %s: %s: LLVM's answer is sound", compilation->path, name,
                       ff_stage_name(before->properties.stage));
+}
+
+void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
+                          const ff_function_t *after) {
+    const ff_plugin_settings_t *settings = &compilation->settings;
+    if (settings->mode == FF_PLUGIN_AUDIT)
+        audit(compilation, name, before, after);
+    if (!compilation->records && (!settings->verbose || settings->mode == FF_PLUGIN_AUDIT))
+        return;
+    ff_recipe_t recipe = ff_recipe_of_plugin();
+    recipe.options &= ~(uint32_t)FF_OPTION_ONLY_IF_BETTER;
+    ff_figures_t figures;
+    g_autoptr(GError) error = NULL;
+    if (!find_figures(before, recipe, &figures, &error) ||
+        (settings->mode == FF_PLUGIN_APPLY && !take_shipped_figures(after, &figures, &error)))
+        ff_compilation_leave_alone(compilation, name, error->message);
+    else if (settings->verbose)
+        report(compilation, name, before->properties.stage, &figures);
+    if (compilation->records)
+        ff_records_add(compilation->records, name, before, recipe, error ? NULL : &figures);
 }
 
 void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes) {

@@ -2,6 +2,7 @@
 //
 // The reader and the writer are headers, since each translation unit pays for those of LLVM.
 #include "tools/plugin/folder.hpp"
+#include "tools/plugin/debug_locations.hpp"
 #include "tools/plugin/reader.hpp"
 #include "tools/plugin/writer.hpp"
 
@@ -12,10 +13,10 @@
 namespace framefold {
 namespace {
 
-ff_stage_t stageOf(const llvm::MachineFunction &function, const Allocation *allocation) {
-    if (!allocation)
+ff_stage_t kindOf(Stage stage) {
+    if (!stage.slots)
         return FF_STAGE_LOCALS;
-    return function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
+    return stage.function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
 }
 
 std::string scratchSymbolOf(const llvm::MachineFunction &function) {
@@ -32,30 +33,40 @@ class ModuleFolder final : public Folder {
           audits(settings.mode == FF_PLUGIN_AUDIT) {
     }
 
-    bool fold(llvm::MachineFunction &function, const Allocation *allocation, bool mayChange) override {
-        ff_stage_t stage = stageOf(function, allocation);
-        std::string name = function.getName().str();
-        Numbering numbering(function.getFrameInfo(), allocation ? &allocation->stacks : nullptr);
-        FlatFunction before = Reader::read(function, stage, numbering, audits && stage == FF_STAGE_LOCALS);
-        FlatFunction after(ff_compilation_offer(compilation.get(), name.c_str(), before.get(), mayChange));
-        if (stage == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
-            kernels.push_back({name, scratchSymbolOf(function), &function.getContext()});
-        if (after)
-            return apply(function, *before, *after, numbering, allocation ? &allocation->indexes : nullptr);
-        if (audits)
-            awaitingAudit = Reading{std::move(numbering), std::move(before)};
-        return false;
+    bool fold(Stage stage, Switches switches, llvm::SlotIndexes *indexes) override {
+        Numbering numbering(stage.function.getFrameInfo(), stage.slots);
+        FlatFunction before = Reader::read(stage.function, kindOf(stage), numbering);
+        uint32_t options = flagIf(switches.livesFromMarkers, FF_OPTION_LIVES_FROM_MARKERS) |
+                           flagIf(switches.protectsStrays, FF_OPTION_PROTECT_STRAYS);
+        g_autoptr(GError) error = nullptr;
+        FlatFunction after(ff_rewrite_find(before.get(), options, &error));
+        if (error)
+            ff_compilation_leave_alone(compilation.get(), stage.function.getName().str().c_str(),
+                                       error->message);
+        return after && apply(stage.function, *before, *after, numbering, indexes);
     }
 
-    void audit(const llvm::MachineFunction &function) override {
-        if (!awaitingAudit)
+    void beginWatch(Stage stage) override {
+        ff_stage_t kind = kindOf(stage);
+        Numbering numbering(stage.function.getFrameInfo(), stage.slots);
+        FlatFunction before =
+            Reader::read(stage.function, kind, numbering, audits && kind == FF_STAGE_LOCALS);
+        if (kind == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
+            kernels.push_back({stage.function.getName().str(), scratchSymbolOf(stage.function),
+                               &stage.function.getContext()});
+        watched = Reading{std::move(numbering), std::move(before)};
+    }
+
+    void endWatch(const llvm::MachineFunction &function) override {
+        if (!watched)
             return;
-        const ff_function_t *before = awaitingAudit->function.get();
-        ff_stage_t stage = before->properties.stage;
+        ff_stage_t kind = watched->function->properties.stage;
+        watched->numbering.addNewObjects(function.getFrameInfo());
         FlatFunction after =
-            Reader::read(function, stage, awaitingAudit->numbering, stage == FF_STAGE_LOCALS);
-        ff_compilation_audit(compilation.get(), function.getName().str().c_str(), before, after.get());
-        awaitingAudit.reset();
+            Reader::read(function, kind, watched->numbering, audits && kind == FF_STAGE_LOCALS);
+        ff_compilation_watch(compilation.get(), function.getName().str().c_str(), watched->function.get(),
+                             after.get());
+        watched.reset();
     }
 
     void recordScratchSizes() override {
@@ -80,7 +91,7 @@ class ModuleFolder final : public Folder {
 
     std::unique_ptr<ff_compilation_t, decltype(&ff_compilation_finish)> compilation;
     bool audits;
-    std::optional<Reading> awaitingAudit;
+    std::optional<Reading> watched;
     std::vector<Kernel> kernels;
 
     bool apply(llvm::MachineFunction &function, const ff_function_t &before, const ff_function_t &after,
@@ -97,6 +108,7 @@ class ModuleFolder final : public Folder {
             function.getFunction().getContext().emitError("framefold: internal error: `" +
                                                           function.getName() +
                                                           "` did not become the rewrite that was proved");
+        moveDebugLocations(function, after, numbering, writer.debugValuesToShift());
         return true;
     }
 };

@@ -1,5 +1,5 @@
-// The door between the plugin's two libraries. Loading ZeroMQ and the rest takes a twentieth of a small
-// shader's compilation, so the *core*, which needs them, is loaded only when a function has work for it.
+// The interface between the plugin's two libraries. The *core* holds the passes and the checker, and is
+// loaded only when a function has work for it, since most small shaders have none.
 #pragma once
 
 extern "C" {
@@ -7,7 +7,7 @@ extern "C" {
 }
 
 namespace llvm {
-class LiveStacks;
+class BitVector;
 class MachineFunction;
 class Module;
 class SlotIndexes;
@@ -15,10 +15,16 @@ class SlotIndexes;
 
 namespace framefold {
 
-// What LLVM knows once it has assigned registers.
-struct Allocation {
-    const llvm::LiveStacks &stacks;
-    llvm::SlotIndexes &indexes;
+// A function at one of the places where LLVM lays out its frame.
+struct Stage {
+    llvm::MachineFunction &function;
+    const llvm::BitVector *slots; // the frame indices that the register allocator made; null for the locals
+};
+
+// LLVM's own switches, as far as they lengthen the lives of locals.
+struct Switches {
+    bool livesFromMarkers;
+    bool protectsStrays;
 };
 
 // The work on one module. Its end writes the label and the capture.
@@ -26,12 +32,13 @@ class Folder {
   public:
     virtual ~Folder() = default;
 
-    // Works on the spill slots or, with no `allocation`, on the locals. Unless `mayChange`, it only records.
+    // Applies our layout where it is better than LLVM's. `indexes` is null where the pipeline keeps none.
     // Returns whether it changed the function.
-    virtual bool fold(llvm::MachineFunction &function, const Allocation *allocation, bool mayChange) = 0;
+    virtual bool fold(Stage stage, Switches switches, llvm::SlotIndexes *indexes) = 0;
 
-    // Judges what LLVM has made of the function since fold() saw it.
-    virtual void audit(const llvm::MachineFunction &function) = 0;
+    // What happens to the function between these two is recorded, reported or audited.
+    virtual void beginWatch(Stage stage) = 0;
+    virtual void endWatch(const llvm::MachineFunction &function) = 0;
 
     // A kernel's size is an expression over those of its callees, so all functions must have been emitted.
     virtual void recordScratchSizes() = 0;

@@ -4,10 +4,10 @@
 
 #include "tools/plugin/flat.hpp"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/CodeGen/LiveStacks.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineOperand.h>
 #include <llvm/IR/Instructions.h>
@@ -23,20 +23,22 @@ class Numbering {
         bool isPinned;
     };
 
-    // With `stacks`, a spill slot that the register allocator did not make is pinned: the target may hold its
+    // With `slots`, a spill slot that the register allocator did not make is pinned: the target may hold its
     // index where we cannot see it.
-    Numbering(const llvm::MachineFrameInfo &frame, const llvm::LiveStacks *stacks) {
-        for (int index = frame.getObjectIndexBegin(); index < frame.getObjectIndexEnd(); index++) {
-            if (frame.isDeadObjectIndex(index))
-                continue;
-            bool isForeign = stacks && frame.isSpillSlotObjectIndex(index) && !stacks->hasInterval(index);
-            addObject(index, isForeign);
-        }
+    Numbering(const llvm::MachineFrameInfo &frame, const llvm::BitVector *slots)
+        : nextIndex(frame.getObjectIndexBegin()) {
+        addNewObjects(frame, slots);
     }
 
-    void addObject(int frameIndex, bool isPinned) {
-        objectIndices[frameIndex] = objectList.size();
-        objectList.push_back({frameIndex, isPinned});
+    void addNewObjects(const llvm::MachineFrameInfo &frame, const llvm::BitVector *slots = nullptr) {
+        for (; nextIndex < frame.getObjectIndexEnd(); nextIndex++) {
+            if (frame.isDeadObjectIndex(nextIndex))
+                continue;
+            bool isForeign = slots && frame.isSpillSlotObjectIndex(nextIndex) &&
+                             (nextIndex < 0 || !slots->test(nextIndex));
+            objectIndices[nextIndex] = objectList.size();
+            objectList.push_back({nextIndex, isForeign});
+        }
     }
 
     llvm::ArrayRef<Object> objects() const {
@@ -88,6 +90,7 @@ class Numbering {
     }
 
   private:
+    int nextIndex; // the first frame index that has not been looked at
     std::vector<Object> objectList;
     llvm::DenseMap<int, uint32_t> objectIndices;
     std::vector<llvm::StringRef> nameList;

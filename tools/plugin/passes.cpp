@@ -1,16 +1,16 @@
 // The plugin's passes, and their places in LLVM's pipeline. This is all that the compiler loads at first.
 #include "tools/plugin/folder.hpp"
+#include "tools/plugin/precautions.hpp"
 
 #include <llvm-c/Core.h>
-#include <llvm/CodeGen/LiveDebugVariables.h>
-#include <llvm/CodeGen/LiveIntervals.h>
 #include <llvm/CodeGen/LiveStacks.h>
-#include <llvm/CodeGen/LocalStackSlotAllocation.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/SlotIndexes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Target/RegisterTargetPassConfigCallback.h>
@@ -37,19 +37,45 @@ NewFolder *loadCore() {
     void *core = dlopen(corePath().c_str(), RTLD_LAZY | RTLD_LOCAL);
     void *entry = core ? dlsym(core, "framefold_new_folder") : nullptr;
     if (!entry)
-        ff_plugin_say("warning: %s; no spill slots are shared", dlerror());
+        ff_plugin_say("warning: %s; LLVM's own layouts are kept", dlerror());
     return reinterpret_cast<NewFolder *>(entry);
 }
 
-// It takes two objects to share. LLVM wants a stack protector among the locals, at a place of its choosing.
-bool hasWork(const llvm::MachineFrameInfo &frame, bool onLocals) {
-    auto objects = llvm::count_if(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
-        return !frame.isDeadObjectIndex(index) && frame.isSpillSlotObjectIndex(index) != onLocals;
-    });
-    return objects > 1 && !(onLocals && frame.hasStackProtectorIndex());
+bool isSet(llvm::StringRef name) {
+    return static_cast<llvm::cl::opt<bool> *>(llvm::cl::getRegisteredOptions().lookup(name))->getValue();
 }
 
-// What the passes below share, for one module.
+Switches readSwitches() {
+    bool protectsStrays = isSet("protect-from-escaped-allocas");
+    return {protectsStrays || !isSet("stackcoloring-lifetime-start-on-first-use"), protectsStrays};
+}
+
+size_t countObjectsInMemory(Stage stage) {
+    const llvm::MachineFrameInfo &frame = stage.function.getFrameInfo();
+    return llvm::count_if(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
+        return !frame.isDeadObjectIndex(index) && frame.getStackID(index) == llvm::TargetStackID::Default &&
+               (stage.slots ? stage.slots->test(index) : !frame.isSpillSlotObjectIndex(index));
+    });
+}
+
+bool namesFrame(const llvm::MachineBasicBlock &block) {
+    return llvm::any_of(block, [](const llvm::MachineInstr &instruction) {
+        return !instruction.isMetaInstruction() &&
+               llvm::any_of(instruction.operands(), std::mem_fn(&llvm::MachineOperand::isFI));
+    });
+}
+
+// It takes two objects to share, but a lone local may be unused. LLVM places a stack protector among them.
+bool hasWork(Stage stage) {
+    size_t objects = countObjectsInMemory(stage);
+    if (stage.slots)
+        return objects > 1 && !isSet("no-stack-slot-sharing");
+    return (objects > 1 || (objects == 1 && llvm::none_of(stage.function, namesFrame))) &&
+           !stage.function.getFrameInfo().hasStackProtectorIndex() && !isSet("no-stack-coloring");
+}
+
+// What the passes below share, for one module. Each stage of a function is begun before LLVM's own pass, and
+// ended after it.
 class Compilation : public llvm::ImmutablePass {
   public:
     static inline char ID;
@@ -57,22 +83,41 @@ class Compilation : public llvm::ImmutablePass {
     explicit Compilation(ff_plugin_settings_t settings = {}) : ImmutablePass(ID), settings(settings) {
     }
 
-    // Whether it changed the function.
-    bool fold(llvm::MachineFunction &function, const Allocation *allocation) {
-        bool isWork = hasWork(function.getFrameInfo(), allocation == nullptr);
-        bool isWatched = settings.label || settings.capture ||
-                         (settings.mode == FF_PLUGIN_AUDIT && function.getFrameInfo().hasStackObjects());
-        if (function.getFunction().hasOptNone() || !(isWork || isWatched))
+    // A rewrite leaves no lifetime marker, and so nothing for LLVM's stack colouring to do.
+    bool beginLocals(llvm::MachineFunction &function) {
+        Stage stage{function, nullptr};
+        if (!begin(stage))
             return false;
-        static NewFolder *const newFolder = loadCore();
-        if (!folder && newFolder)
-            folder.reset(newFolder(*function.getFunction().getParent(), settings));
-        return folder && folder->fold(function, allocation, isWork);
+        if (returnsTwice(function))
+            return removeLifetimeMarkers(function);
+        return fold(stage, nullptr);
     }
 
-    void audit(const llvm::MachineFunction &function) {
-        if (folder)
-            folder->audit(function);
+    bool endLocals(llvm::MachineFunction &function) {
+        bool changed = settings.mode == FF_PLUGIN_APPLY && putSetUpFirst(function);
+        end(function);
+        return changed;
+    }
+
+    // Ours begins with LLVM's answer, so it is never larger, and has nothing to undo if it fails.
+    bool beginSlots(llvm::MachineFunction &function, const llvm::LiveStacks &stacks) {
+        slots = llvm::BitVector(function.getFrameInfo().getObjectIndexEnd());
+        for (const auto &[index, interval] : stacks)
+            slots.set(index);
+        mayFoldSlots = begin({function, &slots});
+        if (settings.mode == FF_PLUGIN_APPLY && slots.count() > 1 && returnsTwice(function))
+            function.setExposesReturnsTwice(true);
+        if (mayFoldSlots)
+            hiddenSlots = hideWholeWaveSlots(function);
+        return !hiddenSlots.empty();
+    }
+
+    bool endSlots(llvm::MachineFunction &function, llvm::SlotIndexes &indexes) {
+        bool changed = !hiddenSlots.empty();
+        revealSlots(function, std::exchange(hiddenSlots, {}));
+        changed |= mayFoldSlots && fold({function, &slots}, &indexes);
+        end(function);
+        return changed;
     }
 
     void recordScratchSizes() {
@@ -88,6 +133,37 @@ class Compilation : public llvm::ImmutablePass {
   private:
     ff_plugin_settings_t settings;
     std::unique_ptr<Folder> folder; // null until a function needs it
+    llvm::BitVector slots;
+    llvm::SmallVector<int> hiddenSlots;
+    bool mayFoldSlots = false;
+
+    bool hasFolder(const llvm::MachineFunction &function) {
+        static NewFolder *const newFolder = loadCore();
+        if (!folder && newFolder)
+            folder.reset(newFolder(*function.getFunction().getParent(), settings));
+        return folder != nullptr;
+    }
+
+    // Whether we may change the function.
+    bool begin(Stage stage) {
+        if (stage.function.getFunction().hasOptNone())
+            return false;
+        bool isAsked = settings.verbose || settings.mode == FF_PLUGIN_AUDIT;
+        bool isWatched = settings.label || settings.capture ||
+                         (isAsked && stage.function.getFrameInfo().hasStackObjects());
+        if (isWatched && hasFolder(stage.function))
+            folder->beginWatch(stage);
+        return settings.mode == FF_PLUGIN_APPLY && hasWork(stage);
+    }
+
+    bool fold(Stage stage, llvm::SlotIndexes *indexes) {
+        return hasFolder(stage.function) && folder->fold(stage, readSwitches(), indexes);
+    }
+
+    void end(const llvm::MachineFunction &function) {
+        if (folder)
+            folder->endWatch(function);
+    }
 };
 
 template <typename Derived> class PluginPass : public llvm::MachineFunctionPass {
@@ -108,65 +184,50 @@ template <typename Derived> class PluginPass : public llvm::MachineFunctionPass 
     }
 };
 
-// It removes the lifetime markers, which leaves LLVM's stack colouring nothing to do.
-class FoldLocals : public PluginPass<FoldLocals> {
+class BeginLocals : public PluginPass<BeginLocals> {
   public:
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        return compilation().fold(function, nullptr);
+        return compilation().beginLocals(function);
     }
 };
 
-// LLVM's local stack allocation, for a function that FoldLocals has left alone.
-class AllocateOtherLocals : public PluginPass<AllocateOtherLocals> {
+class EndLocals : public PluginPass<EndLocals> {
   public:
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        llvm::MachineFunctionAnalysisManager noAnalyses;
-        return !function.getFrameInfo().getUseLocalStackAllocationBlock() &&
-               !llvm::LocalStackSlotAllocationPass().run(function, noAnalyses).areAllPreserved();
+        return compilation().endLocals(function);
     }
 };
 
-// It runs twice: when the SGPRs have been assigned, and when all registers have.
-template <bool onlyWatches> class SlotsPass : public PluginPass<SlotsPass<onlyWatches>> {
+// These two run twice: when the SGPRs have been assigned, and when all registers have. The allocation of
+// VGPRs goes on with the analyses that LLVM's colouring preserves, and the adapter keeps those true.
+class BeginSlots : public PluginPass<BeginSlots> {
   public:
-    // The allocation of VGPRs goes on with what is preserved. LiveStacks would be stale, so it starts afresh,
-    // unless LLVM's slot colouring comes next and needs it.
     void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
-        usage.addRequired<llvm::SlotIndexesWrapperPass>();
         usage.addRequired<llvm::LiveStacksWrapperLegacy>();
-        usage.addPreserved<llvm::SlotIndexesWrapperPass>();
-        usage.addPreserved<llvm::LiveIntervalsWrapperPass>();
-        usage.addPreserved<llvm::LiveDebugVariablesWrapperLegacy>();
-        if (onlyWatches)
-            usage.setPreservesAll();
-        PluginPass<SlotsPass>::getAnalysisUsage(usage);
-    }
-
-    bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        const llvm::Pass &pass = *this;
-        Allocation allocation{pass.getAnalysis<llvm::LiveStacksWrapperLegacy>().getLS(),
-                              pass.getAnalysis<llvm::SlotIndexesWrapperPass>().getSI()};
-        return this->compilation().fold(function, &allocation);
-    }
-
-    // The symbols are gone by the time that Compilation is finalized.
-    bool doFinalization(llvm::Module & /*module*/) override {
-        this->compilation().recordScratchSizes();
-        return false;
-    }
-};
-using FoldSlots = SlotsPass<false>;
-using WatchSlots = SlotsPass<true>;
-
-class Audit : public PluginPass<Audit> {
-  public:
-    void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
         usage.setPreservesAll();
         PluginPass::getAnalysisUsage(usage);
     }
 
     bool runOnMachineFunction(llvm::MachineFunction &function) override {
-        compilation().audit(function);
+        return compilation().beginSlots(function, getAnalysis<llvm::LiveStacksWrapperLegacy>().getLS());
+    }
+};
+
+class EndSlots : public PluginPass<EndSlots> {
+  public:
+    void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
+        usage.addRequired<llvm::SlotIndexesWrapperPass>();
+        usage.setPreservesAll();
+        PluginPass::getAnalysisUsage(usage);
+    }
+
+    bool runOnMachineFunction(llvm::MachineFunction &function) override {
+        return compilation().endSlots(function, getAnalysis<llvm::SlotIndexesWrapperPass>().getSI());
+    }
+
+    // The symbols are gone by the time that Compilation is finalized.
+    bool doFinalization(llvm::Module & /*module*/) override {
+        compilation().recordScratchSizes();
         return false;
     }
 };
@@ -182,20 +243,13 @@ void configure(llvm::TargetMachine &machine, llvm::legacy::PassManagerBase &mana
         return;
     }
     manager.add(new Compilation(settings));
-    pipeline->insertPass(&llvm::OptimizePHIsLegacyID, &FoldLocals::ID);
-    if (settings.mode == FF_PLUGIN_APPLY) {
-        pipeline->substitutePass(&llvm::LocalStackSlotAllocationID, &AllocateOtherLocals::ID);
-        pipeline->substitutePass(&llvm::StackSlotColoringID, &FoldSlots::ID);
-        return;
-    }
+    pipeline->insertPass(&llvm::OptimizePHIsLegacyID, &BeginLocals::ID);
+    pipeline->insertPass(&llvm::LocalStackSlotAllocationID, &EndLocals::ID);
     // A pass can be inserted only after another. So ours takes the place of LLVM's, which is put back after
     // it.
-    pipeline->substitutePass(&llvm::StackSlotColoringID, &WatchSlots::ID);
-    pipeline->insertPass(&WatchSlots::ID, &llvm::StackSlotColoringID);
-    if (settings.mode == FF_PLUGIN_AUDIT) {
-        pipeline->insertPass(&llvm::LocalStackSlotAllocationID, &Audit::ID);
-        pipeline->insertPass(&llvm::StackSlotColoringID, &Audit::ID);
-    }
+    pipeline->substitutePass(&llvm::StackSlotColoringID, &BeginSlots::ID);
+    pipeline->insertPass(&BeginSlots::ID, &llvm::StackSlotColoringID);
+    pipeline->insertPass(&llvm::StackSlotColoringID, &EndSlots::ID);
 }
 
 // Every reference to LLVM is weak, so in another version this is all that may be called.
@@ -216,12 +270,12 @@ bool hostIsOurLLVM() {
     if (!hostIsOurLLVM())
         return;
     static llvm::RegisterPass<Compilation> compilation("framefold", "framefold: the module", false, true);
-    static llvm::RegisterPass<FoldLocals> foldLocals("framefold-locals", "framefold: locals");
-    static llvm::RegisterPass<AllocateOtherLocals> others("framefold-other-locals",
-                                                          "framefold: other locals");
-    static llvm::RegisterPass<FoldSlots> foldSlots("framefold-slots", "framefold: spill slots");
-    static llvm::RegisterPass<WatchSlots> watchSlots("framefold-watch-slots", "framefold: watch spill slots");
-    static llvm::RegisterPass<Audit> audit("framefold-audit", "framefold: audit");
+    static llvm::RegisterPass<BeginLocals> locals("framefold-locals", "framefold: locals");
+    static llvm::RegisterPass<EndLocals> others("framefold-other-locals",
+                                                "framefold: after LLVM's local stack allocation");
+    static llvm::RegisterPass<BeginSlots> watch("framefold-watch-slots",
+                                                "framefold: before LLVM's slot colouring");
+    static llvm::RegisterPass<EndSlots> slots("framefold-slots", "framefold: spill slots");
     static llvm::RegisterTargetPassConfigCallback callback(configure);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/plugin/numbering.hpp"
+#include "tools/plugin/target.hpp"
 
 #include <llvm/CodeGen/MIRYamlMapping.h>
 #include <llvm/CodeGen/MachineFunction.h>
@@ -38,6 +39,7 @@ class Reader {
     const llvm::MachineFrameInfo &frame = source.getFrameInfo();
     const llvm::TargetRegisterInfo &registers = *source.getSubtarget().getRegisterInfo();
     const llvm::TargetInstrInfo &opcodes = *source.getSubtarget().getInstrInfo();
+    llvm::MachineMemOperand::Flags lastUse = lastUseFlag(opcodes);
     Numbering &numbering;
     bool withRoots;
     FlatFunction function{ff_function_new()};
@@ -109,7 +111,7 @@ class Reader {
         properties.convention = convention(source.getFunction().getCallingConv());
         properties.flags =
             flagIf(source.getFunction().hasFnAttribute(llvm::Attribute::Naked), FF_FUNCTION_NAKED) |
-            flagIf(source.exposesReturnsTwice(), FF_FUNCTION_RETURNS_TWICE) |
+            flagIf(returnsTwice(source), FF_FUNCTION_RETURNS_TWICE) |
             flagIf(source.getRegInfo().tracksLiveness(), FF_FUNCTION_TRACKS_LIVENESS) |
             flagIf(frame.hasCalls(), FF_FUNCTION_HAS_CALLS) |
             flagIf(frame.isCalleeSavedInfoValid(), FF_FUNCTION_CALLEE_SAVES_DONE);
@@ -319,11 +321,11 @@ class Reader {
         access.size = from.getSize().hasValue() ? from.getSize().getValue().getKnownMinValue() : 0;
         access.base_alignment = std::min<uint64_t>(from.getBaseAlign().value(), FF_MAX_ALIGNMENT);
         access.address_space = from.getAddrSpace();
-        access.flags = flagIf(from.isLoad(), FF_ACCESS_LOAD) | flagIf(from.isStore(), FF_ACCESS_STORE) |
-                       flagIf(from.isVolatile(), FF_ACCESS_VOLATILE) |
-                       flagIf(from.isInvariant(), FF_ACCESS_INVARIANT) | flagIf(claims.TBAA, FF_ACCESS_TBAA) |
-                       flagIf(claims.Scope, FF_ACCESS_ALIAS_SCOPE) |
-                       flagIf(claims.NoAlias, FF_ACCESS_NOALIAS);
+        access.flags =
+            flagIf(from.isLoad(), FF_ACCESS_LOAD) | flagIf(from.isStore(), FF_ACCESS_STORE) |
+            flagIf(from.isVolatile(), FF_ACCESS_VOLATILE) | flagIf(from.isInvariant(), FF_ACCESS_INVARIANT) |
+            flagIf(claims.TBAA, FF_ACCESS_TBAA) | flagIf(claims.Scope, FF_ACCESS_ALIAS_SCOPE) |
+            flagIf(claims.NoAlias, FF_ACCESS_NOALIAS) | flagIf(from.getFlags() & lastUse, FF_ACCESS_LAST_USE);
         readPointer(from, access);
         return access;
     }

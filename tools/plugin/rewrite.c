@@ -1,14 +1,13 @@
 #include "tools/plugin/rewrite.h"
 
 #include "proto/edits.h"
+#include "worker/amdgpu/gpu.h"
 #include "worker/check/check.h"
+#include "worker/pipeline.h"
 
-ff_recipe_t ff_plugin_recipe(void) {
-    ff_recipe_t recipe = ff_recipe_default();
-    recipe.passes = 1 << FF_PASS_LOCAL_STACK_ALLOCATION | 1 << FF_PASS_SLOT_COLORING;
-    recipe.options = FF_OPTION_LOCAL_BLOCK;
-    return recipe;
-}
+enum {
+    DWORD = 4,
+};
 
 static bool is_constant(const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_IMMEDIATE || operand->kind == FF_OPERAND_OBJECT;
@@ -75,20 +74,19 @@ static bool objects_equal(const ff_object_t *a, const ff_object_t *b) {
            a->alignment == b->alignment && a->size == b->size && a->offset == b->offset;
 }
 
-/* Locals may enter the local block. Spill slots may come, go, and change their size and alignment. */
+/* A stage's own kind of object may go, and change its size and alignment. Spill slots may also come. */
 static bool can_edit_object(const ff_function_t *before, const ff_function_t *after, uint32_t index) {
     static const ff_object_t new_slot = {.type = FF_OBJECT_SPILL_SLOT};
     const ff_object_t *new = &after->objects[index];
     ff_object_t allowed = index < FF_COUNT(before->objects) ? before->objects[index] : new_slot;
-    bool is_free = !allowed.flags;
-    if (is_free && before->properties.stage != FF_STAGE_LOCALS && allowed.type == FF_OBJECT_SPILL_SLOT) {
-        allowed.flags = new->flags &FF_OBJECT_REMOVED;
-        allowed.size = MAX(new->size, 1);
-        allowed.alignment = new->alignment;
-    } else if (is_free && before->properties.stage == FF_STAGE_LOCALS && new->flags) {
-        allowed.flags = FF_OBJECT_LOCAL_OFFSET;
-        allowed.offset = new->offset;
-    }
+    ff_object_type_t own =
+        before->properties.stage == FF_STAGE_LOCALS ? FF_OBJECT_LOCAL : FF_OBJECT_SPILL_SLOT;
+    if (allowed.flags || allowed.type != own)
+        return objects_equal(&allowed, new);
+    if (new->flags == FF_OBJECT_REMOVED)
+        return true;
+    allowed.size = new->size ? new->size : allowed.size;
+    allowed.alignment = new->alignment;
     return objects_equal(&allowed, new);
 }
 
@@ -109,8 +107,44 @@ static bool check_rewrite(const ff_function_t *before, const ff_function_t *afte
            FF_FAIL(error, FF_ERROR_INPUT, "its result makes a change that the plugin cannot make");
 }
 
-bool ff_rewrite_accept(const ff_function_t *before, const ff_function_t *after, GError **error) {
-    return ff_function_validate(after, error) && check_rewrite(before, after, error);
+static uint32_t count_last_uses(const ff_function_t *function) {
+    uint32_t count = 0;
+    FF_EACH (access, function->accesses)
+        count += (access->flags & FF_ACCESS_LAST_USE) != 0;
+    return count;
+}
+
+/* llc moves what slots it can into spare AGPRs or VGPRs, each whole or not at all. So up to a slot's worth of
+ * registers may stay unused, and a smaller saving may turn into a loss. */
+static uint64_t uncertain_bytes(const ff_function_t *function) {
+    int64_t largest = DWORD;
+    if (ff_gpu_describe(function->properties.gpu).has_agprs &&
+        function->properties.stage == FF_STAGE_VGPR_SPILLS)
+        FF_EACH (object, function->objects)
+            if (object->type == FF_OBJECT_SPILL_SLOT && ff_object_is_loose(object))
+                largest = MAX(largest, object->size);
+    return (uint64_t)largest - DWORD;
+}
+
+/* The pass on locals has made its own comparison. That on slots began with LLVM's answer. */
+static bool is_better(const ff_function_t *before, const ff_function_t *after, const ff_figures_t *figures) {
+    if (before->properties.stage == FF_STAGE_LOCALS)
+        return !ff_function_is_untouched(after, before);
+    return figures->frame_after + uncertain_bytes(after) < figures->frame_before ||
+           count_last_uses(after) < count_last_uses(before);
+}
+
+ff_function_t *ff_rewrite_find(const ff_function_t *before, uint32_t options, GError **error) {
+    if (!ff_function_validate(before, error))
+        return NULL;
+    ff_recipe_t recipe = ff_recipe_of_plugin();
+    recipe.options |= options;
+    g_autoptr(ff_function_t) after = ff_function_copy(before);
+    g_autoptr(ff_result_t) result = ff_result_new();
+    ff_run_passes(after, recipe, result);
+    bool is_taken = is_better(before, after, &result->figures) && ff_function_validate(after, error) &&
+                    check_rewrite(before, after, error);
+    return is_taken ? g_steal_pointer(&after) : NULL;
 }
 
 bool ff_rewrite_was_applied(const ff_function_t *rewrite, ff_function_t *reread) {

@@ -7,12 +7,12 @@
 
 #include "proto/recipe.h"
 
-/* What the plugin asks for. LLVM's own passes still join the copies and lower the SGPR spills. */
-ff_recipe_t ff_plugin_recipe(void);
-
-/* Steps 1 and 2. The instructions of the rewrite that have an origin keep their order, block, opcode and
- * shape. Only in stage `locals` are any new, and those have no memory operands. */
-bool ff_rewrite_accept(const ff_function_t *before, const ff_function_t *after, GError **error);
+/* Runs the plugin's recipe with further `options`, and takes steps 1 and 2. NULL with no error if LLVM's own
+ * answer is as good.
+ *
+ * The instructions of the rewrite that have an origin keep their order, block, opcode and shape. Only in
+ * stage `locals` are any new, and those have no memory operands. */
+ff_function_t *ff_rewrite_find(const ff_function_t *before, uint32_t options, GError **error);
 
 /* Step 3. `reread` numbers names, symbols and objects as `rewrite` does. It is changed. */
 bool ff_rewrite_was_applied(const ff_function_t *rewrite, ff_function_t *reread);

@@ -1,7 +1,9 @@
 // Makes a MachineFunction into a rewrite that ff_rewrite_accept() has passed.
 #pragma once
 
+#include "tools/plugin/debug_locations.hpp"
 #include "tools/plugin/numbering.hpp"
+#include "tools/plugin/target.hpp"
 
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineInstrBuilder.h>
@@ -39,6 +41,10 @@ class Writer {
             writeBlock(block, before.blocks[index].instructions.first, after.blocks[index].instructions);
     }
 
+    llvm::ArrayRef<ShiftedDebugValue> debugValuesToShift() const {
+        return debugValues;
+    }
+
   private:
     llvm::MachineFunction &target;
     llvm::MachineFrameInfo &frame = target.getFrameInfo();
@@ -49,6 +55,7 @@ class Writer {
     llvm::SlotIndexes *indexes;
     llvm::DenseMap<uint32_t, unsigned> newOpcodes;             // by name
     std::vector<const llvm::TargetRegisterClass *> newClasses; // of each new virtual register
+    std::vector<ShiftedDebugValue> debugValues;
 
     bool findOpcode(uint32_t name) {
         llvm::StringRef wanted = after.names[name];
@@ -78,25 +85,16 @@ class Writer {
         return numbering.objects()[object].frameIndex;
     }
 
-    void putInLocalBlock(int index, const ff_object_t &object) {
-        frame.mapLocalFrameObject(index, object.offset);
-        frame.setLocalFrameSize(std::max(frame.getLocalFrameSize(), object.offset + object.size));
-        frame.setLocalFrameMaxAlign(std::max(frame.getLocalFrameMaxAlign(), llvm::Align(object.alignment)));
-        frame.setUseLocalStackAllocationBlock(true);
-    }
-
     void writeObject(uint32_t index) {
         const ff_object_t &object = after.objects[index];
-        if (index >= FF_COUNT(before.objects))
-            numbering.addObject(frame.CreateSpillStackObject(object.size, llvm::Align(object.alignment)),
-                                false);
-        if (object.flags & FF_OBJECT_REMOVED) {
+        if (index >= FF_COUNT(before.objects)) {
+            frame.CreateSpillStackObject(object.size, llvm::Align(object.alignment));
+            numbering.addNewObjects(frame);
+        } else if (object.flags & FF_OBJECT_REMOVED) {
             frame.RemoveStackObject(frameIndex(index));
-        } else if (ff_object_is_loose(&object) && object.type == FF_OBJECT_SPILL_SLOT) {
+        } else if (ff_object_is_loose(&object) && object.size > 0) {
             frame.setObjectSize(frameIndex(index), object.size);
             frame.setObjectAlignment(frameIndex(index), llvm::Align(object.alignment));
-        } else if (object.flags & ~before.objects[index].flags & FF_OBJECT_LOCAL_OFFSET) {
-            putInLocalBlock(frameIndex(index), object);
         }
     }
 
@@ -132,6 +130,8 @@ class Writer {
         llvm::MachineMemOperand::Flags flags = old.getFlags();
         if (!(access.flags & FF_ACCESS_INVARIANT))
             flags &= ~llvm::MachineMemOperand::MOInvariant;
+        if (!(access.flags & FF_ACCESS_LAST_USE))
+            flags &= ~lastUseFlag(opcodes);
         return target.getMachineMemOperand(
             pointer, flags, old.getMemoryType(), llvm::Align(access.base_alignment), claims, old.getRanges(),
             old.getSyncScopeID(), old.getSuccessOrdering(), old.getFailureOrdering());
@@ -142,6 +142,10 @@ class Writer {
         for (auto [position, operand] : llvm::enumerate(part(after.operands, instruction.operands)))
             if (!ff_operands_equal(ff_operand_at(&before, &old, position), &operand))
                 writeOperand(to.getOperand(position), operand);
+        if (to.isNonListDebugValue() && to.getOperand(0).isFI())
+            if (const ff_object_t &named = after.objects[ff_operand_at(&before, &old, 0)->value];
+                named.host && named.offset)
+                debugValues.push_back({&to, named.offset});
         llvm::SmallVector<llvm::MachineMemOperand *, 2> accesses(to.memoperands());
         for (auto [position, access] : llvm::enumerate(part(after.accesses, instruction.accesses)))
             if (!ff_accesses_equal(&before.accesses[old.accesses.first + position], &access))
@@ -162,23 +166,7 @@ class Writer {
         }
     }
 
-    // gfx12 may discard what a slot's last restore has read. Without the save that wrote it back, that
-    // restore is no longer the last.
-    void forgetLastUse(llvm::MachineInstr &restore) const {
-        llvm::MachineMemOperand::Flags lastUse = llvm::MachineMemOperand::MONone;
-        for (auto [flag, name] : opcodes.getSerializableMachineMemOperandTargetFlags())
-            if (llvm::StringRef(name) == "amdgpu-last-use")
-                lastUse = flag;
-        llvm::SmallVector<llvm::MachineMemOperand *, 2> accesses(restore.memoperands());
-        for (llvm::MachineMemOperand *&access : accesses)
-            access = target.getMachineMemOperand(access, access->getFlags() & ~lastUse);
-        restore.setMemRefs(target, accesses);
-    }
-
     void remove(llvm::MachineInstr &instruction) {
-        llvm::MachineBasicBlock &block = *instruction.getParent();
-        if (instruction.mayStore() && instruction.getIterator() != block.instr_begin())
-            forgetLastUse(*llvm::prev_nodbg(instruction.getIterator(), block.instr_begin()));
         if (indexes)
             indexes->removeSingleMachineInstrFromMaps(instruction);
         instruction.eraseFromBundle();

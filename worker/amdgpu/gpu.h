@@ -4,6 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    FF_BASE_ALIGNMENT = 4,    /* on gfx11, an SGPR and a VGPR must not carry out of the low two bits */
+    FF_SHORTEST_REACH = 2047, /* of any GPU's immediate offsets */
+};
+
 typedef struct {
     uint32_t generation;      /* 9 for gfx90a, 10 for gfx1030; 0 if we do not know the GPU */
     bool has_agprs;           /* llc may then keep a spill slot in registers, and ignore offsets into it */

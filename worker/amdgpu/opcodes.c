@@ -8,6 +8,15 @@ static const struct {
     {"PHI", FF_OP_ALU},
     {"REG_SEQUENCE", FF_OP_ALU},
     {"INSERT_SUBREG", FF_OP_ALU},
+    {"SI_IF", FF_OP_ALU},
+    {"SI_IF_BREAK", FF_OP_ALU},
+    {"SI_ELSE", FF_OP_ALU},
+    {"SI_LOOP", FF_OP_ALU},
+    {"SI_END_CF", FF_OP_ALU},
+    {"SI_WHOLE_WAVE_FUNC_SETUP", FF_OP_SET_UP},
+    {"SI_INIT_EXEC", FF_OP_SET_UP},
+    {"SI_INIT_EXEC_FROM_INPUT", FF_OP_SET_UP},
+    {"SI_INIT_WHOLE_WAVE", FF_OP_SET_UP},
     {"IMPLICIT_DEF", FF_OP_IMPLICIT_DEF},
     {"LIFETIME_START", FF_OP_LIFETIME_START},
     {"LIFETIME_END", FF_OP_LIFETIME_END},
@@ -137,12 +146,28 @@ static ff_scratch_form_t describe_scratch(const char *name) {
                                .immediate = 2};
 }
 
+static bool compares(const char *name) {
+    return is_alu(name) &&
+           (after_prefix(name + 2, "CMP") || after_prefix(name + 2, "SUB") || after_prefix(name + 2, "XOR"));
+}
+
+static ff_exec_write_t describe_exec_write(const char *name) {
+    if (after_prefix(name, "S_OR_"))
+        return FF_EXEC_REJOINS;
+    if (after_prefix(name, "S_WQM_"))
+        return FF_EXEC_FILLS_QUADS;
+    return after_prefix(name, "S_AND") || after_prefix(name, "V_CMPX") ? FF_EXEC_NARROWS : FF_EXEC_SETS;
+}
+
 ff_opcode_t ff_opcode_describe(const char *name) {
     ff_opcode_t opcode = describe_effect(name);
     if (opcode.kind == FF_OP_LOAD || opcode.kind == FF_OP_STORE)
         opcode.scratch = describe_scratch(name);
     opcode.flow = describe_flow(name);
     opcode.moves_within = describe_move(name);
+    opcode.exec_write = describe_exec_write(name);
+    opcode.compares = compares(name);
+    opcode.branches_on_exec = after_prefix(name, "S_CBRANCH_EXEC") != NULL;
     opcode.is_phi = g_str_equal(name, "PHI");
     return opcode;
 }

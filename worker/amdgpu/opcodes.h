@@ -21,6 +21,7 @@ typedef enum {
     FF_OP_ENTER_STRICT, /* switches on waiting lanes, until FF_OP_EXIT_STRICT */
     FF_OP_EXIT_STRICT,
     FF_OP_ASM_GOTO, /* may leave its block, though it is no terminator */
+    FF_OP_SET_UP,   /* sets exec for the whole function, and so must open it */
 } ff_op_kind_t;
 
 /* Which lanes a save or a restore moves. */
@@ -42,6 +43,14 @@ typedef enum {
     FF_BANK_VECTOR,
 } ff_bank_t;
 
+/* What an opcode does to the active lanes where it writes exec. */
+typedef enum {
+    FF_EXEC_SETS, /* may switch any on or off */
+    FF_EXEC_NARROWS,
+    FF_EXEC_REJOINS,     /* switches on those that a branch left waiting */
+    FF_EXEC_FILLS_QUADS, /* switches on the helper lanes of a pixel shader */
+} ff_exec_write_t;
+
 /* How a load or store that can address the frame does so. */
 typedef struct {
     ff_bank_t bank;    /* of the register that may stand for an object; FF_BANK_NONE for other opcodes */
@@ -59,6 +68,9 @@ typedef struct {
     uint32_t stored_operand;
     ff_scratch_form_t scratch;
     ff_bank_t moves_within; /* of a plain move of 32 or 64 bits: definition, source, and for VGPRs exec */
+    ff_exec_write_t exec_write;
+    bool branches_on_exec;
+    bool compares; /* or subtracts: its result tells whether two values differ */
     bool is_phi;
     bool keeps_half; /* a load of 16 bits, which takes the other 16 from an operand */
 } ff_opcode_t;

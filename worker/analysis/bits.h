@@ -71,6 +71,13 @@ static inline void ff_bits_intersect(ff_bits_t to, ff_bits_t from) {
         to.words[word] &= from.words[word];
 }
 
+static inline bool ff_bits_overlap(ff_bits_t a, ff_bits_t b) {
+    for (uint32_t word = 0; word < a.word_count; word++)
+        if (a.words[word] & b.words[word])
+            return true;
+    return false;
+}
+
 /* The least member that is not below `from`, or FF_NONE. */
 static inline uint32_t ff_bits_next(ff_bits_t bits, uint32_t from) {
     uint64_t wanted = UINT64_MAX << from % 64;

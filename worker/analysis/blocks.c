@@ -1,6 +1,6 @@
 #include "worker/analysis/blocks.h"
 
-static bool writes_exec(const ff_function_t *function, const ff_instruction_t *instruction) {
+bool ff_writes_exec(const ff_function_t *function, const ff_instruction_t *instruction) {
     FF_EACH_IN (operand, function->operands, instruction->operands)
         if (operand->kind == FF_OPERAND_PHYSREG && (operand->flags & FF_OPERAND_DEF) &&
             ff_physregs_overlap((ff_physreg_t)operand->value, FF_EXEC))
@@ -23,7 +23,7 @@ uint32_t ff_after_exec_restore(const ff_job_t *job, uint32_t block) {
         const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
         if (opcode->flow != FF_FLOW_ON || ff_is_in_bundle(job->function, index))
             break;
-        if (writes_exec(job->function, instruction))
+        if (ff_writes_exec(job->function, instruction))
             position = index + 1;
         else if (!ignores_exec(opcode))
             break;
@@ -44,6 +44,13 @@ uint32_t ff_first_terminator(const ff_job_t *job, uint32_t block) {
         else if (opcode->kind != FF_OP_DEBUG)
             break;
     }
+    return position;
+}
+
+uint32_t ff_after_set_up(const ff_job_t *job) {
+    uint32_t position = job->function->blocks[0].instructions.count;
+    while (position > 0 && ff_kind_of(job, &job->function->instructions[position - 1]) != FF_OP_SET_UP)
+        position--;
     return position;
 }
 

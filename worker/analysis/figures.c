@@ -43,13 +43,18 @@ uint64_t ff_frame_bytes(const ff_function_t *function) {
 }
 
 /* Where saves write parts of a slot, its separate lives can seem to conflict more than it does as a whole. */
-static ff_lives_t frame_lives(const ff_job_t *job, const ff_spills_t *spills, uint64_t *peak) {
-    bool of_locals = job->function->properties.stage == FF_STAGE_LOCALS;
-    ff_lives_t whole = of_locals ? ff_local_lives(job) : ff_slot_lives(job, spills, FF_STACK_DEFAULT);
+static ff_lives_t frame_lives(const ff_job_t *job, uint64_t *peak) {
+    if (job->function->properties.stage == FF_STAGE_LOCALS) {
+        ff_lives_t locals = ff_local_lives(job);
+        *peak = ff_find_peak(job->arena, &locals).bytes;
+        return locals;
+    }
+    ff_spills_t spills = ff_find_spills(job);
+    ff_lives_t whole = ff_slot_lives(job, &spills, FF_STACK_DEFAULT);
     *peak = ff_find_peak(job->arena, &whole).bytes;
-    if (of_locals || whole.count == 0)
+    if (whole.count == 0)
         return whole;
-    ff_lives_t split = ff_split_slot_lives(job, spills, FF_STACK_DEFAULT);
+    ff_lives_t split = ff_split_slot_lives(job, &spills, FF_STACK_DEFAULT);
     uint64_t split_peak = ff_find_peak(job->arena, &split).bytes;
     if (split_peak > *peak)
         return whole;
@@ -58,22 +63,20 @@ static ff_lives_t frame_lives(const ff_job_t *job, const ff_spills_t *spills, ui
 }
 
 ff_lives_t ff_frame_lives(const ff_job_t *job) {
-    ff_spills_t spills = ff_find_spills(job);
     uint64_t peak = 0;
-    return frame_lives(job, &spills, &peak);
+    return frame_lives(job, &peak);
 }
 
 uint64_t ff_frame_bound(const ff_job_t *job) {
     const ff_function_t *function = job->function;
     if (!function->objects)
         return 0;
-    ff_spills_t spills = ff_find_spills(job);
     uint64_t bytes = 0;
-    ff_lives_t lives = frame_lives(job, &spills, &bytes);
+    ff_lives_t lives = frame_lives(job, &bytes);
     for (uint32_t index = 0; index < FF_COUNT(function->objects); index++) {
         const ff_object_t *object = &function->objects[index];
         if (is_in_memory(object) && ff_object_is_loose(object) && lives.member_of[index] == FF_NONE &&
-            !ff_slot_is_unused(job, &spills, index))
+            !ff_bits_has(lives.unused, index))
             bytes += (uint64_t)object->size;
     }
     return bytes + (uint64_t)placed_bytes(function);

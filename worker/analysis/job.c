@@ -3,6 +3,7 @@
 ff_job_t ff_job_new(ff_arena_t *arena, ff_function_t *function, ff_recipe_t recipe) {
     ff_job_t job = {
         .function = function,
+        .gpu = ff_gpu_describe(function->properties.gpu),
         .options = recipe.options,
         .effort = recipe.effort,
         .arena = arena,

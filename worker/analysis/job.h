@@ -3,14 +3,16 @@
 
 #include "proto/recipe.h"
 #include "proto/result.h"
+#include "worker/amdgpu/gpu.h"
 #include "worker/amdgpu/opcodes.h"
 #include "worker/analysis/cfg.h"
 
 typedef struct {
     ff_function_t *function;
+    ff_gpu_t gpu;
     uint32_t options; /* FF_OPTION_* */
     uint32_t effort;
-    bool locals_are_placed;
+    bool locals_are_done; /* local stack allocation has left nothing for stack colouring */
     ff_result_t *result;
     ff_arena_t *arena;
     ff_cfg_t cfg;

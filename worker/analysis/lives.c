@@ -8,6 +8,7 @@ ff_lives_t ff_lives_begin(const ff_job_t *job) {
         .members = FF_NEW(job->arena, ff_member_t, objects),
         .member_of = ff_arena_indices(job->arena, objects),
         .left_alone = FF_NEW(job->arena, const char *, objects),
+        .unused = ff_bits_new(job->arena, objects),
     };
 }
 
@@ -27,38 +28,6 @@ void ff_lives_admit(const ff_job_t *job, ff_lives_t *lives, uint32_t object, con
     lives->member_of[object] = lives->count;
     const ff_object_t *whole = &job->function->objects[object];
     lives->members[lives->count++] = (ff_member_t){object, 0, whole->size, whole->alignment};
-}
-
-void ff_lives_close_membership(const ff_job_t *job, ff_lives_t *lives) {
-    lives->conflicts = ff_bit_matrix_new(job->arena, lives->count, lives->count);
-}
-
-/* Swaps the two off-diagonal quarters of each square, for squares of 64 bits down to 2. */
-static void transpose(uint64_t tile[64]) {
-    uint64_t low = UINT32_MAX;
-    for (uint32_t half = 32; half > 0; half /= 2, low ^= low << half) {
-        for (uint32_t row = 0; row < 64; row = (row + half + 1) & ~half) {
-            uint64_t differing = (tile[row] >> half ^ tile[row + half]) & low;
-            tile[row] ^= differing << half;
-            tile[row + half] ^= differing;
-        }
-    }
-}
-
-/* By tiles, as thousands of objects that are all in use together have too many conflicts to visit singly. */
-void ff_lives_finish(ff_lives_t *lives) {
-    for (uint32_t top = 0; top < lives->count; top += 64) {
-        for (uint32_t left = 0; left < lives->count; left += 64) {
-            uint64_t tile[64] = {0};
-            for (uint32_t row = top; row < MIN(top + 64, lives->count); row++)
-                tile[row - top] = ff_row(lives->conflicts, row).words[left / 64];
-            transpose(tile);
-            for (uint32_t row = left; row < MIN(left + 64, lives->count); row++)
-                ff_row(lives->conflicts, row).words[top / 64] |= tile[row - left];
-        }
-    }
-    for (uint32_t member = 0; member < lives->count; member++)
-        ff_bits_remove(ff_row(lives->conflicts, member), member);
 }
 
 const uint32_t *ff_members_by_size(const ff_job_t *job, const ff_lives_t *lives) {

@@ -2,6 +2,7 @@
 
 #include "worker/amdgpu/calls.h"
 #include "worker/analysis/blocks.h"
+#include "worker/analysis/exec.h"
 
 enum {
     DEEPEST_WEIGHED_LOOP = 10,
@@ -66,7 +67,7 @@ static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, bool in_str
 }
 
 /* llc closes a strict region in the block that opens it. */
-static void scan_block(const ff_job_t *job, uint32_t block, ff_spills_t *found) {
+static void scan_block(const ff_job_t *job, uint32_t block, ff_bits_t skipped, ff_spills_t *found) {
     const ff_function_t *function = job->function;
     bool in_strict_mode = false;
     bool may_have_left = false;
@@ -84,6 +85,8 @@ static void scan_block(const ff_job_t *job, uint32_t block, ff_spills_t *found) 
             note_spill(&found->usage[spill.slot], opcode->spill_kind, in_strict_mode);
             if (may_have_left && spill.saves)
                 found->usage[spill.slot].obstacle = "inline assembly may jump past one of its saves";
+            spill.skips_lanes = spill.saves && opcode->spill_kind == FF_SPILL_ACTIVE_LANES &&
+                                ff_bits_has(skipped, spill.instruction);
             found->spills[found->all.count++] = spill;
         }
     }
@@ -99,9 +102,10 @@ ff_spills_t ff_find_spills(const ff_job_t *job) {
         .of_block = FF_NEW(job->arena, ff_range_t, arrlenu(function->blocks)),
         .usage = FF_NEW(job->arena, ff_slot_usage_t, arrlenu(function->objects)),
     };
+    ff_bits_t skipped = most ? ff_saves_that_lanes_skip(job) : (ff_bits_t){0};
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
         uint32_t first = found.all.count;
-        scan_block(job, block, &found);
+        scan_block(job, block, skipped, &found);
         found.of_block[block] = (ff_range_t){first, found.all.count - first};
     }
     return found;

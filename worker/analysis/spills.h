@@ -10,6 +10,7 @@ typedef struct {
     uint32_t offset;
     uint32_t bytes;
     bool saves;
+    bool skips_lanes; /* a save that leaves the earlier value in lanes which may be switched on again */
 } ff_spill_t;
 
 /* How one frame object is used. */

@@ -64,7 +64,7 @@ static demand_t demand_at_start(analysis_t *analysis, const block_t *block) {
             add_demand(analysis, &demand, (demand_t){halves_of(spill), index});
         } else if (demand.halves & halves_of(spill)) {
             ff_unite(analysis->parent, demand.spill, index);
-            demand.halves &= ~halves_of(spill);
+            demand.halves &= spill->skips_lanes ? UINT64_MAX : ~halves_of(spill);
         }
     }
     return demand;

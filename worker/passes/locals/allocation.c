@@ -1,12 +1,10 @@
-/* Local stack allocation: each local object gets an offset, and those never in use together may overlap.
+/* Local stack allocation: each local object gets an offset, and those never in use together share bytes.
  *
  * Needs the lifetime markers, and removes them. The objects become fixed ones, above the stack arguments,
- * since that is the only layout that llc reads back from MIR. Inside the compiler they go to the local block.
- */
+ * since that is the only layout that llc reads back from MIR. Inside the compiler they stay loose. */
 #include "proto/limits.h"
 #include "worker/analysis/figures.h"
 #include "worker/passes/locals/locals.h"
-#include "worker/passes/packer.h"
 #include "worker/passes/passes.h"
 
 enum {
@@ -16,7 +14,7 @@ enum {
 
 /* llc realigns the frame of a function that needs it, but not the fixed objects. A kernel's begin at 0. */
 static uint32_t object_that_realigns(const ff_job_t *job, const ff_lives_t *lives) {
-    if ((job->options & FF_OPTION_LOCAL_BLOCK) || (job->function->properties.flags & FF_FUNCTION_ENTRY))
+    if ((job->options & FF_OPTION_LOOSE_LOCALS) || (job->function->properties.flags & FF_FUNCTION_ENTRY))
         return FF_NONE;
     for (uint32_t member = 0; member < lives->count; member++)
         if (lives->members[member].alignment > STACK_POINTER_ALIGNMENT)
@@ -41,71 +39,67 @@ static const uint64_t *heat_of_members(const ff_job_t *job, const ff_lives_t *li
     return heat;
 }
 
-static ff_bits_t overlapping_objects(const ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
-    ff_bits_t overlapping = ff_bits_new(job->arena, FF_COUNT(job->function->objects));
-    const ff_spot_t *furthest = spots;
-    for (const ff_spot_t *spot = spots + 1; spot < spots + lives->count; spot++) {
-        if (spot->offset < furthest->end) {
-            ff_bits_add(overlapping, lives->members[spot->member].object);
-            ff_bits_add(overlapping, lives->members[furthest->member].object);
-        }
-        if (spot->end > furthest->end)
-            furthest = spot;
-    }
-    return overlapping;
-}
-
-static int64_t first_free_offset(const ff_job_t *job) {
-    return job->options & FF_OPTION_LOCAL_BLOCK ? ff_end_of_local_block(job->function)
-                                                : ff_end_of_fixed(job->function);
-}
-
-static ff_bits_t place_objects(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
+static void make_fixed(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
     uint32_t first_id = 0;
     FF_EACH (object, job->function->objects)
         if (object->flags & FF_OBJECT_FIXED)
             first_id = MAX(first_id, object->id + 1);
-    ff_bits_t placed = ff_bits_new(job->arena, FF_COUNT(job->function->objects));
     for (const ff_spot_t *spot = spots; spot < spots + lives->count; spot++) {
         ff_object_t *object = ff_member_object(job, lives, spot->member);
-        if (job->options & FF_OPTION_LOCAL_BLOCK) {
-            object->flags |= FF_OBJECT_LOCAL_OFFSET;
-        } else {
-            object->flags |= FF_OBJECT_FIXED | FF_OBJECT_ALIASED;
-            object->id = first_id + spot->member;
-        }
+        object->flags |= FF_OBJECT_FIXED | FF_OBJECT_ALIASED;
+        object->id = first_id + spot->member;
         object->offset = spot->offset;
-        ff_bits_add(placed, lives->members[spot->member].object);
     }
-    return placed;
+    ff_share_base_registers(job, lives, lives->members[spots[0].member].object);
+}
+
+static void leave_to_coloring(const ff_job_t *job, uint32_t object, const char *reason) {
+    ff_result_remark(job->result, object,
+                     "locals get no offsets, and can share only as whole objects: %%stack.%u %s",
+                     job->function->objects[object].id, reason);
+}
+
+static void allocate(ff_job_t *job, const ff_lives_t *lives) {
+    bool is_placed = !(job->options & FF_OPTION_LOOSE_LOCALS);
+    int64_t start = is_placed ? ff_end_of_fixed(job->function) : 0;
+    ff_packing_t packing = ff_find_packing(job, lives, heat_of_members(job, lives), start);
+    if (packing.end > FF_MAX_OBJECT_BYTES) {
+        ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
+        return;
+    }
+    ff_hosts_t hosts = ff_find_hosts(job, lives, packing.spots, is_placed);
+    if ((job->options & FF_OPTION_ONLY_IF_BETTER) && !ff_beats_llvm(job, lives, &hosts)) {
+        job->locals_are_done = true;
+        return;
+    }
+    uint32_t unmovable = ff_unmovable_object(job, &hosts);
+    if (unmovable != FF_NONE) {
+        leave_to_coloring(job, unmovable, "is named where no offset can be added");
+        return;
+    }
+    ff_lives_remark(job, lives);
+    ff_weaken_alias_info(job, &lives->addresses, hosts.shared);
+    ff_remove_markers(job, lives);
+    if (is_placed)
+        make_fixed(job, lives, packing.spots);
+    ff_move_into_hosts(job, &hosts);
+    job->locals_are_done = true;
 }
 
 void ff_allocate_locals(ff_job_t *job) {
     if (!job->function->objects)
         return;
     ff_lives_t lives = ff_local_lives(job);
-    if (lives.count == 0)
-        return;
     uint32_t realigning = object_that_realigns(job, &lives);
     if (realigning != FF_NONE) {
-        ff_result_remark(job->result, realigning,
-                         "locals get no offsets, and can share only as whole objects: %%stack.%u makes llc "
-                         "realign the frame",
-                         job->function->objects[realigning].id);
+        leave_to_coloring(job, realigning, "makes llc realign the frame");
         return;
     }
     if (job->options & FF_OPTION_NO_SHARING)
         for (uint32_t member = 0; member < lives.count; member++)
             ff_bits_fill(ff_row(lives.conflicts, member), lives.count);
-    ff_packing_t packing = ff_find_packing(job, &lives, heat_of_members(job, &lives), first_free_offset(job));
-    if (packing.end > FF_MAX_OBJECT_BYTES) {
-        ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
-        return;
-    }
-    ff_lives_remark(job, &lives);
-    ff_remove_markers(job);
-    ff_bits_t placed = place_objects(job, &lives, packing.spots);
-    ff_weaken_alias_info(job, overlapping_objects(job, &lives, packing.spots));
-    ff_share_base_registers(job, placed, lives.members[packing.spots[0].member].object);
-    job->locals_are_placed = true;
+    if (lives.count > 0)
+        allocate(job, &lives);
+    else if (job->options & FF_OPTION_ONLY_IF_BETTER) /* stack colouring would only remove the markers */
+        job->locals_are_done = ff_bits_next(lives.unused, 0) == FF_NONE;
 }

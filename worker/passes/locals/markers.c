@@ -1,7 +1,7 @@
-#include "proto/splice.h"
 #include "worker/passes/locals/locals.h"
+#include "worker/passes/removal.h"
 
-void ff_remove_markers(ff_job_t *job) {
+void ff_remove_markers(ff_job_t *job, const ff_lives_t *lives) {
     ff_function_t *function = job->function;
     ff_splice_t splice = {0};
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
@@ -13,4 +13,7 @@ void ff_remove_markers(ff_job_t *job) {
         }
     }
     ff_splice_apply(&splice, function);
+    FF_EACH_BIT (object, lives->unused)
+        function->objects[object].flags |= FF_OBJECT_REMOVED;
+    ff_forget_removed_objects(job);
 }

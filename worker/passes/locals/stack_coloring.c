@@ -6,7 +6,7 @@
 #include "worker/passes/passes.h"
 
 void ff_color_stack(ff_job_t *job) {
-    if (!job->function->objects || job->locals_are_placed)
+    if (!job->function->objects || job->locals_are_done)
         return;
     ff_lives_t lives = ff_local_lives(job);
     ff_lives_remark(job, &lives);
@@ -17,11 +17,14 @@ void ff_color_stack(ff_job_t *job) {
     const uint32_t *home_of = ff_first_of_colors(job, &lives, &coloring, by_size);
     ff_bits_t shared = ff_bits_new(job->arena, FF_COUNT(job->function->objects));
     for (uint32_t member = 0; member < lives.count; member++) {
-        uint32_t home = home_of[coloring.color_of[member]];
-        if (home != member)
-            ff_bits_add(shared, lives.members[home].object);
+        uint32_t home = lives.members[home_of[coloring.color_of[member]]].object;
+        if (home == lives.members[member].object)
+            continue;
+        ff_member_object(job, &lives, member)->host = home + 1;
+        ff_bits_add(shared, lives.members[member].object);
+        ff_bits_add(shared, home);
     }
-    ff_remove_markers(job);
+    ff_weaken_alias_info(job, &lives.addresses, shared);
+    ff_remove_markers(job, &lives);
     ff_merge_colors(job, &lives, &coloring, home_of);
-    ff_weaken_alias_info(job, shared);
 }

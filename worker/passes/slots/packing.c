@@ -3,7 +3,6 @@
  * The layout is cut into as many slots as it allows, since llc's scheduler and its hoisting of restores tell
  * accesses apart by slot. Per-lane and whole-wave webs always conflict, so they end up in different slots. */
 #include "proto/limits.h"
-#include "worker/amdgpu/gpu.h"
 #include "worker/passes/packer.h"
 #include "worker/passes/slots/slots.h"
 
@@ -17,11 +16,10 @@ typedef struct {
 
 /* A scalar spill has no offset operand, and llc ignores the operand where it spills to AGPRs. */
 static bool offsets_hold(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *webs) {
-    ff_gpu_t gpu = ff_gpu_describe(job->function->properties.gpu);
     for (uint32_t web = 0; web < webs->count; web++)
         if (spills->usage[webs->members[web].object].kind == FF_SPILL_SCALAR)
             return false;
-    return gpu.generation != 0 && !gpu.has_agprs;
+    return job->gpu.generation != 0 && !job->gpu.has_agprs;
 }
 
 static bool all_begin_their_slots(const ff_lives_t *webs) {

@@ -28,4 +28,5 @@ void ff_color_slots(ff_job_t *job) {
         color_stack_id(job, &spills, stack_id);
     if (!(job->function->properties.flags & FF_FUNCTION_RETURNS_TWICE))
         ff_remove_write_backs(job);
+    ff_clear_false_last_uses(job);
 }

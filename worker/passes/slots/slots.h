@@ -21,3 +21,6 @@ bool ff_repack_slots(ff_job_t *job, const ff_spills_t *spills, const ff_lives_t 
 
 /* write_backs.c: a save goes if it only writes back what the restore just before it read. */
 void ff_remove_write_backs(ff_job_t *job);
+
+/* last_uses.c: a restore loses its mark as the last use if another may read the same value. */
+void ff_clear_false_last_uses(ff_job_t *job);
