@@ -36,4 +36,10 @@ if(TARGET framefold-llvm)
     set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_links
         APPEND PROPERTY ENVIRONMENT
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
+    add_executable(dying-worker plugin/dying_worker.c)
+    target_link_libraries(dying-worker PRIVATE ff_worker_loop ff_broker)
+    add_executable(stopped-writer plugin/stopped_writer.c)
+    target_link_libraries(stopped-writer PRIVATE lmdb)
+    set_property(TEST e2e_plugin_faults APPEND PROPERTY ENVIRONMENT
+        DYING_WORKER=$<TARGET_FILE:dying-worker> STOPPED_WRITER=$<TARGET_FILE:stopped-writer>)
 endif()

@@ -51,7 +51,7 @@ static void save_pack(const char *root, const ff_function_t *function) {
     save_form(root, FF_FUZZ_UNIT, ff_unit_encode(unit, true));
 
     g_autofree char *path = g_build_filename(root, "seed" FF_PACK_SUFFIX, NULL);
-    g_autoptr(GBytes) member = ff_pack_member(unit);
+    g_autoptr(GBytes) member = ff_pack_member(unit, FF_PACK_SMALL);
     g_auto(ff_draft_t) draft = ff_draft_open(path);
     ff_pack_begin(&draft);
     ff_pack_add(&draft, member);

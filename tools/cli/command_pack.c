@@ -51,7 +51,7 @@ static void *make_member(uint32_t index, void *context) {
         return NULL;
     member_t *member = g_new(member_t, 1);
     member->unit = ff_input_load(input, &packing->reading.loader, NULL);
-    member->bytes = ff_pack_member(member->unit);
+    member->bytes = ff_pack_member(member->unit, FF_PACK_SMALL);
     FF_EACH (function, member->unit->functions)
         g_clear_pointer(&function->body, g_bytes_unref);
     return member;

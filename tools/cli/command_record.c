@@ -95,7 +95,7 @@ static bool add_stage(ff_draft_t *draft, const records_t *records, ff_stage_t st
             arrput(unit->functions, *function);
     if (!unit->functions)
         return false;
-    g_autoptr(GBytes) member = ff_pack_member(unit);
+    g_autoptr(GBytes) member = ff_pack_member(unit, FF_PACK_FAST);
     ff_pack_add(draft, member);
     arrfree(unit->functions); /* they were borrowed */
     return true;

@@ -5,6 +5,8 @@ enum {
     /* A batch is sent when it passes either. */
     BATCH_ENTRY_BYTES = 2 << 20,
     BATCH_BODY_BYTES = 32 << 20,
+
+    BODIES_AT_ONCE = 8,
 };
 
 typedef struct {
@@ -68,6 +70,41 @@ static bool send_body(const ff_label_writer_t *writer, uint32_t index, GError **
     return ff_label_ask(writer->session, FF_SERVICE_LABEL_KEEP, &call, &arena, error) != NULL;
 }
 
+typedef struct {
+    const ff_label_writer_t *writer;
+    uint32_t index;
+    GThread *thread; /* NULL if the body was sent without one */
+    GError *error;
+} sending_t;
+
+static void *send_one(void *data) {
+    sending_t *sending = data;
+    send_body(sending->writer, sending->index, &sending->error);
+    return NULL;
+}
+
+/* A call blocks, and the plugin's deadline has no room for a round trip for each of thirty bodies. */
+static bool send_bodies(const ff_label_writer_t *writer, const uint32_t *indices, size_t count,
+                        GError **error) {
+    sending_t sendings[BODIES_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        sendings[i] = (sending_t){.writer = writer, .index = indices[i]};
+        sendings[i].thread = g_thread_try_new("ff-body", send_one, &sendings[i], NULL);
+        if (!sendings[i].thread)
+            send_one(&sendings[i]);
+    }
+    bool are_sent = true;
+    for (size_t i = 0; i < count; i++) {
+        if (sendings[i].thread)
+            g_thread_join(sendings[i].thread);
+        if (sendings[i].error) {
+            g_propagate_error(are_sent ? error : NULL, sendings[i].error);
+            are_sent = false;
+        }
+    }
+    return are_sent;
+}
+
 static bool send_batch(const ff_label_writer_t *writer, GError **error) {
     g_auto(ff_arena_t) arena = {0};
     Framefold__LabelCall call = ff_label_call(writer->label);
@@ -80,8 +117,8 @@ static bool send_batch(const ff_label_writer_t *writer, GError **error) {
     }
     const Framefold__LabelReply *reply =
         ff_label_ask(writer->session, FF_SERVICE_LABEL_WRITE, &call, &arena, error);
-    for (size_t i = 0; reply && i < reply->n_wanted; i++)
-        if (!send_body(writer, reply->wanted[i], error))
+    for (size_t i = 0; reply && i < reply->n_wanted; i += BODIES_AT_ONCE)
+        if (!send_bodies(writer, reply->wanted + i, MIN(reply->n_wanted - i, BODIES_AT_ONCE), error))
             return false;
     return reply != NULL;
 }

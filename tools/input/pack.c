@@ -9,7 +9,6 @@
 
 enum {
     FORMAT_VERSION = 1,
-    COMPRESSION_LEVEL = 6,
 };
 
 static const char magic[16] = "framefold pack\n";
@@ -21,9 +20,9 @@ static void write_number(ff_draft_t *draft, uint32_t number) {
     ff_draft_write(draft, &little, sizeof little);
 }
 
-GBytes *ff_pack_member(const ff_unit_t *unit) {
+GBytes *ff_pack_member(const ff_unit_t *unit, ff_pack_level_t level) {
     g_autoptr(GBytes) message = ff_unit_encode(unit, true);
-    return ff_zstd_compress(message, COMPRESSION_LEVEL);
+    return ff_zstd_compress(message, level);
 }
 
 void ff_pack_begin(ff_draft_t *draft) {

@@ -9,8 +9,14 @@
 
 /* Writing: begin, add any number of members, and end. ---------------------------------------------------- */
 
+/* Levels of zstd. */
+typedef enum {
+    FF_PACK_FAST = 3, /* for a compiler that is waiting */
+    FF_PACK_SMALL = 6,
+} ff_pack_level_t;
+
 /* The slow half of adding a unit, which any thread may do. */
-GBytes *ff_pack_member(const ff_unit_t *unit);
+GBytes *ff_pack_member(const ff_unit_t *unit, ff_pack_level_t level);
 
 void ff_pack_begin(ff_draft_t *draft);
 void ff_pack_add(ff_draft_t *draft, GBytes *member);
