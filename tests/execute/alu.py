@@ -72,7 +72,8 @@ LOGIC: dict[str, Function] = {
     "andn1": lambda a, b: ~a & b,
 }
 # Operations whose sources all have the type that ends the name.
-UNIFORM: dict[str, Function] = LOGIC | {
+UNIFORM: dict[str, Function] = {
+    **LOGIC,
     "mov": lambda a: a,
     "add": operator.add,
     "sub": operator.sub,

@@ -7,8 +7,8 @@ from addresses import IMAGE
 from alu import M32
 from errors import Unsupported
 
-ET_REL, SHT_SYMTAB, SHT_RELA, SHT_NOBITS, SHF_ALLOC = 1, 2, 4, 8, 2
-REL64, REL32_LO, REL32_HI = 5, 10, 11
+ET_REL, SHT_SYMTAB, SHT_RELA, SHT_NOBITS, SHT_REL, SHF_ALLOC = 1, 2, 4, 8, 9, 2
+ABS32_LO, ABS32_HI, REL64, REL32_LO, REL32_HI = 1, 2, 5, 10, 11
 
 
 class Section(NamedTuple):
@@ -63,7 +63,11 @@ class CodeObject:
         if entry not in defined:
             raise Unsupported(f"the object defines no {entry}")
         self.entry = IMAGE + defined[entry][0]
-        self.end = self.entry + defined[entry][1]
+        # A shader that returns values runs on into an epilogue, which the driver would append.
+        end = sum(defined[entry])
+        self.epilogue = (
+            None if any(start == end and size for start, size in defined.values()) else IMAGE + end
+        )
         self.descriptor: Descriptor | None = None
         if f"{entry}.kd" in defined:
             self.descriptor = Descriptor(
@@ -72,11 +76,7 @@ class CodeObject:
             self.scratch = self.descriptor.scratch
             self.wave_size = 32 if self.descriptor.properties >> 10 & 1 else 64
         else:
-            self.scratch = (
-                metadata_number(file, ".stack_frame_size_in_bytes")
-                or metadata_number(file, ".scratch_memory_size")
-                or 0
-            )
+            self.scratch = metadata_number(file, ".scratch_memory_size") or 0
             self.wave_size = metadata_number(file, ".wavefront_size") or (32 if self.generation >= 10 else 64)
 
     def contents(self, section: Section) -> bytes:
@@ -103,17 +103,21 @@ class CodeObject:
 
     def relocate(self, symbols: list[Symbol]) -> None:
         for section in self.sections:
-            if section.type != SHT_RELA:
+            if section.type not in (SHT_REL, SHT_RELA):
                 continue
             target = self.sections[section.info]
             if not (section.flags | target.flags) & SHF_ALLOC:  # debug information
                 continue
-            for offset, how, symbol, addend in struct.iter_unpack("<QIIq", self.contents(section)):
+            layout = "<QIIq" if section.type == SHT_RELA else "<QII"
+            for offset, how, symbol, *given in struct.iter_unpack(layout, self.contents(section)):
                 if how == REL64:  # from a descriptor to its kernel, which we find by name
                     continue
-                if how not in (REL32_LO, REL32_HI) or (address := symbols[symbol].address) is None:
+                if (
+                    how not in (ABS32_LO, ABS32_HI, REL32_LO, REL32_HI)
+                    or (address := symbols[symbol].address) is None
+                ):
                     raise Unsupported(f"relocation {how}, or an undefined symbol")
                 place = target.address + offset
-                struct.pack_into(
-                    "<I", self.image, place, address + addend - place >> 32 * (how == REL32_HI) & M32
-                )
+                (addend,) = given or struct.unpack_from("<i", self.image, place)
+                value = address + addend + (IMAGE if how in (ABS32_LO, ABS32_HI) else -place)
+                struct.pack_into("<I", self.image, place, value >> 32 * (how in (ABS32_HI, REL32_HI)) & M32)

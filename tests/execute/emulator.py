@@ -65,7 +65,7 @@ def run(*waves: Wave) -> None:
     """Runs waves of one object, each until it ends, or returns to address 0, or leaves a shader for its epilogue."""
     steps: dict[int, tuple[Step, int]] = {}
     for wave in waves:
-        ends = (0,) if wave.code.descriptor else (0, wave.code.end)
+        ends = (0,) if wave.code.descriptor else (0, wave.code.epilogue)
         for _ in range(STEP_LIMIT):
             if wave.pc in ends:
                 break

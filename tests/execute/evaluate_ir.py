@@ -4,7 +4,7 @@ import struct
 
 import ir_tree as ir
 from alu import M32
-from trials import INPUTS, LANES, PIXELS, WORDS, Input
+from trials import INPUTS, LANES, SHADER_LANES, WORDS, Input
 
 Pointer = tuple[str, int]  # a local, and a word in it
 
@@ -71,7 +71,7 @@ class Lane:
                 self.live[local] = {}
             case ir.Marker(local, False):
                 self.live.pop(local, None)
-            case ir.Mix(variable, value):
+            case ir.Mix(variable, value) | ir.WholeWaveCall(variable, value):
                 self.mix(variable, self.value(value))
             case ir.Point(pointer, place, condition) if self.value(condition) & 1:
                 self.pointers[pointer] = self.address(place)
@@ -97,8 +97,8 @@ class Evaluation:
 
     def __init__(self, tree: ir.Tree, given: Input, omitted: set[ir.Statement]) -> None:
         self.omitted, self.out = omitted, [0] * WORDS
-        self.shown = PIXELS if tree.pixel else range(LANES)
-        numbers = {lane & ~3 | n for lane in PIXELS for n in range(4)} if tree.pixel else range(LANES)
+        self.shown = SHADER_LANES if tree.shader else range(LANES)
+        numbers = {lane & ~3 | n for lane in SHADER_LANES for n in range(4)} if tree.pixel else self.shown
         self.run(tree.body, [Lane(tree, given, number) for number in numbers])
 
     def run(self, body: list[ir.Statement], lanes: list[Lane]) -> None:

@@ -18,6 +18,7 @@ FLAGS = {
 FLAGS["-stackcoloring-lifetime-start-on-first-use=0"] = 0.9
 WIDE = "w"  # a vector that is too wide for a buffer store
 Body = list[ir.Statement]
+Maker = Callable[[], Body]
 
 
 class Generator:
@@ -32,12 +33,17 @@ class Generator:
         ]
         vectors = {f"w{n}": r.choice([2, 3, 4, 4]) for n in range(4 if spills else 1)}
         vectors[WIDE] = 8
-        self.tree = ir.Tree(
-            pixel, not pixel and r.random() < 0.25, r.choice([24, 32]) if pixel else 48, flags, vectors
-        )
+        forms = {
+            "addresses": ["kernel"] * 3 + ["called"],
+            "pixel": ["ps"],
+            "whole-wave": ["kernel", "called", "cs"],
+        }
+        if kind == "whole-wave":  # so few registers for spilt SGPRs that they spill in turn
+            flags.append(f"-amdgpu-num-vgprs-for-wwm-alloc={r.randint(1, 3)}")
+        self.tree = ir.Tree(r.choice(forms[kind]), 32 if pixel else 48, flags, vectors)
         self.lengths = r.choice([[16, 32, 64], [64, 128, 256], [1, 2, 5, 16, 40, 130, 700, 1100]])
         self.ways = ["plain", "plain", "volatile"] + [
-            way for way in ("flat", "call") if not pixel and r.random() < 0.25
+            way for way in ("flat", "call") if not self.tree.shader and r.random() < 0.25
         ]
         self.budget = self.depth = 0
         self.crossing = kind != "addresses"  # whether lanes may read each other here
@@ -45,33 +51,32 @@ class Generator:
         self.live = [self.spare]
         self.written = [ir.Place(self.spare.name)]
 
-        memory = [self.scope, self.store, self.load, self.load]
-        memory += [
-            x
-            for x in (
-                self.carry,
-                self.carry,
-                self.point,
-                self.park,
-                self.compare,
-                self.arms,
-                self.unused,
-                self.restart,
-                self.staggered,
-            )
-            if r.random() < 0.5
+        optional: list[Maker] = [
+            self.carry,
+            self.carry,
+            self.point,
+            self.park,
+            self.compare,
+            self.arms,
+            self.unused,
+            self.restart,
+            self.staggered,
         ]
-        self.kinds: list[Callable[[], Body]] = [
-            self.output,
-            *(x for x in (self.branch, self.loop) if r.random() < 0.6),
-        ]
-        self.kinds += memory if kind == "addresses" or r.random() < 0.3 else []
-        self.kinds += [self.hold, self.hold, self.change, self.clobber, self.neighbour] * spills
-        self.outermost = {
+        self.kinds: list[Maker] = [self.output]
+        self.kinds += [maker for maker in (self.branch, self.loop) if r.random() < 0.6]
+        if kind == "addresses" or r.random() < 0.3:
+            self.kinds += [self.scope, self.store, self.load, self.load]
+            self.kinds += [maker for maker in optional if r.random() < 0.5]
+        if spills:
+            self.kinds += [self.hold, self.hold, self.change, self.clobber, self.neighbour]
+        if self.tree.form == "cs":  # HSA has no whole-wave functions
+            self.kinds += [self.whole_wave_call] * 2
+        outermost: dict[str, list[Maker]] = {
             "addresses": [self.scope, self.scope, self.carry],
             "pixel": [self.hold, self.change_in_exact],
             "whole-wave": [self.hold_scalars, self.hold_scalars, self.hold],
-        }[kind]
+        }
+        self.outermost = outermost[kind]
 
     def local(self, marked: bool = True, length: int = 0) -> ir.Local:
         alignment = self.random.choice([4, 4, 4, 4, 16, 64])
@@ -312,13 +317,24 @@ class Generator:
 
     def hold_scalars(self) -> Body:
         """SGPRs spill to lanes of VGPRs, and those spill with all their lanes, even under a narrow exec."""
-        widths = [self.random.choice([4, 8, 16, 16]) for _ in range(self.random.randint(2, 12))]
+        widths = [self.random.choice([4, 8, 16, 16]) for _ in range(self.random.randint(6, 18))]
         inner = [ir.Clobber("s", 36, 95), *self.clobber(), *self.statements(1, 2)]
         held = ir.HoldScalars(
             self.integer(), widths, inner if self.random.random() < 0.5 else inner + self.hold()
         )
         crosses = any(isinstance(x, (ir.Neighbour, ir.If, ir.Loop)) for x in held.body)
         return [held if crosses else ir.If(self.word(), [held], [])]
+
+    def whole_wave_call(self) -> Body:
+        """Its locals lie so far apart that they need base registers."""
+        r = self.random
+        shapes = [(r.randint(1400, 1600), 4), (r.randint(730, 760), 64), (r.randint(700, 729), 4)]
+        locals_ = [
+            ir.Local(f"far{n}", length, alignment, False) for n, (length, alignment) in enumerate(shapes)
+        ]
+        starts = [(local.name, local.length - r.randint(200, 250)) for local in locals_]
+        places = [ir.Place(name, start + n) for name, start in starts for n in range(2)]
+        return [ir.WholeWaveCall(self.integer(), self.integer(), locals_, places)]
 
     def statements(self, least: int, most: int) -> Body:
         self.depth += 1

@@ -52,7 +52,7 @@ class Generator:
         self.names = self.depth = self.loops = self.budget = 0
         self.straight = r.random() < 0.35  # one basic block, where the schedulers trust alias information
         always: list[Callable[[], None]] = [self.scope, self.store, self.load, self.load, self.output]
-        optional = [
+        optional: list[Callable[[], None]] = [
             self.assign,
             self.choose,
             self.copy,
@@ -61,7 +61,7 @@ class Generator:
             self.store,
             self.compare,
         ]
-        flow = (
+        flow: list[Callable[[], None]] = (
             []
             if self.straight
             else [self.branch, self.branch, self.loop, self.fill, self.call, self.leave, self.arms]
@@ -345,7 +345,8 @@ class Generator:
                     self.store(array)
         self.statements(r.randint(0, 2 if self.straight else 5))
         for array in self.arrays[outer:]:
-            r.choice([self.load, self.last_loads])(array)
+            endings: list[Callable[[Array], None]] = [self.load, self.last_loads]
+            r.choice(endings)(array)
         del self.arrays[outer:]
         self.depth -= 1
         self.emit("}")
@@ -353,9 +354,8 @@ class Generator:
     def statements(self, count: int) -> None:
         for _ in range(count):
             self.budget -= 1
-            self.random.choice(
-                self.kinds if self.budget > 0 and self.depth < 6 else [self.store, self.load]
-            )()
+            simple: list[Callable[[], None]] = [self.store, self.load]
+            self.random.choice(self.kinds if self.budget > 0 and self.depth < 6 else simple)()
 
     def body(self, scopes: int) -> None:
         self.emit("uint x0 = own[0], x1 = own[1], x2 = all[2], x3 = 3, late = 0;")

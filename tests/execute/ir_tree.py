@@ -164,6 +164,16 @@ class HoldScalars(Statement):
 
 
 @dataclass(eq=False)
+class WholeWaveCall(Statement):
+    """A whole-wave function stores the source to each place, and loads it from the first. That is mixed in."""
+
+    variable: str
+    source: str
+    locals: list[Local]
+    places: list[Place]
+
+
+@dataclass(eq=False)
 class If(Statement):
     condition: Value  # holds if odd
     then: list[Statement]
@@ -182,10 +192,17 @@ class Loop(Statement):
 
 @dataclass
 class Tree:
-    pixel: bool
-    called: bool  # the body is a function that the kernel calls
+    form: str  # kernel; called, a function that a kernel calls; or a PAL shader, ps or cs
     vgprs: int
     flags: list[str]
     vectors: dict[str, int]  # their widths
     locals: list[Local] = field(default_factory=list)
     body: list[Statement] = field(default_factory=list)
+
+    @property
+    def shader(self) -> bool:
+        return self.form in ("ps", "cs")
+
+    @property
+    def pixel(self) -> bool:
+        return self.form == "ps"

@@ -1,4 +1,4 @@
-"""The state in which a kernel, a pixel shader and a function begin."""
+"""The state in which a kernel, a shader and a function begin."""
 
 import struct
 
@@ -37,21 +37,21 @@ def kernel(code: CodeObject, mask: int, out: bytearray, data: bytes, arguments: 
     return wave
 
 
-def pixel_shader(code: CodeObject, mask: int, out: bytearray, data: bytes, arguments: list[int]) -> Wave:
+def shader(code: CodeObject, mask: int, out: bytearray, data: bytes, arguments: list[int]) -> Wave:
     """A PAL shader with `arguments` from s1 on, since s0 locates the scratch descriptor. v0 is the lane's number."""
     wave = Wave(code, mask, code.scratch, {OUT: out, IN: bytearray(data)})
     image = wave.regions[IMAGE]
     image += bytes(-len(image) % 16)
     user = [len(image), *arguments, WAVE_OFFSET]
-    image += SCRATCH.to_bytes(16, "little")
+    image += SCRATCH.to_bytes(16, "little") * 2  # a compute shader takes the second
     wave.s[: len(user)] = user
     wave.v[0] = list(range(wave.size))
     return wave
 
 
-def function(code: CodeObject, mask: int) -> Wave:
-    """A callable function with an empty stack. The caller sets its arguments."""
-    wave = Wave(code, mask, code.scratch, {})
+def function(code: CodeObject, mask: int, stack: int) -> Wave:
+    """A callable function with an empty stack of that size. The caller sets its arguments."""
+    wave = Wave(code, mask, stack, {})
     wave.s[0:4] = words(SCRATCH + WAVE_OFFSET, 4)
     wave.s[30:33] = [0, 0, 0]  # the return address and the stack pointer
     return wave

@@ -103,7 +103,7 @@ def sample(wave: Wave, instruction: Instruction) -> None:
     registers = [wave.v[operand.value + n] for operand in coordinates for n in range(operand.count)]
     if len(registers) != 2:
         raise Unsupported("a sample that is not 2D")
-    points = list(zip(*registers))
+    points = list(zip(registers[0], registers[1]))
     channels = [n for n in range(4) if int(instruction.modifiers["dmask"], 0) >> n & 1]
     for n, channel in enumerate(channels):
         texels = [texel(points[lane & ~3 :][:4], lane, channel) for lane in wave.lanes]

@@ -23,6 +23,7 @@ class Printer:
     def __init__(self, tree: ir.Tree, omitted: set[ir.Statement]) -> None:
         self.tree, self.omitted = tree, omitted
         self.lines: list[str] = []
+        self.functions: list[str] = []
         self.names, self.block = 0, "entry"
         self.edges: dict[str, list[tuple[str, dict[str, str]]]] = defaultdict(list)  # each with its variables
         self.variables = {name: f"%{tree.locals[0].name}" for name in ir.POINTERS}  # their present SSA values
@@ -207,6 +208,25 @@ class Printer:
                 self.define(f"extractelement {type_} {self.pinned('s', type_, value)}, i32 0"),
             )
 
+    def whole_wave_call(self, call: ir.WholeWaveCall) -> None:
+        name, callee = self.name("@whole"), Printer(self.tree, set())
+        callee.allocate(call.locals)
+        for place in call.places:
+            callee.emit(f"store volatile i32 %x, {PRIVATE} {callee.address(place)}")
+        result = callee.define(f"load volatile i32, {PRIVATE} {callee.address(call.places[0])}")
+        head = f"define internal amdgpu_gfx_whole_wave i32 {name}(i1 %active, i32 %x) noinline norecurse {{"
+        self.functions += ["", head, *callee.lines, f"  ret i32 {result}", "}"]
+        self.mix(
+            call.variable,
+            self.define(
+                f"call i32 (ptr, ...) @llvm.amdgcn.call.whole.wave(ptr {name}, {self.typed(call.source)})"
+            ),
+        )
+
+    def allocate(self, locals_: list[ir.Local]) -> None:
+        for local in locals_:
+            self.emit(f"%{local.name} = alloca [{local.length} x i32], align {local.alignment}, addrspace(5)")
+
     def statement(self, statement: ir.Statement) -> None:
         match statement:
             case ir.Marker(local, start):
@@ -250,6 +270,8 @@ class Printer:
                 self.mix(variable, self.neighbour(source, distance))
             case ir.HoldScalars():
                 self.hold_scalars(statement)
+            case ir.WholeWaveCall():
+                self.whole_wave_call(statement)
             case ir.If():
                 self.branch(statement)
             case ir.Loop():
@@ -262,14 +284,14 @@ class Printer:
 
     def module(self) -> str:
         tree, kernel = self.tree, f"define amdgpu_kernel void @k({PARAMETERS}) #0 {{"
-        self.lines = [f'target triple = "amdgcn-amd-{"amdpal" if tree.pixel else "amdhsa"}"', ""]
-        if tree.pixel:
+        self.lines = [f'target triple = "amdgcn-amd-{"amdpal" if tree.shader else "amdhsa"}"', ""]
+        if tree.shader:
             scalars = f"i32 %table, {PARAMETERS}".replace(" %", " inreg %")
             self.lines += [
-                f"define amdgpu_ps void @k({scalars}, i32 %lane) #0 {{",
+                f"define amdgpu_{tree.form} void @k({scalars}, i32 %lane) #0 {{",
                 "entry:",
             ]
-        elif tree.called:
+        elif tree.form == "called":
             self.lines += [kernel, LANE, f"  call void @body({PARAMETERS}, i32 %lane)", "  ret void", "}", ""]
             self.lines += [
                 f"define internal void @body({PARAMETERS}, i32 %lane) noinline norecurse #0 {{",
@@ -277,8 +299,7 @@ class Printer:
             ]
         else:
             self.lines += [kernel, "entry:", LANE]
-        for local in tree.locals:
-            self.emit(f"%{local.name} = alloca [{local.length} x i32], align {local.alignment}, addrspace(5)")
+        self.allocate(tree.locals)
         self.emit(f"%own = getelementptr [{ir.OWN_INPUTS} x i32], {GLOBAL} %in, i32 %lane")
         if tree.pixel:
             self.emit(
@@ -287,7 +308,7 @@ class Printer:
         self.emit(f"%mine = mul i32 %lane, {4 * ir.OWN_OUTPUTS}")
         self.variables |= {name: self.value(ir.Word(n, True)) for n, name in enumerate(ir.INTEGERS)}
         self.statements(tree.body)
-        self.lines += ["  ret void", "}"]
+        self.lines += ["  ret void", "}", *self.functions]
         if any("@get(" in line or "@put(" in line for line in self.lines):
             self.lines.append(ACCESSORS)
         return "\n".join([*self.lines, "", f'attributes #0 = {{ "amdgpu-num-vgpr"="{tree.vgprs}" }}', ""])

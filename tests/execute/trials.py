@@ -1,6 +1,6 @@
 """Runs a finished object against expected results, however it was compiled.
 
-A program is `k(global int *out, global const int *in, int i, int j)`: an HSA kernel, or a PAL pixel shader that
+A program is `k(global int *out, global const int *in, int i, int j)`: an HSA kernel, or a PAL shader that
 takes the same in SGPRs. Both buffers hold WORDS ints, those of `in` random. i and j are 0 or 1.
 """
 
@@ -17,7 +17,7 @@ from wavefront import Wave
 
 WORDS = 4096
 LANES = 5  # of a kernel
-PIXELS = [0, 2, 7]  # the other lanes of these two quads are helpers
+SHADER_LANES = [0, 2, 7]  # in a pixel shader, the other lanes of these two quads are helpers
 
 
 class Input(NamedTuple):
@@ -33,8 +33,8 @@ def start(code: CodeObject, given: Input) -> Wave:
     out, arguments = bytearray(4 * WORDS), struct.pack("<QQii", OUT, IN, given.i, given.j)
     if code.descriptor:
         return launch.kernel(code, (1 << LANES) - 1, out, given.data, arguments)
-    mask = sum(1 << lane for lane in PIXELS)
-    return launch.pixel_shader(code, mask, out, given.data, list(struct.unpack("<6I", arguments)))
+    mask = sum(1 << lane for lane in SHADER_LANES)
+    return launch.shader(code, mask, out, given.data, list(struct.unpack("<6I", arguments)))
 
 
 def first_error(code: CodeObject, expected: list[bytes]) -> str:

@@ -1,0 +1,112 @@
+"""Compiles each executable case of tests/cases/faults with the plugin at $PLUGIN, and runs the finished object."""
+
+import os
+import struct
+import tempfile
+import unittest
+from pathlib import Path
+
+import emulator
+import host
+import launch
+from addresses import IN, OUT
+from code_object import CodeObject
+from compiler import Compilation
+from memory import texel
+from trials import first_error
+
+CASES = Path(__file__).resolve().parent.parent / "cases/faults"
+CLANG = "clang-22 -O2 -target amdgcn-amd-amdhsa -nogpulib -c -mllvm -verify-machineinstrs".split()
+LLC = "llc-22 -verify-machineinstrs".split()
+
+
+def run_kernel(code: CodeObject, buffers: list[int], integers: list[int], data: list[int]) -> list[int]:
+    """Runs one work item, and returns the first two words of `out`."""
+    out, arguments = bytearray(8), struct.pack(f"<{len(buffers)}Q{len(integers)}i", *buffers, *integers)
+    emulator.run(launch.kernel(code, 1, out, struct.pack(f"<{len(data)}i", *data), arguments))
+    return list(struct.unpack("<2i", out))
+
+
+class Faults(unittest.TestCase):
+    def setUp(self) -> None:
+        self.plugin = Path(os.environ["PLUGIN"]).resolve()
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def build(self, command: list[str], output: Path) -> bytes:
+        compiled = Compilation.run(command, output)
+        self.assertEqual(compiled.warning, "")
+        return compiled.file
+
+    def compile(self, case: str, gpu: str, *flags: str, entry: str = "k") -> CodeObject:
+        if case.endswith(".cl"):
+            command = [*CLANG, f"-fplugin={self.plugin}"]
+        else:
+            command = [*LLC, f"-load={self.plugin}", "-filetype=obj"]
+        return CodeObject(
+            self.build([*command, f"-mcpu={gpu}", *flags, str(CASES / case)], self.folder / "k.o"), gpu, entry
+        )
+
+    def test_overlap_reordered_by_machine_sink(self) -> None:
+        code = self.compile("overlap-reordered-by-machine-sink.ll", "gfx90a", "-enable-misched=0")
+        self.assertEqual(run_kernel(code, [OUT], [42, 3, 0, 1], [])[0], 56)
+
+    def test_overlap_reordered_by_scheduler(self) -> None:
+        for gpu in "gfx900", "gfx90a", "gfx1030":
+            with self.subTest(gpu):
+                code = self.compile("overlap-reordered-by-scheduler.cl", gpu)
+                self.assertEqual(run_kernel(code, [OUT, IN], [0, 0], [3, 42]), [42, 14])
+
+    def test_address_carried_by_phi(self) -> None:
+        code = self.compile("address-carried-by-phi.ll", "gfx1030")
+        self.assertEqual(run_kernel(code, [OUT], [2, 3], [])[0], 3)
+
+    def test_live_locals_with_one_address(self) -> None:
+        inner, outer = run_kernel(self.compile("live-locals-with-one-address.cl", "gfx1030"), [OUT], [], [])
+        self.assertGreaterEqual(abs(inner - outer), 256)
+
+    def test_helper_lanes_lose_split_slot(self) -> None:
+        code, pixel = self.compile("helper-lanes-lose-split-slot.ll", "gfx1100", entry="main"), 2
+        out, quad = bytearray(64), [(lane, 10 + lane) for lane in range(4)]
+        wave = launch.shader(code, 1 << pixel, out, b"", [0] * 11 + launch.words(OUT, 4))
+        wave.v[1][:4] = [v for _, v in quad]
+        emulator.run(wave)
+        for _ in range(2):  # each sample gives the coordinates of the next
+            quad = [(texel(quad, lane, 0), texel(quad, lane, 1)) for lane in range(4)]
+        self.assertEqual(
+            list(struct.unpack("<48x4I", out)), [texel(quad, pixel, channel) for channel in range(4)]
+        )
+
+    def test_whole_wave_base_before_setup(self) -> None:
+        # llc crashes if it writes a PAL object that has no shader, so the assembler writes it.
+        case, assembly = CASES / "whole-wave-base-before-setup.ll", self.folder / "f.s"
+        self.build([*LLC, f"-load={self.plugin}", "-mcpu=gfx1030", str(case)], assembly)
+        assembler = "llvm-mc-22 -triple=amdgcn-amd-amdpal -mcpu=gfx1030 -filetype=obj".split()
+        code = CodeObject(self.build([*assembler, str(assembly)], self.folder / "f.o"), "gfx1030", "f")
+        wave = launch.function(code, 0b101, 16384)
+        wave.v[0][:3] = [70, 71, 72]
+        emulator.run(wave)
+        self.assertEqual(wave.get(wave.exec), 0b101)
+        self.assertEqual(wave.v[0][:3], [70, 71, 72])
+
+    def test_aligned_arrays_grow(self) -> None:
+        source = CASES / "aligned-arrays-grow.cl"
+        code = CodeObject(
+            Compilation(source, "gfx1100", self.folder).finish(self.plugin, True).file, "gfx1100"
+        )
+        self.assertEqual(first_error(code, host.results(source, self.folder)), "")
+        self.assertLessEqual(code.scratch, 2048)
+
+    def test_arrays_in_opposite_arms(self) -> None:
+        code, data = self.compile("arrays-in-opposite-arms.cl", "gfx1030"), [*range(1000, 1100), 7, 90]
+        self.assertEqual(run_kernel(code, [OUT, IN], [1, 100], data), [1014, 0])
+        self.assertEqual(run_kernel(code, [OUT, IN], [0, 100], data), [0, 1000])
+        self.assertLessEqual(code.scratch, 416)
+
+    def test_local_without_accesses(self) -> None:
+        code = self.compile("local-without-accesses.ll", "gfx1030")
+        self.assertEqual(run_kernel(code, [OUT], [99, 99], [])[0], 5)
+        self.assertLessEqual(code.scratch, 416)
+
+
+if __name__ == "__main__":
+    unittest.main()
