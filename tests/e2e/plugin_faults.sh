@@ -21,6 +21,11 @@ prepare() {
     ! cmp -s plain.o wanted.o || fail 'the plugin changes nothing here'
 }
 
+prepare_with_spills() {
+    cat "$ROOT/tests/kernels/spills.cl" "$CASES/small-inside-large.cl" >both.cl
+    prepare both.cl
+}
+
 # gives_the_same_object [WRAPPER...]
 gives_the_same_object() {
     compile "$@" >k.o || fail "the compiler failed under: $*"
@@ -129,7 +134,7 @@ test_a_limit_on_processes() {
 }
 
 test_a_limit_on_the_size_of_files() {
-    prepare "$ROOT/tests/kernels/spills.cl"
+    prepare_with_spills
     loses_its_label '.*File too large' prlimit --fsize=1024
     FRAMEFOLD_CAPTURE=captured gives_the_same_object prlimit --fsize=1024
     warns_once 'k.ll: nothing is captured: .*File too large'
@@ -216,7 +221,7 @@ test_a_slow_link() {
 }
 
 test_jobs_that_the_broker_has_abandoned() {
-    prepare "$ROOT/tests/kernels/spills.cl"
+    prepare_with_spills
     FRAMEFOLD_CAPTURE=captured is_unaffected
     start_broker
     "$FRAMEFOLD" run captured --passes slot-coloring --no-fallback &>run.log &
