@@ -118,6 +118,15 @@ Test(offsets, nothing_shares_in_a_function_that_returns_twice) {
     UNSOUND("returns twice", "exposesReturnsTwice: true\n" HOSTED_AT("0", "16"));
 }
 
+Test(offsets, a_member_of_a_fixed_host_is_aligned_by_its_place_in_the_frame) {
+#define IN_FIXED_HOST(alignment, offset)                                                                     \
+    FRAME(FIXED("0", "64", "4") "{" OBJECT("1", "size: 16, alignment: " alignment) "|}")                     \
+    LIFE("0", STORE(REF("0"))) LIFE("1", STORE_AS("%{stack.1|fixed-stack.0}", "{0|" offset "}", ""))
+    SOUND(IN_FIXED_HOST("16", "12"));
+    UNSOUND("less aligned", IN_FIXED_HOST("16", "16"));
+    UNSOUND("less aligned", IN_FIXED_HOST("32", "28"));
+}
+
 Test(offsets, a_place_is_aligned_mutable_and_not_negative) {
 #define ALONE(place) FRAME(PLACED("0", "16", "8", place)) STORE(REF("0"))
     SOUND(ALONE("offset: 8, isAliased: true"));

@@ -47,6 +47,9 @@ static bool merge(const mutant_t *mutant, uint32_t from, uint32_t into) {
     objects[into].size = MAX(objects[into].size, objects[from].size);
     objects[into].alignment = MAX(objects[into].alignment, objects[from].alignment);
     objects[from].flags |= FF_OBJECT_REMOVED;
+    FF_EACH (object, objects)
+        if (object->host == from + 1)
+            object->host = into + 1;
     FF_EACH (operand, function->operands)
         if (operand->kind == FF_OPERAND_OBJECT && operand->value == from)
             operand->value = into;
@@ -146,12 +149,25 @@ static bool leave_operands_stale(const mutant_t *mutant) {
         } else {
             stale.flags = access->flags;
         }
-        if (stale.pointer_kind == FF_POINTER_OBJECT)
+        if (stale.pointer_kind == FF_POINTER_OBJECT) {
             function->objects[stale.pointer].flags &= ~(uint32_t)FF_OBJECT_REMOVED;
+            function->objects[stale.pointer].host = 0;
+        }
         has_changed |= !ff_accesses_equal(access, &stale);
         *access = stale;
     }
     return has_changed;
+}
+
+static bool mark_last_use(const mutant_t *mutant) {
+    choice_t choice = {0};
+    for (uint32_t i = 0; i < FF_COUNT(mutant->function->instructions); i++)
+        if (g_str_has_prefix(opcode_at(mutant, i), "SI_SPILL_V") &&
+            g_str_has_suffix(opcode_at(mutant, i), "_RESTORE"))
+            offer(mutant, &choice, mutant->function->instructions[i].accesses.first);
+    if (choice.seen)
+        mutant->function->accesses[choice.picked].flags |= FF_ACCESS_LAST_USE;
+    return choice.seen;
 }
 
 /* Drops one of the restores that stand last in a returning block. */
@@ -220,6 +236,7 @@ static const struct {
     [FF_MUTATION_IMMEDIATE_OVERFLOWS] = {"immediate out of range", overflow_immediate, false},
     [FF_MUTATION_BASE] = {"wrong base", change_base, false},
     [FF_MUTATION_SPILL_SHIFTED] = {"spill at the wrong offset", shift_spills, false},
+    [FF_MUTATION_LAST_USE] = {"false last-use mark", mark_last_use, true},
     [FF_MUTATION_JOIN_FORCED] = {"refused join forced", force_join, false},
     [FF_MUTATION_JOIN_SHIFTED] = {"joined at the wrong subregister", join_at_wrong_subregister, true},
     [FF_MUTATION_COPY_DROPPED] = {"copy dropped", drop_copy, true},

@@ -33,7 +33,7 @@ Test(oracle, passes_checker_and_interpreter_agree) {
 }
 
 Test(oracle, the_checker_accepts_no_wrong_rewrite) {
-    ff_tally_t tally = run_trials(4000, 1000, true);
+    ff_tally_t tally = run_trials(4000, 2000, true);
     uint64_t wrong_frames = 0;
     uint64_t wrong_joins = 0;
     for (ff_mutation_t kind = 0; kind < FF_MUTATION_COUNT; kind++) {

@@ -27,7 +27,12 @@ const char *ff_tally_name(ff_tally_kind_t kind) {
         [FF_TALLY_CHANGED] = "changed by the passes",
         [FF_TALLY_SHARED_LOCALS] = "have locals merged into one",
         [FF_TALLY_SHARED_SLOTS] = "share a spill slot",
-        [FF_TALLY_OVERLAPPING_LOCALS] = "have locals at overlapping offsets",
+        [FF_TALLY_HOSTED_AT_OFFSET] = "have a local at an offset in its host",
+        [FF_TALLY_PLUGIN_HOSTED] = "have that from the plugin's recipe",
+        [FF_TALLY_PLUGIN_BEAT_LLVM] = "had locals changed because that beats LLVM",
+        [FF_TALLY_PLUGIN_LEFT_TO_LLVM] = "had locals left to LLVM",
+        [FF_TALLY_PLUGIN_SHARED_SLOTS] = "share a spill slot by the plugin's recipe",
+        [FF_TALLY_LAST_USE_CLEARED] = "had a last-use mark cleared",
         [FF_TALLY_SCALAR_BASE] = "got a scalar base register",
         [FF_TALLY_VECTOR_BASE] = "got a vector base register",
         [FF_TALLY_SPILL_OFFSET] = "have a spill at an offset in its slot",
@@ -147,12 +152,19 @@ static void tally_joins(const trial_t *trial, const ff_function_t *rewrite) {
     tally->functions[FF_TALLY_LOCATION_LOST] += has_lost_location;
 }
 
-static bool has_overlap(const ff_function_t *function) {
-    FF_EACH (a, function->objects)
-        for (const ff_object_t *b = function->objects; b < a; b++)
-            if (a->flags & b->flags & FF_OBJECT_FIXED && a->offset < b->offset + b->size &&
-                b->offset < a->offset + a->size)
-                return true;
+static bool has_local_at_offset(const ff_function_t *function) {
+    FF_EACH (object, function->objects)
+        if (object->host && object->offset != 0)
+            return true;
+    return false;
+}
+
+static bool has_cleared_last_use(const ff_function_t *original, const ff_function_t *rewrite) {
+    FF_EACH (now, rewrite->instructions)
+        if (now->origin != FF_NONE && now->accesses.count > 0 &&
+            (original->accesses[original->instructions[now->origin].accesses.first].flags &
+             ~rewrite->accesses[now->accesses.first].flags & FF_ACCESS_LAST_USE))
+            return true;
     return false;
 }
 
@@ -180,10 +192,16 @@ static void tally_rewrite(const trial_t *trial, const ff_function_t *rewrite) {
         tally_joins(trial, rewrite);
         return;
     }
+    bool is_plugin = trial->recipe.options & FF_OPTION_LOOSE_LOCALS;
+    counts[FF_TALLY_PLUGIN_SHARED_SLOTS] += is_plugin && shares(original, rewrite, FF_OBJECT_SPILL_SLOT);
+    counts[FF_TALLY_LAST_USE_CLEARED] += has_cleared_last_use(original, rewrite);
     counts[FF_TALLY_SHARED_LOCALS] += shares(original, rewrite, FF_OBJECT_LOCAL);
     counts[FF_TALLY_SHARED_SLOTS] += shares(original, rewrite, FF_OBJECT_SPILL_SLOT);
     if (original->properties.stage == FF_STAGE_LOCALS) {
-        counts[FF_TALLY_OVERLAPPING_LOCALS] += has_overlap(rewrite);
+        counts[FF_TALLY_HOSTED_AT_OFFSET] += has_local_at_offset(rewrite);
+        counts[FF_TALLY_PLUGIN_HOSTED] += is_plugin && has_local_at_offset(rewrite);
+        if (trial->recipe.options & FF_OPTION_ONLY_IF_BETTER)
+            counts[differs(original, rewrite) ? FF_TALLY_PLUGIN_BEAT_LLVM : FF_TALLY_PLUGIN_LEFT_TO_LLVM]++;
         counts[FF_TALLY_SCALAR_BASE] += has_new(rewrite, "S_ADD_I32");
         counts[FF_TALLY_VECTOR_BASE] += has_new(rewrite, "V_ADD_");
         return;
@@ -236,9 +254,15 @@ static char *judge_mutant(trial_t *trial, const ff_function_t *rewrite, ff_mutat
     return report(trial, mutant, what, difference);
 }
 
-static ff_recipe_t choose_recipe(ff_random_t *random) {
+static ff_recipe_t choose_recipe(ff_random_t *random, ff_stage_t stage) {
     static const uint32_t options[] = {FF_OPTION_NO_SHARING, FF_OPTION_LIVES_FROM_MARKERS,
                                        FF_OPTION_PROTECT_STRAYS};
+    if (stage != FF_STAGE_COPIES && ff_chance(random, 40)) {
+        ff_recipe_t recipe = ff_recipe_of_plugin();
+        if (ff_chance(random, 50))
+            recipe.options &= ~(uint32_t)FF_OPTION_ONLY_IF_BETTER;
+        return recipe;
+    }
     ff_recipe_t recipe = ff_recipe_default();
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         recipe.options |= ff_chance(random, 15) ? options[i] : 0;
@@ -267,7 +291,7 @@ static char *run_trial(trial_t *trial, bool with_mutants) {
 char *ff_trial(uint64_t seed, bool with_mutants, ff_tally_t *tally) {
     g_autoptr(ff_function_t) original = ff_generate(seed);
     trial_t trial = {.seed = seed, .random = {ff_mix(seed, 2)}, .original = original, .tally = tally};
-    trial.recipe = choose_recipe(&trial.random);
+    trial.recipe = choose_recipe(&trial.random, original->properties.stage);
     tally->functions[FF_TALLY_FUNCTIONS]++;
     char *failure = run_trial(&trial, with_mutants);
     for (uint32_t input = 0; input < INPUTS; input++)

@@ -1,5 +1,5 @@
 #include "worker/analysis/cfg.h"
-#include "worker/analysis/lives.h"
+#include "worker/analysis/liveness.h"
 
 #include <criterion/criterion.h>
 
@@ -69,17 +69,17 @@ Test(lives, conflicts_are_mirrored_across_tiles) {
     };
     g_auto(ff_arena_t) arena = {0};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    ff_lives_t lives = {.count = MEMBERS, .conflicts = ff_bit_matrix_new(&arena, MEMBERS, MEMBERS)};
+    ff_bit_matrix_t conflicts = ff_bit_matrix_new(&arena, MEMBERS, MEMBERS);
     ff_bit_matrix_t expected = ff_bit_matrix_new(&arena, MEMBERS, MEMBERS);
     for (uint32_t i = 0; i < 3000; i++) {
         uint32_t a = (uint32_t)g_rand_int_range(random, 0, MEMBERS);
         uint32_t b = (uint32_t)g_rand_int_range(random, 0, MEMBERS);
-        ff_bits_add(ff_row(lives.conflicts, a), b);
+        ff_bits_add(ff_row(conflicts, a), b);
         if (a != b) {
             ff_bits_add(ff_row(expected, a), b);
             ff_bits_add(ff_row(expected, b), a);
         }
     }
-    ff_lives_finish(&lives);
-    cr_assert_arr_eq(lives.conflicts.words, expected.words, sizeof(uint64_t) * MEMBERS * expected.row_words);
+    ff_mirror_conflicts(conflicts, MEMBERS);
+    cr_assert_arr_eq(conflicts.words, expected.words, sizeof(uint64_t) * MEMBERS * expected.row_words);
 }

@@ -23,7 +23,7 @@ Test(local_allocation, several_small_objects_lie_inside_a_large_dead_one) {
     g_auto(rewrite_t) rewritten = rewrite(source);
     cr_expect_eq(rewritten.result->figures.frame_after, 100);
     cr_expect_eq(rewritten.result->figures.frame_bound, 100);
-    cr_expect_eq(matches(&rewritten, "isAliased: true"), 3);
+    cr_expect_eq(matches(&rewritten, "isAliased: true"), 1);
     cr_expect_eq(matches(&rewritten, "LIFETIME|%stack"), 0);
     source.passes = 1 << FF_PASS_STACK_COLORING;
     cr_expect_eq(frame_after(source), 140);
@@ -53,7 +53,7 @@ Test(local_allocation, an_object_without_markers_overlaps_nothing) {
         START(1) STORE_AS("%stack.1", " into %stack.1, addrspace 5") END(1) SCOPE(2) END_PROGRAM));
     cr_expect_eq(rewritten.result->figures.frame_after, 108);
     cr_expect(has_remark(&rewritten, "%stack.0 is left alone: it has no lifetime markers"));
-    cr_expect_eq(matches(&rewritten, "into %fixed-stack"), 1);
+    cr_expect_eq(matches(&rewritten, "into %fixed-stack.1"), 1);
     cr_expect_eq(matches(&rewritten, "into %fixed-stack.0"), 1);
 }
 

@@ -30,7 +30,7 @@ static ff_lives_t random_lives(ff_arena_t *arena, ff_random_t *random, shape_t s
             if (shape == INTERVALS ? end[earlier] >= member : ff_chance(random, density))
                 ff_bits_add(ff_row(lives.conflicts, member), earlier);
     }
-    ff_lives_finish(&lives);
+    ff_mirror_conflicts(lives.conflicts, lives.count);
     return lives;
 }
 

@@ -137,3 +137,42 @@ Test(slot_coloring, a_save_that_inline_assembly_may_jump_past_ends_no_life) {
     cr_expect_eq(rewritten.result->figures.frame_after, 8);
     cr_expect(has_remark(&rewritten, "may jump past"));
 }
+
+#define ALL_LANES_ON "$sgpr4_sgpr5 = S_OR_SAVEEXEC_B64 -1, implicit-def $exec, implicit-def $scc, implicit $exec\n"
+#define NARROW "$sgpr4_sgpr5 = S_AND_SAVEEXEC_B64 undef $sgpr6_sgpr7, implicit-def $exec, implicit-def $scc, implicit $exec\n"
+#define MOVE_BACK "$exec = S_MOV_B64 $sgpr4_sgpr5\n"
+#define REJOIN "$exec = S_OR_B64 $exec, $sgpr4_sgpr5, implicit-def $scc\n"
+
+Test(slot_coloring, a_save_between_switching_all_lanes_on_and_back_is_not_per_lane) {
+    cr_expect_eq(frame_after(slots(SLOTS_2,
+        LAST_BLOCK(0) PUT(0) GET(0) ALL_LANES_ON PUT(1) GET(1) MOVE_BACK END_PROGRAM, 0)), 8);
+    cr_expect_eq(frame_after(slots(SLOTS_2,
+        LAST_BLOCK(0) PUT(0) GET(0) PUT(1) GET(1) PUT(0) ALL_LANES_ON MOVE_BACK GET(0) END_PROGRAM, 0)), 4);
+}
+
+/* Slot 1 may share only if the second save of slot 0 replaces the first in every lane. */
+#define SAVED_TWICE(off, on) LAST_BLOCK(0) PUT(0) PUT(1) GET(1) off PUT(0) on GET(0) END_PROGRAM
+
+Test(slot_coloring, a_save_that_lanes_skip_ends_no_life) {
+#define EXACT "$exec = S_AND_B64 $exec, undef $sgpr6_sgpr7, implicit-def $scc\n"
+    cr_expect_eq(frame_after(slots(SLOTS_2, SAVED_TWICE(NARROW, MOVE_BACK), 0)), 8);
+    cr_expect_eq(frame_after(slots(SLOTS_2, SAVED_TWICE(NARROW, REJOIN), 0)), 8);
+    cr_expect_eq(frame_after(slots(SLOTS_2, SAVED_TWICE(EXACT, "$exec = S_WQM_B64 $exec, implicit-def $scc\n"), 0)), 8);
+    cr_expect_eq(frame_after(slots(SLOTS_2, SAVED_TWICE(EXACT, ""), 0)), 4);
+    cr_expect_eq(frame_after(slots(SLOTS_2, SAVED_TWICE("", ""), 0)), 4);
+}
+
+#define LAST_GET(reg, id) \
+    reg " = SI_SPILL_V32_RESTORE %stack." #id ", $sgpr32, 0, implicit $exec" \
+    " :: (\"amdgpu-last-use\" load (s32) from %stack." #id ", addrspace 5)\n"
+
+Test(slot_coloring, a_last_use_mark_goes_if_the_slot_that_it_shares_is_still_needed) {
+    g_auto(rewrite_t) rewritten = rewrite(slots(SLOTS_2,
+        BLOCK(0, "%bb.1, %bb.2")
+        BLOCK(1, "%bb.3") PUT(0)
+        BLOCK(2, "%bb.3") PUT(1)
+        LAST_BLOCK(3) LAST_GET("$vgpr1", 0) LAST_GET("$vgpr2", 1) END_PROGRAM, 0));
+    cr_expect_eq(rewritten.result->figures.frame_after, 4);
+    cr_expect_eq(matches(&rewritten, "last-use"), 1);
+    cr_expect_eq(matches(&rewritten, "vgpr2 = .*last-use"), 1);
+}

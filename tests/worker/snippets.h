@@ -20,6 +20,11 @@
     ", $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec"                                                 \
     " :: (store (s32)" access ")\n"
 #define STORE(id) STORE_AS("%stack." #id, ", addrspace 5")
+#define LOAD_FROM(vreg, address)                                                                             \
+    "%" #vreg ":vgpr_32 = BUFFER_LOAD_DWORD_OFFEN " address                                                  \
+    ", $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec"                                                 \
+    " :: (load (s32), addrspace 5)\n"
+#define LOAD(vreg, id) LOAD_FROM(vreg, "%stack." #id)
 #define STORE_THROUGH(vreg) STORE_AS("%" #vreg, ", addrspace 5")
 
 #define SAVE(kind, reg, id)                                                                                  \

@@ -74,7 +74,7 @@ Test(stack_coloring, a_life_is_carried_round_a_loop) {
 
 Test(stack_coloring, spare_markers_do_nothing) {
     cr_expect_eq(frame_after(locals(ARRAYS_2, LAST_BLOCK(0) END(1) SCOPE(0) END(0) SCOPE(1) END_PROGRAM, 0)), 100);
-    cr_expect_eq(frame_after(locals(ARRAYS_2, LAST_BLOCK(0) START(0) START(0) SCOPE(1) END(0) END_PROGRAM, 0)), 200);
+    cr_expect_eq(frame_after(locals(ARRAYS_2, LAST_BLOCK(0) START(0) START(0) SCOPE(1) STORE(0) END(0) END_PROGRAM, 0)), 200);
 }
 
 Test(stack_coloring, what_cannot_share_is_left_alone_with_a_reason) {

@@ -86,6 +86,7 @@ static void note_access(analysis_t *analysis, uint32_t source, uint32_t index) {
     ff_address_t *address = &analysis->found.of[source];
     bool is_unknown = kind != FF_OP_LOAD && kind != FF_OP_STORE;
     address->escapes |= is_unknown;
+    address->is_observed |= is_unknown && instruction->accesses.count == 0; /* it may be a store */
     address->is_read |= kind != FF_OP_STORE;
     FF_EACH_IN (access, function->accesses, instruction->accesses) {
         address->is_volatile |= (access->flags & FF_ACCESS_VOLATILE) != 0;

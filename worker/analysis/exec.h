@@ -8,6 +8,12 @@
 #include "worker/analysis/bits.h"
 #include "worker/analysis/job.h"
 
-/* For each instruction that is a save: whether a lane may skip it although its path leads through it, and be
- * switched on again later. */
-ff_bits_t ff_saves_that_lanes_skip(const ff_job_t *job);
+/* Sets of instructions. */
+typedef struct {
+    /* Of saves: a lane may skip it although its path leads through it, and be switched on again later. */
+    ff_bits_t skipped;
+    /* Waiting lanes run it too: in a strict region, or between `S_OR_SAVEEXEC -1` and the move back. */
+    ff_bits_t whole_wave;
+} ff_lanes_t;
+
+ff_lanes_t ff_find_lanes(const ff_job_t *job);

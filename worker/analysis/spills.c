@@ -57,36 +57,33 @@ uint64_t ff_spill_weight(const ff_job_t *job, const ff_spill_t *spill) {
     return UINT64_C(1) << LOOP_WEIGHT_BITS * MIN(job->cfg.loop_depth[spill->block], DEEPEST_WEIGHED_LOOP);
 }
 
-static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, bool in_strict_mode) {
+static void note_spill(ff_slot_usage_t *usage, ff_spill_kind_t kind, bool all_lanes_run) {
     if (usage->is_spilled && usage->kind != kind)
         usage->obstacle = "it is spilled both per lane and for the whole wave";
-    if (in_strict_mode && kind == FF_SPILL_ACTIVE_LANES)
+    if (all_lanes_run && kind == FF_SPILL_ACTIVE_LANES)
         usage->obstacle = "it is spilled while waiting lanes are switched on";
     usage->kind = kind;
     usage->is_spilled = true;
 }
 
-/* llc closes a strict region in the block that opens it. */
-static void scan_block(const ff_job_t *job, uint32_t block, ff_bits_t skipped, ff_spills_t *found) {
+static void scan_block(const ff_job_t *job, uint32_t block, ff_lanes_t lanes, ff_spills_t *found) {
     const ff_function_t *function = job->function;
-    bool in_strict_mode = false;
     bool may_have_left = false;
     FF_EACH_IN (instruction, function->instructions, function->blocks[block].instructions) {
         const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
         if (opcode->kind == FF_OP_DEBUG)
             continue;
-        if (opcode->kind == FF_OP_ENTER_STRICT || opcode->kind == FF_OP_EXIT_STRICT)
-            in_strict_mode = opcode->kind == FF_OP_ENTER_STRICT;
         may_have_left |= opcode->kind == FF_OP_ASM_GOTO;
         ff_spill_t spill = {.instruction = (uint32_t)(instruction - function->instructions), .block = block};
         bool plain = decode(job, instruction, &spill);
         note_other_references(job, instruction, plain ? spill.slot : FF_NONE, found->usage);
         if (plain) {
-            note_spill(&found->usage[spill.slot], opcode->spill_kind, in_strict_mode);
+            note_spill(&found->usage[spill.slot], opcode->spill_kind,
+                       ff_bits_has(lanes.whole_wave, spill.instruction));
             if (may_have_left && spill.saves)
                 found->usage[spill.slot].obstacle = "inline assembly may jump past one of its saves";
             spill.skips_lanes = spill.saves && opcode->spill_kind == FF_SPILL_ACTIVE_LANES &&
-                                ff_bits_has(skipped, spill.instruction);
+                                ff_bits_has(lanes.skipped, spill.instruction);
             found->spills[found->all.count++] = spill;
         }
     }
@@ -102,10 +99,10 @@ ff_spills_t ff_find_spills(const ff_job_t *job) {
         .of_block = FF_NEW(job->arena, ff_range_t, arrlenu(function->blocks)),
         .usage = FF_NEW(job->arena, ff_slot_usage_t, arrlenu(function->objects)),
     };
-    ff_bits_t skipped = most ? ff_saves_that_lanes_skip(job) : (ff_bits_t){0};
+    ff_lanes_t lanes = most ? ff_find_lanes(job) : (ff_lanes_t){0};
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
         uint32_t first = found.all.count;
-        scan_block(job, block, skipped, &found);
+        scan_block(job, block, lanes, &found);
         found.of_block[block] = (ff_range_t){first, found.all.count - first};
     }
     return found;

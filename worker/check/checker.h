@@ -7,6 +7,10 @@
 #include "worker/check/machine.h"
 #include "worker/check/scratch.h"
 
+enum {
+    FF_CHECK_STACK_ALIGNMENT = 16, /* of the stack pointer that a function is given */
+};
+
 typedef enum {
     FF_ROLE_ANCHOR,    /* must be on both sides, in the same order */
     FF_ROLE_IGNORED,   /* debug instructions, what sets a base, and markers once all are removed */

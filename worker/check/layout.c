@@ -1,10 +1,6 @@
 /* Objects that the rewrite has placed: their offsets are legal, and no two of them overlap. */
 #include "worker/check/checker.h"
 
-enum {
-    STACK_POINTER_ALIGNMENT = 16,
-};
-
 int ff_check_compare_extents(const void *a, const void *b) {
     const ff_extent_t *x = a;
     const ff_extent_t *y = b;
@@ -60,7 +56,7 @@ static const char *fault_of_place(const ff_function_t *after, const ff_object_t 
         return "ends beyond what 32 bits can address";
     if (object->offset % MAX(object->alignment, 1))
         return "is misaligned";
-    if (is_fixed && object->alignment > STACK_POINTER_ALIGNMENT &&
+    if (is_fixed && object->alignment > FF_CHECK_STACK_ALIGNMENT &&
         !(after->properties.flags & FF_FUNCTION_ENTRY))
         return "needs more alignment than the incoming stack pointer has";
     return NULL;

@@ -12,9 +12,9 @@ enum {
 /* Which event begins the life of each tenant.
  *
  * A naming does if nothing can hold the address at a start marker. That is plain where no naming reaches one.
- * Otherwise let there be one marker, and let the address stay in registers that have one definition and are
- * no PHIs. A naming then dominates each access. If a path from the marker to the access avoids that naming,
- * it dominates the marker too, and so is outside the markers on the forward edges. */
+ * Otherwise let there be one marker, and let the address stay in registers that have one definition. If one
+ * holds it at the marker, its definition dominates the marker. If no PHI that takes the address comes as
+ * early, so does the naming that it derives from, which is then outside the markers on the forward edges. */
 static uint8_t *find_beginnings(const ff_tenants_t *tenants) {
     uint8_t *beginnings = g_malloc(FF_COUNT(tenants->all));
     memset(beginnings, AT_NAMING, FF_COUNT(tenants->all));
@@ -28,7 +28,8 @@ static uint8_t *find_beginnings(const ff_tenants_t *tenants) {
         ff_flow_enter(&within, *block);
         FF_EACH_IN (event, tenants->events.all, tenants->events.of_block[*block]) {
             const ff_tenant_t *tenant = &tenants->all[event->tenant];
-            bool may_persist = tenant->starts > 1 || tenant->uses.is_carried || tenant->uses.escapes;
+            bool may_persist = tenant->starts > 1 || tenant->uses.escapes ||
+                               tenant->uses.first_phi <= tenants->checker->graph.rank[*block];
             if ((event->kind == FF_EVENT_START && may_persist && ff_check_bit(named.set, event->tenant)) ||
                 (event->kind == FF_EVENT_NAME && !ff_check_bit(within.set, event->tenant)))
                 beginnings[event->tenant] = AT_MARKER;

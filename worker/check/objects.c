@@ -113,8 +113,17 @@ static bool find_storage(ff_checker_t *checker, const ff_object_t *object, ff_ho
                             "an access puts %s%u where no object holds all of it", FF_OBJECT_NAME(object));
 }
 
-static const char *fault_of_home(const ff_object_t *object, const ff_object_t *storage, int64_t offset,
-                                 bool is_kept) {
+/* A fixed object has its offset from the frame's base, whatever alignment it declares. */
+static bool is_aligned_by_place(const ff_checker_t *checker, const ff_object_t *object,
+                                const ff_object_t *storage, int64_t offset) {
+    bool is_entry = checker->before.function->properties.flags & FF_FUNCTION_ENTRY;
+    return (storage->flags & FF_OBJECT_FIXED) && offset > 0 &&
+           (is_entry || object->alignment <= FF_CHECK_STACK_ALIGNMENT) &&
+           (storage->offset + offset) % MAX(object->alignment, 1) == 0;
+}
+
+static const char *fault_of_home(const ff_checker_t *checker, const ff_object_t *object,
+                                 const ff_object_t *storage, int64_t offset, bool is_kept) {
     if (storage->flags & FF_OBJECT_REMOVED)
         return "is not in the frame";
     if (storage->stack_id != object->stack_id)
@@ -123,9 +132,10 @@ static const char *fault_of_home(const ff_object_t *object, const ff_object_t *s
         return "is another kind of object";
     if (offset < 0 || storage->size - offset < object->size)
         return "is too small";
-    if (storage->alignment < object->alignment)
+    bool is_aligned = is_aligned_by_place(checker, object, storage, offset);
+    if (!is_aligned && storage->alignment < object->alignment)
         return "is less aligned";
-    if (offset % MAX(object->alignment, 1))
+    if (!is_aligned && offset % MAX(object->alignment, 1))
         return "holds it at a misaligned offset";
     if (is_immovable(object))
         return !offset && is_unmoved(object, storage) ? NULL : "has another offset, size or flags";
@@ -143,7 +153,7 @@ static bool check_home(ff_checker_t *checker, uint32_t index) {
     const ff_object_t *target = &checker->after.function->objects[home->storage];
     ff_storage_t *storage = &checker->storages[home->storage];
     const char *fault =
-        fault_of_home(object, target, ff_check_offset_in_storage(checker, index), storage->is_kept);
+        fault_of_home(checker, object, target, ff_check_offset_in_storage(checker, index), storage->is_kept);
     if (!fault && storage->is_kept && storage->tenants)
         fault = "another object has become too";
     storage->tenants++;

@@ -33,9 +33,9 @@ typedef struct {
 } edge_t;
 
 typedef struct {
-    uint32_t visitor; /* the object, plus 1, whose uses were last followed through it */
+    uint32_t visitor;  /* the object, plus 1, whose uses were last followed through it */
+    uint32_t phi_rank; /* as `first_phi`, once it is defined */
     bool is_defined;
-    bool is_merged; /* a PHI, or defined twice */
     bool is_loaded; /* it may derive from what has escaped */
 } note_t;
 
@@ -219,12 +219,15 @@ static void add_input(ff_pointers_t *pointers, uint32_t index, uint32_t position
 }
 
 /* `returns` says that a physical register written here is the function's result. */
-static void add_result(ff_pointers_t *pointers, uint32_t index, uint32_t node, bool returns) {
+static void add_result(ff_pointers_t *pointers, uint32_t index, uint32_t rank, uint32_t node, bool returns) {
     const ff_function_t *function = pointers->checker->before.function;
     const ff_instruction_t *instruction = &function->instructions[index];
     form_t form = form_of(pointers, instruction);
     note_t *note = &pointers->notes[node];
-    note->is_merged |= note->is_defined || g_str_equal(function->names[instruction->opcode], "PHI");
+    bool is_phi = g_str_equal(function->names[instruction->opcode], "PHI");
+    note->phi_rank = is_phi ? rank : FF_NONE;
+    if (note->is_defined)
+        note->phi_rank = 0;
     note->is_defined = true;
     if (form >= LOADS) {
         if (!reads_only_constants(function, instruction))
@@ -243,7 +246,7 @@ static void add_result(ff_pointers_t *pointers, uint32_t index, uint32_t node, b
     }
 }
 
-static void add_block(ff_pointers_t *pointers, ff_range_t range) {
+static void add_block(ff_pointers_t *pointers, ff_range_t range, uint32_t rank) {
     const ff_checker_t *checker = pointers->checker;
     const ff_function_t *function = checker->before.function;
     bool returns = false;
@@ -260,7 +263,7 @@ static void add_block(ff_pointers_t *pointers, ff_range_t range) {
             if (!(operand->flags & FF_OPERAND_DEF))
                 add_input(pointers, index, position, input++);
             else if (node_of(pointers, operand, index) != FF_NONE)
-                add_result(pointers, index, node_of(pointers, operand, index), returns);
+                add_result(pointers, index, rank, node_of(pointers, operand, index), returns);
         }
     }
 }
@@ -347,7 +350,7 @@ ff_pointers_t *ff_pointers_new(const ff_checker_t *checker) {
     pointers->first_writes = new_unset(REGISTER_DWORDS, sizeof *pointers->first_writes);
     find_first_writes(pointers);
     FF_EACH (block, function->blocks)
-        add_block(pointers, block->instructions);
+        add_block(pointers, block->instructions, checker->graph.rank[block - function->blocks]);
     propagate(pointers);
     find_loaded_values(pointers);
     return pointers;
@@ -420,7 +423,7 @@ static bool reads_other_loaded_value(const ff_pointers_t *pointers, uint32_t ins
 }
 
 ff_uses_t ff_pointers_uses(ff_pointers_t *pointers, uint32_t object) {
-    ff_uses_t uses = {0};
+    ff_uses_t uses = {.first_phi = FF_NONE};
     uint32_t *pending = NULL;
     arrput(pending, pointers->first_object + object);
     while (FF_COUNT(pending)) {
@@ -437,7 +440,7 @@ ff_uses_t ff_pointers_uses(ff_pointers_t *pointers, uint32_t object) {
                 uses.escapes = true;
             } else if (pointers->notes[edge->target].visitor != object + 1) {
                 pointers->notes[edge->target].visitor = object + 1;
-                uses.is_carried |= pointers->notes[edge->target].is_merged;
+                uses.first_phi = MIN(uses.first_phi, pointers->notes[edge->target].phi_rank);
                 arrput(pending, edge->target);
             }
         }

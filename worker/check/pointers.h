@@ -33,8 +33,10 @@ typedef struct {
     ff_comparand_t *comparands; /* sorted */
     bool escapes;               /* to memory, a physical register, a call or an unknown instruction */
     bool is_stored;             /* or returned */
-    bool is_carried;            /* by a PHI, or another register with several definitions */
     bool meets_loaded_value;    /* in a comparison or a subtraction */
+    /* The least rank of a block in which a PHI takes it; FF_NONE if none does. A register with several
+     * definitions counts as a PHI of the entry. */
+    uint32_t first_phi;
 } ff_uses_t;
 
 /* The time grows with the number of derived values. */

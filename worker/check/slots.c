@@ -2,10 +2,6 @@
  * the hardware ignores, and memory operands. */
 #include "worker/check/exec.h"
 
-enum {
-    STACK_ALIGNMENT = 16,
-};
-
 /* How one dword of a slot is used. */
 typedef struct {
     uint8_t lanes;
@@ -118,7 +114,7 @@ static bool check_form(ff_checker_t *checker, ff_pair_t pair, ff_slot_move_t old
     if (slot->stack_id != before->objects[old.object].stack_id)
         return ff_check_unsound(checker, FF_BOTH(pair),
                                 "%s%u cannot hold this spill: it has another stack ID", FF_OBJECT_NAME(slot));
-    if (slot->alignment > STACK_ALIGNMENT && slot->alignment > largest_alignment(before))
+    if (slot->alignment > FF_CHECK_STACK_ALIGNMENT && slot->alignment > largest_alignment(before))
         return ff_check_unsound(checker, FF_BOTH(pair),
                                 "%s%u needs a realigned frame, for which no register was kept",
                                 FF_OBJECT_NAME(slot));

@@ -176,6 +176,24 @@ void gen_divergent_branch(gen_t *gen) {
         branch_on_lanes(gen, plain_arm, (uint32_t[]){0, 0}, chance(gen, 50));
 }
 
+/* Lanes go off and on again with no edge to show it, as helper lanes do around Exact mode. */
+void gen_narrower_exec(gen_t *gen) {
+    if (gen->divergence == MAX_DIVERGENCE)
+        return;
+    waiting_t waiting = begin_divergence(gen);
+    ff_operand_t condition = lane_condition(gen);
+    EMIT(&gen->code, WAVE(gen, "S_AND_SAVEEXEC", ""), def(waiting.reg), condition, CHANGES_EXEC);
+    gen_slot_access(gen);
+    if (chance(gen, 25)) {
+        end_divergence(gen, &waiting);
+        return;
+    }
+    gen_body(gen);
+    EMIT(&gen->code, chance(gen, 50) ? "COPY" : WAVE(gen, "S_MOV", ""), def(exec(gen)), waiting.reg);
+    (void)arrpop(gen->code.live);
+    gen->divergence--;
+}
+
 static void emit_ssa_loop(gen_t *gen, const waiting_t *waiting, arm_t *body, uint32_t argument) {
     builder_t *code = &gen->code;
     uint32_t header = new_label(code);

@@ -22,13 +22,16 @@ static const struct {
     void (*generate)(gen_t *gen);
     uint32_t weights[FF_STAGE_COUNT]; /* in percent */
 } statements[] = {
-    {gen_scope, {30, 0, 0, 0}},
-    {gen_local_access, {20, 1, 5, 5}},
+    {gen_scope, {25, 0, 0, 0}},
+    {gen_local_access, {17, 1, 5, 5}},
     {gen_either_life, {2, 0, 0, 0}},
     {gen_stray_marker, {6, 0, 0, 0}},
     {gen_escape, {8, 0, 0, 0}},
     {gen_either_local, {3, 0, 0, 0}},
-    {gen_spilled_value, {0, 0, 40, 40}},
+    {gen_carried_address, {4, 0, 0, 0}},
+    {gen_compared_addresses, {4, 0, 0, 0}},
+    {gen_narrower_exec, {0, 0, 0, 6}},
+    {gen_spilled_value, {0, 0, 40, 34}},
     {gen_slot_access, {0, 0, 20, 20}},
     {gen_variable, {0, 16, 0, 0}},
     {gen_twin, {0, 11, 0, 0}},

@@ -318,9 +318,14 @@ void gen_escape(gen_t *gen) {
     gen->has_escaped = false;
 }
 
-static ff_operand_t fill_and_point_at(gen_t *gen, uint32_t local) {
+static ff_operand_t address_of(gen_t *gen, uint32_t local) {
     ff_operand_t address = vector_temporary(gen, 1);
     EMIT(&gen->code, "V_MOV_B32_e32", def(address), frame_index(local), implicit(FF_EXEC));
+    return address;
+}
+
+static ff_operand_t fill_and_point_at(gen_t *gen, uint32_t local) {
+    ff_operand_t address = address_of(gen, local);
     access_through(gen, pointer_to(gen, local), false);
     return address;
 }
@@ -363,4 +368,73 @@ void gen_either_life(gen_t *gen) {
         access_through(gen, pointer_to(gen, pair[i]), true);
         emit_marker(gen, pair[i], false);
     }
+}
+
+/* Each turn uses the local through the address that the turn before it took, and only then names it. */
+static ff_operand_t use_carried_address(gen_t *gen, uint32_t local) {
+    carried_t carried = gen->carried;
+    pointer_t a = pointer_to(gen, carried.first_local);
+    pointer_t b = pointer_to(gen, local);
+    pointer_t either = {.base = vector_temporary(gen, 1),
+                        .locals = a.locals | b.locals,
+                        .dwords = 1,
+                        .alignment = MIN(a.alignment, b.alignment)};
+    uint32_t phi = FF_COUNT(gen->code.function->operands);
+    if (!carried.is_in_memory)
+        EMIT(&gen->code, "PHI", def(either.base), carried.first, target(carried.preheader), imm(0), imm(0));
+    emit_marker(gen, local, true);
+    if (carried.is_in_memory)
+        access_lds(gen, def(either.base));
+    access_through(gen, either, false);
+    gen_scope(gen);
+    access_through(gen, either, true);
+    ff_operand_t next = address_of(gen, local);
+    if (carried.is_in_memory) {
+        access_lds(gen, next);
+    } else {
+        gen->code.function->operands[phi + 3] = next;
+        gen->code.function->operands[phi + 4] = target(gen->code.label);
+    }
+    emit_marker(gen, local, false);
+    return imm(0);
+}
+
+void gen_carried_address(gen_t *gen) {
+    uint32_t first = open_scope(gen);
+    uint32_t local = pick_local(gen, is_fresh);
+    if (first != FF_NONE && local != FF_NONE) {
+        bool is_in_memory = !gen->has_escaped && chance(gen, 50);
+        gen->carried = (carried_t){first, address_of(gen, first), gen->code.label, is_in_memory};
+        if (is_in_memory)
+            access_lds(gen, gen->carried.first);
+        gen->has_escaped |= is_in_memory;
+        gen->locals[local].style = LOCAL_RESERVED;
+        loop_either_way(gen, use_carried_address, local);
+        gen->has_escaped &= !is_in_memory;
+    }
+    close_scope(gen, first);
+}
+
+/* Two locals of one scope are used in turn, so that only their addresses keep them apart. */
+void gen_compared_addresses(gen_t *gen) {
+    uint32_t pair[2];
+    pair[0] = open_scope(gen);
+    pair[1] = open_scope(gen);
+    if (pair[0] != FF_NONE && pair[1] != FF_NONE) {
+        ff_operand_t addresses[2];
+        for (size_t i = 0; i < G_N_ELEMENTS(pair); i++) {
+            addresses[i] = fill_and_point_at(gen, pair[i]);
+            access_through(gen, pointer_to(gen, pair[i]), true);
+        }
+        if (!gen->has_escaped && chance(gen, 40)) {
+            access_lds(gen, addresses[1]);
+            addresses[1] = vector_temporary(gen, 1);
+            access_lds(gen, def(addresses[1]));
+        }
+        ff_operand_t equal = scalar_temporary(gen, gen->properties->wave_size / 32);
+        EMIT(&gen->code, "V_CMP_EQ_U32_e64", def(equal), addresses[0], addresses[1], implicit(FF_EXEC));
+        observe(gen, equal);
+    }
+    close_scope(gen, pair[1]);
+    close_scope(gen, pair[0]);
 }

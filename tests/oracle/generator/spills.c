@@ -84,6 +84,10 @@ static void access_with(gen_t *gen, slot_t slot, action_t action, ff_operand_t r
         (slot.kind == SLOT_SCALAR ? load_scalar : load_vector)(gen, reg, slot.dwords);
     else
         emit_spill(gen, slot, def(reg));
+    /* llc marks a restore that a write-back follows. Other marks may be false, and lose the value. */
+    if (action != SAVE && slot.kind == SLOT_PER_LANE && g_str_has_prefix(gen->properties->gpu, "gfx12") &&
+        chance(gen, action == WRITE_BACK ? 90 : 40))
+        arrlast(gen->code.function->accesses).flags |= FF_ACCESS_LAST_USE;
     bool dies_at_save = action != RESTORE && chance(gen, 60);
     if (action != RESTORE)
         emit_spill(gen, slot, flagged(reg, dies_at_save ? FF_OPERAND_KILLED : 0));
@@ -94,10 +98,14 @@ static void access_with(gen_t *gen, slot_t slot, action_t action, ff_operand_t r
 static void access_strictly(gen_t *gen, slot_t slot, action_t action) {
     bool is_wave32 = gen->properties->wave_size == 32;
     ff_operand_t saved = scalar_temporary(gen, is_wave32 ? 1 : 2);
-    EMIT(&gen->code, "ENTER_STRICT_WWM", def(saved), imm(-1), def(implicit(FF_EXEC)), def(implicit(FF_SCC)),
-         implicit(FF_EXEC));
+    bool is_lowered = chance(gen, 50);
+    const char *enter = is_wave32 ? "S_OR_SAVEEXEC_B32" : "S_OR_SAVEEXEC_B64";
+    const char *leave = is_wave32 ? "S_MOV_B32" : "S_MOV_B64";
+    EMIT(&gen->code, is_lowered ? enter : "ENTER_STRICT_WWM", def(saved), imm(-1), def(implicit(FF_EXEC)),
+         def(implicit(FF_SCC)), implicit(FF_EXEC));
     access_with(gen, slot, action, vector_temporary(gen, slot.dwords));
-    EMIT(&gen->code, "EXIT_STRICT_WWM", def(phys(is_wave32 ? FF_EXEC_LO : FF_EXEC)), saved);
+    EMIT(&gen->code, is_lowered ? leave : "EXIT_STRICT_WWM", def(phys(is_wave32 ? FF_EXEC_LO : FF_EXEC)),
+         saved);
 }
 
 static void access_slot(gen_t *gen, slot_t slot, action_t action) {

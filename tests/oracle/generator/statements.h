@@ -50,6 +50,14 @@ typedef struct {
     bool is_scalar;
 } part_t;
 
+/* What a loop's body needs to know of the address that it carries round. */
+typedef struct {
+    uint32_t first_local; /* at which it points in the first turn */
+    ff_operand_t first;
+    uint32_t preheader;
+    bool is_in_memory;
+} carried_t;
+
 typedef struct {
     builder_t code;
     ff_random_t random;
@@ -68,6 +76,7 @@ typedef struct {
     bool has_large_locals; /* so that some accesses are beyond the reach of an immediate */
     bool has_escaped;      /* the one place for an escaped address is taken */
     uint32_t holder;       /* the local that holds an escaped address, or FF_NONE */
+    carried_t carried;
     local_t *locals;
     slot_t *slots;
     slot_t *open_slots;
@@ -113,6 +122,7 @@ void gen_divergent_loop(gen_t *gen);
 void gen_uniform_branch(gen_t *gen);
 void gen_uniform_loop(gen_t *gen);
 void gen_tangle(gen_t *gen);
+void gen_narrower_exec(gen_t *gen);
 
 /* calls.c */
 void emit_prologue(gen_t *gen);
@@ -130,6 +140,8 @@ void gen_stray_marker(gen_t *gen);
 void gen_escape(gen_t *gen);
 void gen_either_local(gen_t *gen);
 void gen_either_life(gen_t *gen);
+void gen_carried_address(gen_t *gen);
+void gen_compared_addresses(gen_t *gen);
 
 /* copies.c */
 void gen_variable(gen_t *gen);

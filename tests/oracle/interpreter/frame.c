@@ -166,7 +166,11 @@ ff_value_t load_private(machine_t *machine, ff_value_t address, uint32_t lane, c
         return 0;
     check_claims(machine, claim, cell->last_write);
     remember(&cell->last_read, claim);
-    return cell->value;
+    ff_value_t value = cell->value;
+    FF_EACH_IN (access, machine->function->accesses, machine->instruction->accesses)
+        if (access->flags & FF_ACCESS_LAST_USE)
+            cell->value = 0;
+    return value;
 }
 
 void store_private(machine_t *machine, ff_value_t address, uint32_t lane, claim_t claim, ff_value_t value) {

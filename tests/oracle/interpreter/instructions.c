@@ -168,6 +168,13 @@ static void do_vector_compare(machine_t *machine, G_GNUC_UNUSED int variant) {
     set_result_mask(machine, mask);
 }
 
+static void do_vector_equal(machine_t *machine, G_GNUC_UNUSED int variant) {
+    uint32_t mask = 0;
+    EACH_LANE (lane, active_lanes(machine))
+        mask |= (uint32_t)(decisive(machine, 1, lane) == decisive(machine, 2, lane)) << lane;
+    set_result_mask(machine, mask);
+}
+
 static void do_scalar_compare(machine_t *machine, G_GNUC_UNUSED int variant) {
     *physical_row(machine, FF_SCC) =
         defined((int32_t)decisive(machine, 0, 0) > (int32_t)decisive(machine, 1, 0));
@@ -200,9 +207,9 @@ static void do_end_cf(machine_t *machine, G_GNUC_UNUSED int variant) {
     set_exec(machine, active_lanes(machine) | decisive(machine, 0, 0));
 }
 
-static void do_or_saveexec(machine_t *machine, G_GNUC_UNUSED int variant) {
+static void do_saveexec(machine_t *machine, int operation) {
     uint32_t lanes = active_lanes(machine);
-    set_exec(machine, lanes | decisive(machine, 1, 0));
+    set_exec(machine, (uint32_t)combine(operation, defined(lanes), defined(decisive(machine, 1, 0))));
     set_result_mask(machine, lanes);
 }
 
@@ -343,7 +350,7 @@ static const semantics_t table[] = {
     {"DBG_", do_debug_value, 0, false},
     {"DS_READ_B32", do_lds, false, false},
     {"DS_WRITE_B32", do_lds, true, false},
-    {"ENTER_STRICT_WWM", do_or_saveexec, 0, false},
+    {"ENTER_STRICT_WWM", do_saveexec, OR, false},
     {"EXIT_STRICT_WWM", do_arithmetic, MOVE, false},
     {"FLAT_", do_private_access, FLAT, false},
     {"GLOBAL_LOAD_", do_opaque, false, false},
@@ -369,6 +376,7 @@ static const semantics_t table[] = {
     {"SI_TCRETURN", do_return, 0, true},
     {"S_ADD_I32", do_scalar_add, 0, false},
     {"S_AND_B", do_arithmetic, AND, false},
+    {"S_AND_SAVEEXEC_B", do_saveexec, AND, false},
     {"S_ANDN2_B", do_arithmetic, AND_NOT, false},
     {"S_BITSET1_B32", do_opaque, true, false},
     {"S_BRANCH", do_branch, ALWAYS, true},
@@ -382,10 +390,11 @@ static const semantics_t table[] = {
     {"S_MOV_B", do_arithmetic, MOVE, false},
     {"S_NOP", do_observe, 0, false},
     {"S_OR_B", do_arithmetic, OR, false},
-    {"S_OR_SAVEEXEC_B", do_or_saveexec, 0, false},
+    {"S_OR_SAVEEXEC_B", do_saveexec, OR, false},
     {"S_XOR_B", do_arithmetic, XOR, false},
     {"V_ADD_CO_U32", do_add_with_carry, 0, false},
     {"V_ADD_U32", do_arithmetic, ADD, false},
+    {"V_CMP_EQ_U32", do_vector_equal, 0, false},
     {"V_CMP_GT_I32", do_vector_compare, 0, false},
     {"V_MAC_F32", do_opaque, true, false},
     {"V_MOV_B", do_arithmetic, MOVE, false},

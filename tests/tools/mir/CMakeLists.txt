@@ -7,6 +7,7 @@ add_suite(mir
         property_test.c
         read_test.c
         rewrite.c
+        rewritten_test.c
         support.c
         write_test.c
-    LIBRARIES ff_mir)
+    LIBRARIES ff_mir ff_passes)

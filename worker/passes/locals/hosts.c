@@ -1,20 +1,6 @@
 #include "worker/analysis/blocks.h"
 #include "worker/passes/locals/locals.h"
 
-static ff_bits_t overlapping_objects(const ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
-    ff_bits_t overlapping = ff_bits_new(job->arena, FF_COUNT(job->function->objects));
-    const ff_spot_t *furthest = spots;
-    for (const ff_spot_t *spot = spots + 1; spot < spots + lives->count; spot++) {
-        if (spot->offset < furthest->end) {
-            ff_bits_add(overlapping, lives->members[spot->member].object);
-            ff_bits_add(overlapping, lives->members[furthest->member].object);
-        }
-        if (spot->end > furthest->end)
-            furthest = spot;
-    }
-    return overlapping;
-}
-
 /* A run of spots that becomes one object. */
 typedef struct {
     const ff_spot_t *first;
@@ -45,7 +31,7 @@ ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_
         .host_of = ff_arena_indices(job->arena, objects),
         .offset_of = FF_NEW(job->arena, int64_t, objects),
         .grown = FF_NEW(job->arena, ff_object_t, objects),
-        .shared = overlapping_objects(job, lives, spots),
+        .shared = ff_bits_new(job->arena, objects),
     };
     run_t *runs = find_runs(lives, spots, is_placed);
     const ff_spot_t *end = spots + lives->count;
@@ -57,6 +43,8 @@ ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_
         for (const ff_spot_t *spot = runs[i].first; spot < end; spot++) {
             hosts.host_of[lives->members[spot->member].object] = host;
             hosts.offset_of[lives->members[spot->member].object] = spot->offset - start;
+            if (end - runs[i].first > 1)
+                ff_bits_add(hosts.shared, lives->members[spot->member].object);
         }
     }
     arrfree(runs);
@@ -130,12 +118,15 @@ static void add_references(const ff_job_t *job, const ff_hosts_t *hosts, uint32_
     for (uint32_t index = ff_range_end(range); index-- > range.first;) {
         const ff_instruction_t *instruction = &function->instructions[index];
         const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
+        /* Markers are gone by the time that the registers are set, so they offer no place. */
+        if (is_bookkeeping(opcode->kind))
+            continue;
         bool may_insert = index >= top && opcode->flow == FF_FLOW_ON && !opcode->is_phi &&
                           !(instruction->flags & FF_INSTRUCTION_BUNDLED);
         for (uint32_t position = 0; position < instruction->operands.count; position++) {
             const ff_operand_t *operand = ff_operand_at(function, instruction, position);
             int64_t offset = operand->kind == FF_OPERAND_OBJECT ? hosts->offset_of[operand->value] : 0;
-            if (offset == 0 || is_bookkeeping(opcode->kind) || fits_immediate(job, index, position, offset))
+            if (offset == 0 || fits_immediate(job, index, position, offset))
                 continue;
             ff_bank_t bank = ff_is_in_bundle(function, index) ? FF_BANK_NONE : bank_for(job, index, position);
             uint32_t place = bank == FF_BANK_VECTOR && may_insert ? index : FF_NONE;

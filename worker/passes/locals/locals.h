@@ -23,7 +23,7 @@ typedef struct {
     uint32_t *host_of;  /* each object that is a member; FF_NONE for the others */
     int64_t *offset_of; /* each member's object, within its host */
     ff_object_t *grown; /* for each object that is a host: its new size and alignment */
-    ff_bits_t shared;   /* objects that have a byte in common with another */
+    ff_bits_t shared;   /* objects whose host holds another too */
 } ff_hosts_t;
 
 /* With `is_placed`, the hosts are to get the packing's offsets. Otherwise LLVM will place and align each. */
