@@ -27,7 +27,12 @@ class Compilation:
         self.output, self.ir, self.opencl = folder / "output", source, source.suffix == ".cl"
         if self.opencl:
             self.ir = folder / "optimised.bc"
-            self.run([*self.clang(), "-emit-llvm", "-Xclang", "-emit-llvm-uselists", str(source)], self.ir)
+            # Clang makes a callable copy of each kernel, which would double the back end's work.
+            internal = ["-mllvm", "-amdgpu-internalize-symbols"]
+            self.run(
+                [*self.clang(), *internal, "-emit-llvm", "-Xclang", "-emit-llvm-uselists", str(source)],
+                self.ir,
+            )
 
     def clang(self) -> list[str]:
         return [
