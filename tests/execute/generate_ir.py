@@ -74,7 +74,7 @@ class Generator:
         outermost: dict[str, list[Maker]] = {
             "addresses": [self.scope, self.scope, self.carry],
             "pixel": [self.hold, self.change_in_exact],
-            "whole-wave": [self.hold_scalars, self.hold_scalars, self.hold],
+            "whole-wave": [self.hold_scalars, self.wait_in_slot, self.hold],
         }
         self.outermost = outermost[kind]
 
@@ -324,6 +324,20 @@ class Generator:
         )
         crosses = any(isinstance(x, (ir.Neighbour, ir.If, ir.Loop)) for x in held.body)
         return [held if crosses else ir.If(self.word(), [held], [])]
+
+    def wait_in_slot(self) -> Body:
+        """Lanes that skip a branch keep a vector in its slot. For the others it is dead while whole waves spill."""
+        vector = self.vector()
+        held = ir.HoldScalars(self.integer(), [16] * self.random.randint(8, 20), [ir.Clobber("s", 36, 95)])
+        arm: Body = [held, ir.Define(vector, self.word())]
+        clobber = ir.Clobber("v", 0, self.tree.vgprs - 9)
+        body: Body = [
+            ir.Define(vector, self.word()),
+            ir.If(self.word(), [*arm, clobber], []),
+            clobber,
+            ir.Pin(vector),
+        ]
+        return body + [ir.Extract(self.integer(), vector, 0)]
 
     def whole_wave_call(self) -> Body:
         """Its locals lie so far apart that they need base registers."""
