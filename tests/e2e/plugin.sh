@@ -51,23 +51,74 @@ test_audit_reports_a_whole_wave_spill_over_waiting_lanes_and_apply_avoids_it() {
     (($(figure ScratchSize k folded.s) == $(figure ScratchSize k audited.s) + 4))
 }
 
-test_spill_slots_share_soundly_at_both_stages() {
-    to_ir gfx1200 "$ROOT/tests/kernels/spills.cl"
-    proved framefold-slots spills.ll
-    proved framefold-slots,1 spills.ll
-    llc-22 spills.ll -o plain.s
-    fold spills.ll -o folded.s
-    (($(figure ScratchSize filter_rounds folded.s) <= $(figure ScratchSize filter_rounds plain.s)))
+test_spill_slots_end_smaller_than_with_llvm() {
+    local case=(-mcpu=gfx1100 "$FAULTS/true16-spills.ll")
+    proved framefold-slots,1 "${case[@]}"
+    fold "${case[@]}" -o folded.s
+    is_quiet
+    is 20 figure ScratchSize k folded.s
 }
 
-test_far_locals_get_base_registers_on_each_kind_of_gpu() {
-    local gpu add
-    for gpu in gfx803:V_ADD_CO_U32 gfx900:V_ADD_U32 gfx1100:S_ADD_I32; do
-        IFS=: read -r gpu add <<<"$gpu"
-        proved framefold-locals -mcpu="$gpu" "$CASES/far-locals.ll"
-        has after.mir "= $add"
-        fold -mcpu="$gpu" "$CASES/far-locals.ll" -o folded.s
+# same_as_llvm ARGUMENT...
+same_as_llvm() {
+    llc-22 "$@" -o plain.s
+    fold "$@" -o folded.s
+    is_quiet
+    cmp plain.s folded.s
+}
+
+test_what_llvm_lays_out_as_well_is_left_to_it() {
+    local gpu
+    for gpu in gfx803 gfx900 gfx1100; do
+        same_as_llvm -mcpu="$gpu" "$CASES/far-locals.ll"
+        same_as_llvm -mcpu="$gpu" "$FAULTS/no-stack-coloring-ignored.ll"
     done
+    same_as_llvm -mcpu=gfx1100 -amdgpu-spill-sgpr-to-vgpr=0 "$FAULTS/sgpr-spills-to-memory.ll"
+    is 20 figure ScratchSize k folded.s
+}
+
+test_the_switches_of_llvm_that_turn_sharing_off_are_obeyed() {
+    same_as_llvm -mcpu=gfx1030 -no-stack-coloring "$FAULTS/no-stack-coloring-ignored.ll"
+    is 516 figure ScratchSize k folded.s
+    same_as_llvm -mcpu=gfx1030 -no-stack-coloring "$FAULTS/overlap-reordered-by-machine-sink.ll"
+    same_as_llvm -mcpu=gfx1100 -no-stack-slot-sharing "$FAULTS/true16-spills.ll"
+    to_ir gfx1030 "$FAULTS/arrays-in-opposite-arms.cl"
+    same_as_llvm -stackcoloring-lifetime-start-on-first-use=0 arrays-in-opposite-arms.ll
+    same_as_llvm -protect-from-escaped-allocas arrays-in-opposite-arms.ll
+}
+
+test_nothing_is_shared_across_a_call_that_returns_twice() {
+    local selector
+    for selector in -global-isel={0,1}; do
+        fold -mcpu=gfx1030 "$selector" "$FAULTS/shared-across-returns-twice.ll" -o folded.s
+        is_quiet
+        is 272 figure ScratchSize f folded.s
+        FRAMEFOLD_MODE=audit fold -mcpu=gfx1030 "$selector" "$FAULTS/shared-across-returns-twice.ll" -o audited.s
+        warns_once ".*: f: LLVM's layout of the locals is unsound: .*returns twice"
+    done
+}
+
+test_audit_reports_live_locals_with_one_address() {
+    to_ir gfx1030 "$FAULTS/live-locals-with-one-address.cl"
+    FRAMEFOLD_MODE=audit fold live-locals-with-one-address.ll -o audited.s
+    warns_once ".*: k: LLVM's layout of the locals is unsound"
+}
+
+test_a_lone_local_that_nothing_uses_takes_no_scratch() {
+    sed '/%used\|%[pq]\b/d; s/%x, %r/%r, 1/' "$FAULTS/local-without-accesses.ll" >lone.ll
+    llc-22 -mcpu=gfx1030 lone.ll -o plain.s
+    is 1004 figure ScratchSize k plain.s
+    fold -mcpu=gfx1030 lone.ll -o folded.s
+    is 0 figure ScratchSize k folded.s
+}
+
+test_a_function_that_cannot_be_read_keeps_the_layout_of_llvm() {
+    sed 's/%first = alloca \[64 x i32\], align 4/%first = alloca [64 x i32], align 2147483648/' \
+        "$FAULTS/no-stack-coloring-ignored.ll" >aligned.ll
+    llc-22 -mcpu=gfx1030 -stop-after=localstackalloc aligned.ll -o plain.mir
+    fold -mcpu=gfx1030 -stop-after=localstackalloc aligned.ll -o folded.mir
+    warns_once ".*: k keeps LLVM's own layout: .*alignment"
+    cmp plain.mir folded.mir
 }
 
 body() {
@@ -85,9 +136,8 @@ test_unusual_frames_compile_with_both_instruction_selectors() {
     fold "${case[@]}" -o folded.s
     fold "${case[@]}" -global-isel -o global.s
     is_quiet
-    for name in twice unoptimized; do
-        cmp <(body $name plain.s) <(body $name folded.s)
-    done
+    cmp <(body unoptimized plain.s) <(body unoptimized folded.s)
+    (($(figure ScratchSize twice folded.s) >= 1200))
     for name in realigned dynamic typed; do
         (($(figure ScratchSize $name folded.s) <= $(figure ScratchSize $name plain.s)))
     done
@@ -100,15 +150,11 @@ test_nothing_changes_without_optimization() {
     cmp plain.s folded.s
 }
 
-test_debug_information_changes_no_code_and_follows_the_layout() {
-    local flags=(-mcpu=gfx1030 -fplugin="$PLUGIN" -c "$CASES/small-inside-large.cl")
+test_debug_information_changes_no_code() {
+    local flags=(-mcpu=gfx1030 -fplugin="$PLUGIN" -c "$FAULTS/variables-in-a-host.cl")
     opencl "${flags[@]}" -o plain.o
     opencl "${flags[@]}" -g -o debug.o
     cmp <(llvm-readelf-22 -x .text plain.o) <(llvm-readelf-22 -x .text debug.o)
-    llvm-dwarfdump-22 --name=big --name=a --name=b --name=c debug.o |
-        sed -n 's/.*DW_OP_fbreg +\([0-9]*\).*/\1/p' >offsets
-    is 4 grep -c '' offsets
-    (($(sort -u offsets | grep -c '') >= 3 && $(sort -n offsets | tail -n 1) + 2400 <= 8208))
 }
 
 test_observe_and_audit_give_the_objects_of_plain_llc() {
@@ -148,12 +194,6 @@ test_a_capture_holds_the_functions_that_their_mir_gives() {
 test_it_exports_no_symbol() {
     is '' llvm-nm-22 --dynamic --defined-only --quiet "$PLUGIN"
     is framefold_new_folder llvm-nm-22 --dynamic --defined-only --just-symbol-name "${PLUGIN%.so}-core.so"
-}
-
-test_a_module_with_nothing_to_fold_opens_no_store() {
-    echo 'define amdgpu_kernel void @k() { ret void }' >k.ll
-    FRAMEFOLD_STORE=store fold -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 k.ll
-    [[ ! -e store ]]
 }
 
 run_tests

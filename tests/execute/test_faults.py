@@ -1,7 +1,9 @@
 """Compiles each executable case of tests/cases/faults with the plugin at $PLUGIN, and runs the finished object."""
 
 import os
+import re
 import struct
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -63,6 +65,16 @@ class Faults(unittest.TestCase):
     def test_live_locals_with_one_address(self) -> None:
         inner, outer = run_kernel(self.compile("live-locals-with-one-address.cl", "gfx1030"), [OUT], [], [])
         self.assertGreaterEqual(abs(inner - outer), 256)
+
+    def test_variables_in_a_host(self) -> None:
+        for gpu in "gfx900", "gfx1100":
+            code = self.compile("variables-in-a-host.cl", gpu, "-g", "-mllvm=-amdgpu-internalize-symbols")
+            self.assertLess(code.scratch, 4100)
+            places = []
+            for name in "first", "second":
+                entry = subprocess.check_output(["llvm-dwarfdump-22", f"--name={name}", self.folder / "k.o"], text=True)
+                places += map(int, re.findall(r"DW_OP_fbreg \+(\d+)", entry))
+            self.assertEqual(run_kernel(code, [OUT, IN], [], [0, 0, 0, 0]), places)
 
     def test_helper_lanes_lose_split_slot(self) -> None:
         code, pixel = self.compile("helper-lanes-lose-split-slot.ll", "gfx1100", entry="main"), 2
