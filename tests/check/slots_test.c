@@ -102,6 +102,10 @@ Test(slots, a_last_use_mark_stays_true) {
     UNSOUND("stale", TWO_SLOTS SAVE("$vgpr0", "0") LOAD("$vgpr1", "{|" MARK "}"));
 }
 
+Test(slots, what_both_sides_discard_may_be_overwritten) {
+    SOUND(TWO_SLOTS LOAD("$vgpr1", MARK) SAVE("$vgpr3", "{1|0}") LOAD("$vgpr2", ""));
+}
+
 Test(slots, a_false_last_use_mark_frees_nothing) {
     SOUND(TWO_SLOTS SAVE("$vgpr0", "0") LOAD("$vgpr1", MARK) LOAD("$vgpr2", ""));
     UNSOUND("no longer yields", TWO_SLOTS SAVE("$vgpr0", "0") LOAD("$vgpr1", "{" MARK "|}")

@@ -74,7 +74,7 @@ Test(local_lives, a_local_that_nothing_names_goes) {
     cr_expect_eq(frame_with(LAST_BLOCK(0) STORE(0) END_PROGRAM, FF_OPTION_NO_SHARING), 200);
 }
 
-#define IN_TURN_THEN(lines) IN_ONE_SCOPE(ADDRESS(0, 0) USE(8, 0) ADDRESS(1, 1) USE(9, 1) lines)
+#define IN_TURN_THEN(...) IN_ONE_SCOPE(ADDRESS(0, 0) USE(8, 0) ADDRESS(1, 1) USE(9, 1) __VA_ARGS__)
 
 Test(local_lives, compared_addresses_differ) {
     cr_expect_eq(frame(IN_TURN_THEN(COMPARE("%0", "%1"))), 200);

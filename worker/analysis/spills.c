@@ -99,7 +99,7 @@ ff_spills_t ff_find_spills(const ff_job_t *job) {
         .of_block = FF_NEW(job->arena, ff_range_t, arrlenu(function->blocks)),
         .usage = FF_NEW(job->arena, ff_slot_usage_t, arrlenu(function->objects)),
     };
-    ff_lanes_t lanes = most ? ff_find_lanes(job) : (ff_lanes_t){0};
+    ff_lanes_t lanes = ff_find_lanes(job);
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
         uint32_t first = found.all.count;
         scan_block(job, block, lanes, &found);

@@ -107,7 +107,8 @@ static outcome_t cross_block(ff_prover_t *prover, goal_t *goal, goal_t **pending
     for (;;) {
         if (equation->before == FF_TERM_LOST)
             return FAILS;
-        if (equation->before == FF_TERM_UNDEFINED || equation->before == equation->after)
+        if (equation->before == FF_TERM_UNDEFINED || equation->before == FF_TERM_DISCARDED ||
+            equation->before == equation->after)
             return HOLDS;
         if (ff_term_is_constant(equation->before) && ff_term_is_constant(equation->after))
             return FAILS;

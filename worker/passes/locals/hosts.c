@@ -107,6 +107,22 @@ static bool is_bookkeeping(ff_op_kind_t kind) {
     return kind == FF_OP_DEBUG || kind == FF_OP_LIFETIME_START || kind == FF_OP_LIFETIME_END;
 }
 
+static void add_operands(const ff_job_t *job, const ff_hosts_t *hosts, reference_t reference, bool may_insert,
+                         reference_t **found) {
+    uint32_t index = reference.instruction;
+    const ff_instruction_t *instruction = &job->function->instructions[index];
+    for (; reference.position < instruction->operands.count; reference.position++) {
+        const ff_operand_t *operand = ff_operand_at(job->function, instruction, reference.position);
+        int64_t offset = operand->kind == FF_OPERAND_OBJECT ? hosts->offset_of[operand->value] : 0;
+        if (offset == 0 || fits_immediate(job, index, reference.position, offset))
+            continue;
+        reference.bank =
+            ff_is_in_bundle(job->function, index) ? FF_BANK_NONE : bank_for(job, index, reference.position);
+        reference.set_before = reference.bank == FF_BANK_VECTOR && may_insert ? index : FF_NONE;
+        arrput(*found, reference);
+    }
+}
+
 /* Walks backward, so that a scalar reference waits for the nearest place above it at which scc is free. */
 static void add_references(const ff_job_t *job, const ff_hosts_t *hosts, uint32_t block,
                            reference_t **found) {
@@ -123,15 +139,7 @@ static void add_references(const ff_job_t *job, const ff_hosts_t *hosts, uint32_
             continue;
         bool may_insert = index >= top && opcode->flow == FF_FLOW_ON && !opcode->is_phi &&
                           !(instruction->flags & FF_INSTRUCTION_BUNDLED);
-        for (uint32_t position = 0; position < instruction->operands.count; position++) {
-            const ff_operand_t *operand = ff_operand_at(function, instruction, position);
-            int64_t offset = operand->kind == FF_OPERAND_OBJECT ? hosts->offset_of[operand->value] : 0;
-            if (offset == 0 || fits_immediate(job, index, position, offset))
-                continue;
-            ff_bank_t bank = ff_is_in_bundle(function, index) ? FF_BANK_NONE : bank_for(job, index, position);
-            uint32_t place = bank == FF_BANK_VECTOR && may_insert ? index : FF_NONE;
-            arrput(*found, ((reference_t){index, position, bank, block, place}));
-        }
+        add_operands(job, hosts, (reference_t){.instruction = index, .block = block}, may_insert, found);
         scc_is_live = is_scc_live_before(function, instruction, scc_is_live);
         for (; may_insert && !scc_is_live && waiting < FF_COUNT(*found); waiting++)
             if ((*found)[waiting].bank == FF_BANK_SCALAR)
