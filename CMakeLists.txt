@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(framefold VERSION 0.1.0 LANGUAGES C)
+project(framefold VERSION 0.2.0 LANGUAGES C)
 
 option(FRAMEFOLD_TESTS "Build the tests (needs Criterion)" ON)
 option(FRAMEFOLD_SANITIZE "Build with ASan and UBSan" OFF)

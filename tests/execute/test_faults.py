@@ -72,7 +72,9 @@ class Faults(unittest.TestCase):
             self.assertLess(code.scratch, 4100)
             places = []
             for name in "first", "second":
-                entry = subprocess.check_output(["llvm-dwarfdump-22", f"--name={name}", self.folder / "k.o"], text=True)
+                entry = subprocess.check_output(
+                    ["llvm-dwarfdump-22", f"--name={name}", self.folder / "k.o"], text=True
+                )
                 places += map(int, re.findall(r"DW_OP_fbreg \+(\d+)", entry))
             self.assertEqual(run_kernel(code, [OUT, IN], [], [0, 0, 0, 0]), places)
 

@@ -18,7 +18,7 @@ namespace framefold {
 // A function at one of the places where LLVM lays out its frame.
 struct Stage {
     llvm::MachineFunction &function;
-    const llvm::BitVector *slots; // the frame indices that the register allocator made; null for the locals
+    const llvm::BitVector *slots; // the frame indices that may change; null for the locals
 };
 
 // LLVM's own switches, as far as they lengthen the lives of locals.

@@ -50,11 +50,9 @@ Switches readSwitches() {
     return {protectsStrays || !isSet("stackcoloring-lifetime-start-on-first-use"), protectsStrays};
 }
 
-size_t countObjectsInMemory(Stage stage) {
-    const llvm::MachineFrameInfo &frame = stage.function.getFrameInfo();
+size_t countLocals(const llvm::MachineFrameInfo &frame) {
     return llvm::count_if(llvm::seq(frame.getObjectIndexEnd()), [&](int index) {
-        return !frame.isDeadObjectIndex(index) && frame.getStackID(index) == llvm::TargetStackID::Default &&
-               (stage.slots ? stage.slots->test(index) : !frame.isSpillSlotObjectIndex(index));
+        return !frame.isDeadObjectIndex(index) && !frame.isSpillSlotObjectIndex(index);
     });
 }
 
@@ -65,12 +63,13 @@ bool namesFrame(const llvm::MachineBasicBlock &block) {
     });
 }
 
-// It takes two objects to share, but a lone local may be unused. LLVM places a stack protector among them.
+// It takes two objects to share, but a lone one may be unused. LLVM places a stack protector among the
+// locals.
 bool hasWork(Stage stage) {
-    size_t objects = countObjectsInMemory(stage);
     if (stage.slots)
-        return objects > 1 && !isSet("no-stack-slot-sharing");
-    return (objects > 1 || (objects == 1 && llvm::none_of(stage.function, namesFrame))) &&
+        return stage.slots->any() && !isSet("no-stack-slot-sharing");
+    size_t locals = countLocals(stage.function.getFrameInfo());
+    return (locals > 1 || (locals == 1 && llvm::none_of(stage.function, namesFrame))) &&
            !stage.function.getFrameInfo().hasStackProtectorIndex() && !isSet("no-stack-coloring");
 }
 
@@ -101,12 +100,17 @@ class Compilation : public llvm::ImmutablePass {
 
     // Ours begins with LLVM's answer, so it is never larger, and has nothing to undo if it fails.
     bool beginSlots(llvm::MachineFunction &function, const llvm::LiveStacks &stacks) {
-        slots = llvm::BitVector(function.getFrameInfo().getObjectIndexEnd());
+        const llvm::MachineFrameInfo &frame = function.getFrameInfo();
+        slots = llvm::BitVector(frame.getObjectIndexEnd());
         for (const auto &[index, interval] : stacks)
             slots.set(index);
-        mayFoldSlots = begin({function, &slots});
-        if (settings.mode == FF_PLUGIN_APPLY && slots.count() > 1 && returnsTwice(function))
+        bool mayChange = begin({function, &slots});
+        if (mayChange && returnsTwice(function))
             function.setExposesReturnsTwice(true);
+        // Slots that become lanes of VGPRs take no scratch.
+        for (const auto &[index, interval] : stacks)
+            slots[index] = frame.getStackID(index) == llvm::TargetStackID::Default;
+        mayFoldSlots = mayChange && slots.any();
         if (mayFoldSlots)
             hiddenSlots = hideWholeWaveSlots(function);
         return !hiddenSlots.empty();
