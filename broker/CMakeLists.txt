@@ -3,7 +3,6 @@ pkg_check_modules(BROKER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libczmq libzm
 add_library(ff_broker STATIC
     admission.c
     broker.c
-    client.c
     context.c
     dispatcher.c
     endpoint.c

@@ -29,7 +29,7 @@ while IFS=':"' read -r file line _ header _; do
         echo "$file:$line: docs/architecture.md does not let it include $header" >&2
         ((++wrong))
     fi
-done < <(grep -rn --include='*.[ch]' --include='*.[ch]pp' '^#include "' proto store broker worker tools tests)
+done < <(grep -rn --include='*.[ch]' --include='*.[ch]pp' '^#include "' proto store broker worker client mir compiler report cli tools tests)
 
 echo "$checked includes, $wrong wrong"
 ((checked > 0 && wrong == 0))

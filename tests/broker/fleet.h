@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/broker.h"
-#include "broker/client.h"
+#include "client/client.h"
 #include "tests/store/scratch.h"
 #include "worker/worker.h"
 

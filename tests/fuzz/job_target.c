@@ -1,12 +1,12 @@
 /* An input is a recipe with a body, or with a pack of bodies. Each goes through validation, the passes and
  * the checker, as on a worker. Then its rewrite is spoilt, for the checker and for a client to refuse. */
+#include "client/input/pack.h"
 #include "proto/codec.h"
 #include "proto/edits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate_function.h"
-#include "tools/input/pack.h"
-#include "worker/check/check.h"
-#include "worker/pipeline.h"
+#include "worker/frame/check/check.h"
+#include "worker/frame/pipeline.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

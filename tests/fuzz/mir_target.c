@@ -1,11 +1,11 @@
 /* An input is a MIR file. It is read, its functions are rewritten, and what is written must read back. */
+#include "mir/pair.h"
 #include "proto/codec.h"
 #include "proto/edits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate_text.h"
-#include "tools/mir/pair.h"
-#include "worker/check/check.h"
-#include "worker/pipeline.h"
+#include "worker/frame/check/check.h"
+#include "worker/frame/pipeline.h"
 
 #define PATH "fuzz.mir"
 

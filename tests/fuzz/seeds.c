@@ -1,11 +1,11 @@
 /* Usage: fuzz_seeds DIR MIR...
  * Writes the first inputs of each target to DIR/mir, DIR/job and DIR/broker. */
+#include "client/input/pack.h"
+#include "mir/mir.h"
 #include "proto/codec.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/oracle/generator/generator.h"
 #include "tests/oracle/random.h"
-#include "tools/input/pack.h"
-#include "tools/mir/mir.h"
 
 #include <stdio.h>
 

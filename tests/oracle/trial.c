@@ -3,8 +3,8 @@
 #include "tests/oracle/dump.h"
 #include "tests/oracle/generator/generator.h"
 #include "tests/oracle/interpreter/interpreter.h"
-#include "worker/check/check.h"
-#include "worker/pipeline.h"
+#include "worker/frame/check/check.h"
+#include "worker/frame/pipeline.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  * Writes COUNT made-up entries to a label where FRAMEFOLD_STORE or FRAMEFOLD_BROKER says, for timing what
  * reads labels. They have no bodies. Against variant 0, any other has a hundredth of its functions changed,
  * and a thousandth renamed. */
-#include "tools/client/labels.h"
+#include "client/labels.h"
 
 #include <inttypes.h>
 #include <stdio.h>

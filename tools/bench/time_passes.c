@@ -1,8 +1,8 @@
 /* Usage: time-passes FILE...
  * Prints the CPU seconds that the passes take on the functions of some MIR files: without reading, encoding
  * or checking, as llc's -time-passes counts its own. */
-#include "tools/mir/mir.h"
-#include "worker/pipeline.h"
+#include "mir/mir.h"
+#include "worker/frame/pipeline.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,5 +1,5 @@
 /* A program that treats libframefold as hosts do. Usage: library-host SCENE FILE.mir */
-#include "tools/library/framefold.h"
+#include "client/library/framefold.h"
 
 #include <glib.h>
 #include <signal.h>

@@ -1,0 +1,184 @@
+/* `explain`. It computes in this thread, since a stored result holds no lives. */
+#include "cli/options.h"
+#include "cli/reading.h"
+#include "cli/recipe_flags.h"
+#include "cli/text.h"
+#include "mir/variables.h"
+#include "proto/codec.h"
+#include "report/explain/names.h"
+
+typedef struct {
+    char **operands;
+    char *svg;
+    char *store;
+    ff_reading_t reading;
+    ff_recipe_flags_t recipe_flags;
+    gboolean json;
+
+    ff_recipe_t recipe;
+    const char *wanted; /* NULL for every function */
+    uint32_t explained;
+    bool failed;
+    char *previous_error;
+    ff_explanation_t *largest;
+} explain_t;
+
+static void clear_explain(explain_t *explain) {
+    g_strfreev(explain->operands);
+    g_free(explain->svg);
+    g_free(explain->store);
+    g_free(explain->previous_error);
+    ff_reading_clear(&explain->reading);
+    ff_recipe_flags_clear(&explain->recipe_flags);
+    g_clear_pointer(&explain->largest, ff_explanation_destroy);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explain_t, clear_explain)
+
+static bool parse(explain_t *explain, char **arguments, GError **error) {
+    const GOptionArg value = G_OPTION_ARG_FILENAME;
+    const GOptionArg none = G_OPTION_ARG_NONE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, none, &explain->json, "Print a line of JSON for each function", NULL},
+        {"svg", 0, 0, value, &explain->svg, "Draw the frame; of several, the largest", "FILE"},
+        {"store", 0, 0, value, &explain->store, "Captures of IR are kept in DIR (FRAMEFOLD_STORE)", "DIR"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry *tables[] = {entries, ff_reading_options(&explain->reading),
+                                    ff_recipe_options(&explain->recipe_flags), NULL};
+    return ff_options_parse(&ff_command_explain, arguments, tables, &explain->operands, error);
+}
+
+static bool make_plan(explain_t *explain, GError **error) {
+    if (g_strv_length(explain->operands) > 2)
+        return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", explain->operands[2]);
+    if (g_strcmp0(explain->svg, "-") == 0)
+        return FF_FAIL(error, FF_ERROR_USAGE, "--svg takes a file; it cannot write to standard output");
+    explain->wanted = explain->operands[1];
+    g_autofree char *store = ff_option_store(explain->store);
+    return ff_recipe_resolve(&explain->recipe_flags, &explain->recipe, error) &&
+           ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, store, error);
+}
+
+static ff_explanation_t *explain_entry(const ff_mir_file_t *mir, uint32_t index, ff_recipe_t recipe) {
+    const ff_mir_entry_t *entry = ff_mir_entry(mir, index);
+    uint32_t count = FF_COUNT(entry->function->objects);
+    g_autofree ff_source_name_t *names = g_new(ff_source_name_t, count);
+    g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t object = 0; object < count; object++) {
+        ff_variable_t variable = ff_mir_variable(mir, index, object);
+        names[object] = (ff_source_name_t){variable.name, variable.file, variable.line};
+        g_ptr_array_add(strings, variable.name);
+        g_ptr_array_add(strings, variable.file);
+    }
+    return ff_explain(entry->name, entry->function, recipe, names);
+}
+
+static void print(const explain_t *explain, const ff_explanation_t *explanation, const char *path) {
+    if (explain->json) {
+        g_autofree char *line = ff_explanation_json(explanation, path);
+        puts(line);
+        return;
+    }
+    if (explain->explained > 0)
+        putchar('\n');
+    g_auto(GStrv) lines = ff_explanation_lines(explanation);
+    for (char **line = lines; *line; line++)
+        ff_print_line(stdout, "%s", *line);
+}
+
+static void fail(explain_t *explain, const char *message, const char *function) {
+    ff_print_error(message, function);
+    explain->failed = true;
+}
+
+static void fail_at(explain_t *explain, const ff_unit_t *unit, uint32_t index, uint32_t instruction,
+                    const char *cause) {
+    const ff_unit_function_t *function = &unit->functions[index];
+    g_autofree char *message =
+        g_strdup_printf("%s:%u: %s", unit->text_name, ff_unit_line(function, instruction), cause);
+    fail(explain, message, function->name);
+}
+
+/* A pack does not know what the source program calls its objects. */
+static ff_explanation_t *explain_body(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ff_function_t) function = ff_function_decode(unit->functions[index].body, &error);
+    if (function)
+        return ff_explain(unit->functions[index].name, function, explain->recipe, NULL);
+    fail_at(explain, unit, index, FF_NONE, error->message);
+    return NULL;
+}
+
+static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff_mir_file_t *mir,
+                             uint32_t index) {
+    const ff_unit_function_t *function = &unit->functions[index];
+    if (function->error) {
+        fail(explain, function->error, function->name);
+        return;
+    }
+    g_autoptr(ff_explanation_t) explanation =
+        mir ? explain_entry(mir, index, explain->recipe) : explain_body(explain, unit, index);
+    if (!explanation)
+        return;
+    const ff_result_t *result = explanation->result;
+    if (result->failure.text) {
+        fail_at(explain, unit, index, result->failure.instructions[0], result->failure.text);
+        return;
+    }
+    print(explain, explanation, unit->path);
+    explain->explained++;
+    if (!explain->largest || result->figures.frame_after > explain->largest->result->figures.frame_after) {
+        g_clear_pointer(&explain->largest, ff_explanation_destroy);
+        explain->largest = g_steal_pointer(&explanation);
+    }
+}
+
+static void explain_file(explain_t *explain, const ff_input_t *input) {
+    g_autoptr(ff_mir_file_t) mir = NULL;
+    g_autoptr(ff_unit_t) unit = ff_input_load(input, &explain->reading.loader, &mir);
+    if (!ff_unit_repeats_error(unit, &explain->previous_error) && unit->error)
+        fail(explain, unit->error, NULL);
+    for (uint32_t index = 0; index < FF_COUNT(unit->functions); index++)
+        if (!explain->wanted || ff_name_matches(unit->functions[index].name, explain->wanted))
+            explain_function(explain, unit, mir, index);
+}
+
+static bool draw(const explain_t *explain, GError **error) {
+    g_autofree char *svg = ff_explanation_svg(explain->largest);
+    g_autoptr(GString) text = g_string_new(svg);
+    if (!ff_file_replace(explain->svg, text, error))
+        return false;
+    if (explain->explained > 1)
+        ff_print_line(stderr, "%s shows the largest of %u frames, that of %s", explain->svg,
+                      explain->explained, explain->largest->demangled);
+    return true;
+}
+
+static ff_exit_t run(char **arguments, GError **error) {
+    g_auto(explain_t) explain = {0};
+    if (!parse(&explain, arguments, error))
+        return FF_EXIT_TROUBLE;
+    if (!make_plan(&explain, error))
+        return FF_EXIT_TROUBLE;
+    FF_EACH (input, explain.reading.inputs.files)
+        explain_file(&explain, input);
+    if (!explain.largest && !explain.failed) {
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s has no function%s%s", explain.operands[0],
+                    explain.wanted ? " named " : "", explain.wanted ? explain.wanted : "");
+        return FF_EXIT_TROUBLE;
+    }
+    if (explain.svg && explain.largest && !draw(&explain, error))
+        return FF_EXIT_TROUBLE;
+    return explain.failed ? FF_EXIT_FAILED : FF_EXIT_OK;
+}
+
+const ff_command_t ff_command_explain = {
+    .name = "explain",
+    .arguments = "PATH [FUNCTION]",
+    .needs = "a file, a folder or -",
+    .purpose = "Say why a frame is as large as it is",
+    .examples = "  framefold explain kernel.mir\n"
+                "  framefold explain kernel.mir bvh::intersect --svg frame.svg\n"
+                "  framefold explain kernel.mir --json | jq '.objects[] | select(.at_peak)'",
+    .run = run,
+};

@@ -1,0 +1,85 @@
+#include "cli/reading.h"
+
+#include "cli/options.h"
+#include "cli/text.h"
+
+enum {
+    DEFAULT_LLC_SECONDS = 600,
+    MOST_LLC_SECONDS = 7 * 24 * 3600,
+};
+
+const GOptionEntry *ff_reading_options(ff_reading_t *reading) {
+    const GOptionArg value = G_OPTION_ARG_FILENAME;
+    const GOptionEntry entries[FF_READING_OPTIONS + 1] = {
+        {"stage", 0, 0, value, &reading->stage, "locals, copies, sgpr-spills or vgpr-spills", "NAME"},
+        {"mcpu", 0, 0, value, &reading->gpu, "The GPU, for functions that name none", "GPU"},
+        {"llc", 0, 0, value, &reading->llc, "Capture IR with this; by default llc-22, or else llc",
+         "PROGRAM"},
+        {"llc-flag", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->llc_flags,
+         "Pass it to llc; may be repeated", "FLAG"},
+        {"llc-timeout", 0, 0, value, &reading->llc_timeout, "End llc after this long; 600 by default",
+         "SECONDS"},
+    };
+    return memcpy(reading->entries, entries, sizeof entries);
+}
+
+static void warn_of_store(const GError *error) {
+    ff_print_line(stderr, "framefold: warning: captures of IR are not kept: %s", error->message);
+}
+
+static bool has_only_ir(const ff_inputs_t *inputs) {
+    return !ff_inputs_first(inputs, FF_CONTENT_MIR) && !ff_inputs_first(inputs, FF_CONTENT_PACK);
+}
+
+/* Without llc, the inputs that are not IR can still be done. */
+static bool start_capturer(ff_reading_t *reading, uint32_t seconds, const char *store, GError **error) {
+    g_autoptr(GError) no_store = NULL;
+    reading->captures = store ? ff_store_open(store, &no_store) : NULL;
+    if (no_store)
+        warn_of_store(no_store);
+    ff_capture_options_t options = {reading->llc, reading->llc_flags, reading->gpu, seconds,
+                                    reading->captures};
+    reading->loader.capturer = ff_capturer_new(&options, &reading->no_llc);
+    if (reading->loader.capturer)
+        return true;
+    reading->loader.why_no_capturer = reading->no_llc->message;
+    return !has_only_ir(&reading->inputs) || FF_FAIL(error, FF_ERROR_INPUT, "%s", reading->no_llc->message);
+}
+
+static bool check_packs_need_nothing(const ff_reading_t *reading, GError **error) {
+    const ff_input_t *pack = ff_inputs_first(&reading->inputs, FF_CONTENT_PACK);
+    if (pack && (reading->stage || reading->gpu))
+        return FF_FAIL(error, FF_ERROR_USAGE,
+                       "%s is a pack, whose stages and GPUs were settled by `pack`; %s", pack->path,
+                       "leave out --stage and --mcpu");
+    return true;
+}
+
+bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *output_folder, const char *store,
+                      GError **error) {
+    ff_mir_options_t *mir = &reading->loader.reading;
+    uint64_t seconds = DEFAULT_LLC_SECONDS;
+    if (!ff_option_mir(reading->stage, reading->gpu, mir, error) ||
+        !ff_option_number("--llc-timeout", reading->llc_timeout, 1, MOST_LLC_SECONDS, &seconds, error))
+        return false;
+    ff_search_t search = {.output_folder = output_folder, .has_stage = mir->has_stage, .stage = mir->stage};
+    return ff_inputs_find(&reading->inputs, paths, search, error) &&
+           check_packs_need_nothing(reading, error) &&
+           (!ff_inputs_first(&reading->inputs, FF_CONTENT_IR) ||
+            start_capturer(reading, (uint32_t)seconds, store, error));
+}
+
+void ff_reading_clear(ff_reading_t *reading) {
+    g_autoptr(GError) error = NULL;
+    if (reading->captures && !ff_store_flush(reading->captures, &error))
+        warn_of_store(error);
+    g_clear_pointer(&reading->loader.capturer, ff_capturer_destroy);
+    g_clear_pointer(&reading->captures, ff_store_destroy);
+    g_clear_error(&reading->no_llc);
+    ff_inputs_clear(&reading->inputs);
+    g_free(reading->stage);
+    g_free(reading->gpu);
+    g_free(reading->llc);
+    g_strfreev(reading->llc_flags);
+    g_free(reading->llc_timeout);
+}

@@ -1,0 +1,347 @@
+#include "client/client.h"
+
+#include "broker/link.h"
+#include "proto/limits.h"
+
+#include <stdatomic.h>
+
+enum {
+    /* Sessions in a row that may be reset before any answer comes. A request that the broker cannot take
+     * must not be sent for ever. */
+    MAX_RESETS = 10,
+};
+
+typedef struct {
+    ff_service_t service;
+    GBytes *payload;
+    GBytes *reply;
+    GError **error;
+} call_t;
+
+/* Requests, or one call. */
+typedef struct {
+    ff_request_t *requests;
+    size_t count;
+    call_t *call;
+    size_t unanswered;
+    ff_batch_fn done;
+    void *context;
+} batch_t;
+
+typedef struct {
+    uint64_t id;
+    ff_request_t *request; /* NULL for the batch's call */
+    batch_t *batch;
+} ticket_t;
+
+struct ff_client {
+    ff_link_t *link;
+    GThread *thread;
+    GAsyncQueue *submitted; /* of batch_t */
+    atomic_bool stopping;
+
+    /* The thread's own. */
+    GQueue unsent;        /* of ticket_t */
+    GHashTable *open;     /* ticket_t by id */
+    GHashTable *computed; /* by key, the ff_miss_t of what the store lacked when this run first wanted it */
+    uint64_t last_id;
+    uint32_t credit; /* 0 outside a session */
+    uint32_t resets;
+    char *trouble; /* why requests fail at once; NULL while there is hope */
+};
+
+static void count_answer(batch_t *batch) {
+    if (--batch->unanswered > 0)
+        return;
+    batch->done(batch->requests, batch->count, batch->context);
+    g_free(batch);
+}
+
+static void settle(ticket_t *ticket) {
+    count_answer(ticket->batch);
+    g_free(ticket);
+}
+
+static void fail_unsent(ff_client_t *client, const char *reason) {
+    for (ticket_t *ticket; (ticket = g_queue_pop_head(&client->unsent));) {
+        GError **error = ticket->request ? &ticket->request->answer.error : ticket->batch->call->error;
+        g_set_error_literal(error, FF_ERROR, FF_ERROR_UNAVAILABLE, reason);
+        settle(ticket);
+    }
+}
+
+/* Jobs are idempotent, so what was open can simply be asked again. */
+static void reclaim_open(ff_client_t *client) {
+    g_autoptr(GList) tickets = g_hash_table_get_values(client->open);
+    for (GList *node = tickets; node; node = node->next)
+        g_queue_push_head(&client->unsent, node->data);
+    g_hash_table_remove_all(client->open);
+}
+
+/* The broker would drop an oversized frame without a word. */
+static bool check_request(const ff_request_t *request, GError **error) {
+    if (request->mode > FF_MODE_NO_CACHE)
+        return FF_FAIL(error, FF_ERROR_INPUT, "the request has an unknown mode");
+    if (request->mode == FF_MODE_LOOKUP)
+        return true;
+    if (!request->body)
+        return FF_FAIL(error, FF_ERROR_INPUT, "the request has no body");
+    if (g_bytes_get_size(request->body) > FF_MAX_BODY_BYTES)
+        return FF_FAIL(error, FF_ERROR_INPUT, "the encoded function has %zu bytes, and the limit is %d",
+                       g_bytes_get_size(request->body), FF_MAX_BODY_BYTES);
+    return true;
+}
+
+static void add_ticket(ff_client_t *client, batch_t *batch, ff_request_t *request) {
+    ticket_t *ticket = g_new(ticket_t, 1);
+    *ticket = (ticket_t){++client->last_id, request, batch};
+    g_queue_push_tail(&client->unsent, ticket);
+    batch->unanswered++;
+}
+
+static void take_batch(ff_client_t *client, batch_t *batch) {
+    batch->unanswered = 1; /* until this function is done with it */
+    if (batch->call)
+        add_ticket(client, batch, NULL);
+    for (size_t i = 0; i < batch->count; i++) {
+        ff_request_t *request = &batch->requests[i];
+        request->answer = (ff_answer_t){0};
+        if (check_request(request, &request->answer.error))
+            add_ticket(client, batch, request);
+    }
+    count_answer(batch);
+}
+
+static void take_submitted(ff_client_t *client) {
+    for (batch_t *batch; (batch = g_async_queue_try_pop(client->submitted));)
+        take_batch(client, batch);
+}
+
+static void send_call(ff_client_t *client, const ticket_t *ticket) {
+    ff_message_t message = ff_message(FF_COMMAND_CALL);
+    message.header.id = ticket->id;
+    message.header.service = ticket->batch->call->service;
+    message.payload = ticket->batch->call->payload;
+    ff_link_send(client->link, &message);
+}
+
+static Framefold__Request describe(const ticket_t *ticket) {
+    ff_request_t *request = ticket->request;
+    Framefold__Request described = FRAMEFOLD__REQUEST__INIT;
+    described.id = ticket->id;
+    described.key = (ProtobufCBinaryData){FF_DIGEST_SIZE, request->key.bytes};
+    described.mode = request->mode;
+    described.bytes = request->mode == FF_MODE_LOOKUP ? 0 : g_bytes_get_size(request->body);
+    described.body = request->body_print;
+    described.identity = request->identity;
+    return described;
+}
+
+static void ask_unsent(ff_client_t *client) {
+    size_t count = MIN(client->unsent.length, client->credit - g_hash_table_size(client->open));
+    if (count == 0)
+        return;
+    g_autofree Framefold__Request *requests = g_new(Framefold__Request, count);
+    g_autofree Framefold__Request **pointers = g_new(Framefold__Request *, count);
+    ff_message_t ask = ff_message(FF_COMMAND_ASK);
+    ask.header.requests = pointers;
+    for (size_t i = 0; i < count; i++) {
+        ticket_t *ticket = g_queue_pop_head(&client->unsent);
+        g_hash_table_insert(client->open, &ticket->id, ticket);
+        if (ticket->request) {
+            requests[i] = describe(ticket);
+            pointers[ask.header.n_requests++] = &requests[i];
+        } else {
+            send_call(client, ticket);
+        }
+    }
+    if (ask.header.n_requests > 0)
+        ff_link_send(client->link, &ask);
+}
+
+static void note_computed(ff_client_t *client, const ff_request_t *request, ff_miss_t miss) {
+    if (request->mode == FF_MODE_COMPUTE)
+        g_hash_table_insert(client->computed, g_memdup2(&request->key, sizeof request->key),
+                            GUINT_TO_POINTER(miss));
+}
+
+/* A newer broker may know more causes. */
+static ff_miss_t miss_of(const ff_message_t *message) {
+    return message->header.miss < FF_MISS_COUNT ? message->header.miss : FF_MISS_NONE;
+}
+
+static bool send_body(ff_client_t *client, const ff_message_t *need, const ff_request_t *request) {
+    if (request->mode == FF_MODE_LOOKUP)
+        return false;
+    note_computed(client, request, miss_of(need));
+    Framefold__Recipe recipe = ff_recipe_to_message(request->recipe);
+    ff_message_t body = ff_message(FF_COMMAND_BODY);
+    body.header.id = need->header.id;
+    body.header.recipe = &recipe;
+    body.payload = request->body;
+    ff_link_send(client->link, &body);
+    return true;
+}
+
+static bool read_hit(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
+    ff_answer_t *answer = &request->answer;
+    void *miss = NULL;
+    answer->result = ff_result_decode(message->payload, NULL);
+    answer->cached =
+        answer->result && !g_hash_table_lookup_extended(client->computed, &request->key, NULL, &miss);
+    answer->miss = GPOINTER_TO_UINT(miss);
+    return answer->result != NULL;
+}
+
+static bool read_answer(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
+    ff_answer_t *answer = &request->answer;
+    answer->miss = miss_of(message);
+    switch (message->header.outcome) {
+    case FF_OUTCOME_HIT:
+        return read_hit(client, message, request);
+    case FF_OUTCOME_COMPUTED:
+        note_computed(client, request, answer->miss);
+        answer->result = ff_result_decode(message->payload, NULL);
+        return answer->result != NULL;
+    case FF_OUTCOME_MISS:
+        return request->mode == FF_MODE_LOOKUP;
+    case FF_OUTCOME_WRONG_BODY:
+        g_set_error(&answer->error, FF_ERROR, FF_ERROR_INPUT,
+                    "the key is not that of the body and of a recipe of algorithm version %d",
+                    FF_ALGORITHM_VERSION);
+        return true;
+    case FF_OUTCOME_NO_WORKER:
+        g_set_error(&answer->error, FF_ERROR, FF_ERROR_UNAVAILABLE, "the broker at %s has no worker",
+                    ff_link_endpoint(client->link));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool read_reply(const ff_message_t *message, call_t *call) {
+    if (message->command != FF_COMMAND_REPLY)
+        return false;
+    if (*message->header.text)
+        g_set_error(call->error, FF_ERROR, FF_ERROR_INPUT, "%s", message->header.text);
+    else
+        call->reply = g_bytes_ref(message->payload);
+    return true;
+}
+
+static bool on_message(void *owner, const ff_message_t *message) {
+    ff_client_t *client = owner;
+    if (message->command == FF_COMMAND_WELCOME) {
+        client->credit = message->header.credit;
+        g_free(g_steal_pointer(&client->trouble));
+        return true;
+    }
+    ticket_t *ticket = g_hash_table_lookup(client->open, &message->header.id);
+    if (!ticket)
+        return false;
+    if (ticket->request && message->command == FF_COMMAND_NEED)
+        return send_body(client, message, ticket->request);
+    bool understood = ticket->request ? message->command == FF_COMMAND_ANSWER &&
+                                            read_answer(client, message, ticket->request)
+                                      : read_reply(message, ticket->batch->call);
+    if (!understood)
+        return false;
+    client->resets = 0;
+    g_hash_table_remove(client->open, &ticket->id);
+    settle(ticket);
+    return true;
+}
+
+static void on_end(void *owner, ff_link_end_t how, const char *reason) {
+    ff_client_t *client = owner;
+    client->credit = 0;
+    reclaim_open(client);
+    client->resets += client->unsent.length > 0;
+    if (how == FF_LINK_RESET && client->resets <= MAX_RESETS)
+        return;
+    client->resets = 0;
+    g_free(client->trouble);
+    client->trouble = g_strdup(reason);
+    fail_unsent(client, reason);
+}
+
+static void *converse(void *data) {
+    ff_client_t *client = data;
+    while (!client->stopping) {
+        ff_link_step(client->link);
+        take_submitted(client);
+        if (client->trouble)
+            fail_unsent(client, client->trouble);
+        else
+            ask_unsent(client);
+    }
+    ff_link_close(client->link);
+    reclaim_open(client);
+    do { /* callbacks may submit more */
+        take_submitted(client);
+        fail_unsent(client, "the client was closed");
+    } while (g_async_queue_length(client->submitted) > 0);
+    return NULL;
+}
+
+ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, GError **error) {
+    ff_client_t *client = g_new0(ff_client_t, 1);
+    client->link = ff_link_new(endpoint, keys, FF_COMMAND_CLIENT_HELLO, 0,
+                               (ff_link_handlers_t){on_message, on_end}, client, error);
+    if (!client->link) {
+        g_free(client);
+        return NULL;
+    }
+    client->submitted = g_async_queue_new();
+    client->open = g_hash_table_new(g_int64_hash, g_int64_equal);
+    client->computed = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, NULL);
+    client->thread = g_thread_new("ff-client", converse, client);
+    return client;
+}
+
+void ff_client_destroy(ff_client_t *client) {
+    if (!client)
+        return;
+    client->stopping = true;
+    ff_link_wake(client->link);
+    g_thread_join(client->thread);
+    ff_link_destroy(client->link);
+    g_async_queue_unref(client->submitted);
+    g_hash_table_unref(client->open);
+    g_hash_table_unref(client->computed);
+    g_free(client->trouble);
+    g_free(client);
+}
+
+static void submit(ff_client_t *client, batch_t batch) {
+    g_async_queue_push(client->submitted, g_memdup2(&batch, sizeof batch));
+    ff_link_wake(client->link);
+}
+
+void ff_client_submit(ff_client_t *client, ff_request_t *requests, size_t count, ff_batch_fn done,
+                      void *context) {
+    submit(client, (batch_t){.requests = requests, .count = count, .done = done, .context = context});
+}
+
+void ff_batch_announce(G_GNUC_UNUSED ff_request_t *requests, G_GNUC_UNUSED size_t count, void *queue) {
+    g_async_queue_push(queue, queue);
+    g_async_queue_unref(queue);
+}
+
+static void submit_and_wait(ff_client_t *client, batch_t batch) {
+    g_autoptr(GAsyncQueue) answered = g_async_queue_new();
+    batch.done = ff_batch_announce;
+    batch.context = g_async_queue_ref(answered);
+    submit(client, batch);
+    g_async_queue_pop(answered);
+}
+
+void ff_client_ask(ff_client_t *client, ff_request_t *requests, size_t count) {
+    submit_and_wait(client, (batch_t){.requests = requests, .count = count});
+}
+
+GBytes *ff_client_call(ff_client_t *client, ff_service_t service, GBytes *payload, GError **error) {
+    call_t call = {.service = service, .payload = payload, .error = error};
+    submit_and_wait(client, (batch_t){.call = &call});
+    return call.reply;
+}

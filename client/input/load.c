@@ -1,0 +1,100 @@
+#include "client/input/load.h"
+
+static void *refuse(const ff_input_t *input, const char *cause, GError **error) {
+    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s: cannot read: %s", input->path, cause);
+    return NULL;
+}
+
+GBytes *ff_input_bytes(const ff_input_t *input, GError **error) {
+    if (input->problem)
+        return refuse(input, input->problem, error);
+    if (input->bytes)
+        return g_bytes_ref(input->bytes);
+    g_autoptr(GBytes) stored = ff_file_read(input->path, error);
+    ff_expand_fn expand = ff_file_name(input->path).expand;
+    if (!stored || !expand)
+        return g_steal_pointer(&stored);
+    g_autoptr(GError) cause = NULL;
+    GBytes *plain = expand(stored, &cause);
+    return plain ? plain : refuse(input, cause->message, error);
+}
+
+static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, GError **error) {
+    g_autoptr(GBytes) bytes = ff_input_bytes(input, error);
+    if (!bytes || input->content != FF_CONTENT_IR)
+        return g_steal_pointer(&bytes);
+    return loader->capturer ? ff_capture(loader->capturer, input->path, bytes, input->stage, error)
+                            : refuse(input, loader->why_no_capturer, error);
+}
+
+static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index) {
+    const ff_mir_entry_t *entry = ff_mir_entry(mir, index);
+    if (entry->error) {
+        ff_unit_function_t failed = {
+            .name = g_strdup(entry->name), .line = entry->line, .error = g_strdup(entry->error->message)};
+        arrput(unit->functions, failed);
+        return;
+    }
+    ff_unit_function_t *function = ff_unit_add(unit, entry->name, entry->function);
+    function->line = entry->line;
+    arrsetlen(function->lines, FF_COUNT(entry->function->instructions));
+    for (uint32_t i = 0; i < FF_COUNT(function->lines); i++)
+        function->lines[i] = ff_mir_instruction_line(mir, index, i);
+}
+
+ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text) {
+    g_autoptr(GError) error = NULL;
+    *text = NULL;
+    if (input->content == FF_CONTENT_PACK && !input->problem) {
+        ff_unit_t *member = ff_pack_read(input->path, input->member, &error);
+        if (member)
+            return member;
+        g_prefix_error(&error, "%s: cannot read: ", input->path);
+    } else {
+        *text = text_of(input, loader, &error);
+    }
+    ff_unit_t *unit = ff_unit_new(input->path, input->module, input->corpus);
+    unit->continues = input->continues;
+    unit->error = error ? g_strdup(error->message) : NULL;
+    if (input->content == FF_CONTENT_IR) {
+        g_free(unit->text_name);
+        unit->text_name = g_strdup_printf("%s(%s)", input->path, ff_stage_name(input->stage));
+    }
+    return unit;
+}
+
+ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *loader) {
+    ff_mir_options_t reading = loader->reading;
+    if (input->content == FF_CONTENT_IR) {
+        reading.has_stage = true;
+        reading.stage = input->stage;
+    }
+    return reading;
+}
+
+ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t reading) {
+    g_autoptr(GError) error = NULL;
+    ff_mir_file_t *mir = ff_mir_read(unit->text_name, text, &reading, &error);
+    if (!mir)
+        unit->error = g_strdup(error->message);
+    for (uint32_t i = 0; mir && i < ff_mir_count(mir); i++)
+        add_entry(unit, mir, i);
+    return mir;
+}
+
+ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir) {
+    g_autoptr(GBytes) text = NULL;
+    ff_unit_t *unit = ff_input_open(input, loader, &text);
+    g_autoptr(ff_mir_file_t) parsed =
+        text ? ff_unit_parse(unit, text, ff_input_reading(input, loader)) : NULL;
+    if (mir)
+        *mir = g_steal_pointer(&parsed);
+    return unit;
+}
+
+bool ff_unit_repeats_error(const ff_unit_t *unit, char **previous) {
+    bool repeats = unit->continues && unit->error && g_strcmp0(unit->error, *previous) == 0;
+    g_free(*previous);
+    *previous = g_strdup(unit->error);
+    return repeats;
+}

@@ -1,0 +1,31 @@
+/* From an input of any kind to its functions. Threads may share a loader. */
+#pragma once
+
+#include "client/input/capture.h"
+#include "client/input/inputs.h"
+#include "mir/mir.h"
+
+typedef struct {
+    ff_mir_options_t reading;
+    ff_capturer_t *capturer;     /* if it is NULL, IR fails */
+    const char *why_no_capturer; /* with this cause */
+} ff_loader_t;
+
+/* The bytes of a file that is no pack, expanded. Fails with "PATH: cause". */
+GBytes *ff_input_bytes(const ff_input_t *input, GError **error);
+
+/* Never NULL: what goes wrong is in the unit. A pack's member is complete. Any other unit gets its functions
+ * from ff_unit_parse(), if there is a *text. */
+ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text);
+
+ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *loader);
+
+/* The entries of what it returns are the unit's functions. It is NULL if the unit got an error instead. */
+ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t reading);
+
+/* Opens and parses. `mir` may be NULL. */
+ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir);
+
+/* Each stage of an IR file that llc refuses has the same error, which is to be reported once. Call this for
+ * every unit in order. `*previous` starts as NULL, and the caller frees it. */
+bool ff_unit_repeats_error(const ff_unit_t *unit, char **previous);

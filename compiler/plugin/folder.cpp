@@ -1,0 +1,122 @@
+// The core's adapter: it reads a MachineFunction, offers it to the C side, and applies the answer.
+//
+// The reader and the writer are headers, since each translation unit pays for those of LLVM.
+#include "compiler/plugin/folder.hpp"
+#include "compiler/plugin/debug_locations.hpp"
+#include "compiler/plugin/reader.hpp"
+#include "compiler/plugin/writer.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCExpr.h>
+
+namespace framefold {
+namespace {
+
+ff_stage_t kindOf(Stage stage) {
+    if (!stage.slots)
+        return FF_STAGE_LOCALS;
+    return stage.function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
+}
+
+std::string scratchSymbolOf(const llvm::MachineFunction &function) {
+    const llvm::Function &kernel = function.getFunction();
+    return (llvm::Twine(kernel.hasLocalLinkage() ? ".L" : "") +
+            function.getTarget().getSymbol(&kernel)->getName() + ".private_seg_size")
+        .str();
+}
+
+class ModuleFolder final : public Folder {
+  public:
+    ModuleFolder(const std::string &path, const ff_plugin_settings_t &settings)
+        : compilation(ff_compilation_new(path.c_str(), &settings), ff_compilation_finish),
+          audits(settings.mode == FF_PLUGIN_AUDIT) {
+    }
+
+    bool fold(Stage stage, Switches switches, llvm::SlotIndexes *indexes) override {
+        Numbering numbering(stage.function.getFrameInfo(), stage.slots);
+        FlatFunction before = Reader::read(stage.function, kindOf(stage), numbering);
+        uint32_t options = flagIf(switches.livesFromMarkers, FF_OPTION_LIVES_FROM_MARKERS) |
+                           flagIf(switches.protectsStrays, FF_OPTION_PROTECT_STRAYS);
+        g_autoptr(GError) error = nullptr;
+        FlatFunction after(ff_rewrite_find(before.get(), options, &error));
+        if (error)
+            ff_compilation_leave_alone(compilation.get(), stage.function.getName().str().c_str(),
+                                       error->message);
+        return after && apply(stage.function, *before, *after, numbering, indexes);
+    }
+
+    void beginWatch(Stage stage) override {
+        ff_stage_t kind = kindOf(stage);
+        Numbering numbering(stage.function.getFrameInfo(), stage.slots);
+        FlatFunction before =
+            Reader::read(stage.function, kind, numbering, audits && kind == FF_STAGE_LOCALS);
+        if (kind == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
+            kernels.push_back({stage.function.getName().str(), scratchSymbolOf(stage.function),
+                               &stage.function.getContext()});
+        watched = Reading{std::move(numbering), std::move(before)};
+    }
+
+    void endWatch(const llvm::MachineFunction &function) override {
+        if (!watched)
+            return;
+        ff_stage_t kind = watched->function->properties.stage;
+        watched->numbering.addNewObjects(function.getFrameInfo());
+        FlatFunction after =
+            Reader::read(function, kind, watched->numbering, audits && kind == FF_STAGE_LOCALS);
+        ff_compilation_watch(compilation.get(), function.getName().str().c_str(), watched->function.get(),
+                             after.get());
+        watched.reset();
+    }
+
+    void recordScratchSizes() override {
+        for (const Kernel &kernel : std::exchange(kernels, {})) {
+            const llvm::MCSymbol *symbol = kernel.context->lookupSymbol(kernel.scratchSymbol);
+            int64_t bytes = 0;
+            if (symbol && symbol->isVariable() && symbol->getVariableValue()->evaluateAsAbsolute(bytes))
+                ff_compilation_set_scratch(compilation.get(), kernel.name.c_str(), bytes);
+        }
+    }
+
+  private:
+    struct Reading {
+        Numbering numbering;
+        FlatFunction function;
+    };
+    struct Kernel {
+        std::string name;
+        std::string scratchSymbol;
+        const llvm::MCContext *context;
+    };
+
+    std::unique_ptr<ff_compilation_t, decltype(&ff_compilation_finish)> compilation;
+    bool audits;
+    std::optional<Reading> watched;
+    std::vector<Kernel> kernels;
+
+    bool apply(llvm::MachineFunction &function, const ff_function_t &before, const ff_function_t &after,
+               Numbering &numbering, llvm::SlotIndexes *indexes) {
+        Writer writer(function, before, after, numbering, indexes);
+        if (!writer.findNames()) {
+            ff_compilation_leave_alone(compilation.get(), function.getName().str().c_str(),
+                                       "its result names an opcode or a class that LLVM lacks");
+            return false;
+        }
+        writer.write();
+        // There is no way back from here, and no object at all is better than one that was not proved.
+        if (!ff_rewrite_was_applied(&after, Reader::read(function, after.properties.stage, numbering).get()))
+            function.getFunction().getContext().emitError("framefold: internal error: `" +
+                                                          function.getName() +
+                                                          "` did not become the rewrite that was proved");
+        moveDebugLocations(function, after, numbering, writer.debugValuesToShift());
+        return true;
+    }
+};
+
+} // namespace
+} // namespace framefold
+
+framefold::Folder *framefold_new_folder(const llvm::Module &module, const ff_plugin_settings_t &settings) {
+    const std::string &path = module.getModuleIdentifier();
+    return new framefold::ModuleFolder(path == "<stdin>" ? module.getSourceFileName() : path, settings);
+}

@@ -1,0 +1,17 @@
+/* Names as people know them. The caller frees each string. */
+#pragma once
+
+#include "report/explain/explain.h"
+
+/* A copy of `name` if it is no mangled C++ name. */
+char *ff_demangle(const char *name);
+
+/* Whether `wanted` is `name`, or its demangled form with or without the parameters. */
+bool ff_name_matches(const char *name, const char *wanted);
+
+/* Such as "queue (%stack.1, walk.cl:43)", or just the id. */
+char *ff_piece_title(const ff_piece_t *piece);
+
+static inline const char *ff_piece_label(const ff_piece_t *piece) {
+    return piece->name ? piece->name : piece->id;
+}

@@ -1,0 +1,121 @@
+/* Tables are whole in the markup, so they can be read without the script, which sorts and filters their rows.
+ */
+#include "report/explain/names.h"
+#include "report/stats/page/html.h"
+
+#include <inttypes.h>
+
+enum {
+    ROWS_AT_FIRST = 15, /* of a large table; hidden rows cost no layout */
+};
+
+static const char *const classes[] = {
+    [FF_COLUMN_TEXT] = "text",     [FF_COLUMN_CHOICE] = "choice", [FF_COLUMN_FUNCTION] = "function",
+    [FF_COLUMN_NUMBER] = "number", [FF_COLUMN_CHANGE] = "number",
+};
+
+/* Functions come first in a page, where a long name can be cut; text has them last. */
+static uint32_t column_at(const ff_sheet_t *table, uint32_t place) {
+    uint32_t count = FF_COUNT(table->columns);
+    uint32_t names = 0;
+    while (names < count && table->columns[count - 1 - names].kind < FF_COLUMN_NUMBER)
+        names++;
+    return place < names ? count - 1 - place : place - names;
+}
+
+static void add_function(GString *out, const char *name) {
+    g_autofree char *demangled = ff_demangle(name);
+    g_string_append(out, "<td class='function' title='");
+    ff_html_name(out, name);
+    g_string_append(out, "'>");
+    ff_html_name(out, demangled);
+}
+
+static const char *tone_of(const char *number, ff_column_kind_t kind) {
+    if (!strpbrk(number, "123456789") && (kind != FF_COLUMN_CHANGE || !strchr("+-", *number) || !number[1]))
+        return " faint";
+    if (kind != FF_COLUMN_CHANGE)
+        return "";
+    return *number == '+' ? " bad" : " good";
+}
+
+static void add_cell(GString *out, const char *text, ff_column_kind_t kind) {
+    if (kind == FF_COLUMN_FUNCTION) {
+        add_function(out, text);
+    } else if (kind >= FF_COLUMN_NUMBER) {
+        g_string_append_printf(out, "<td class='number%s'>", tone_of(text, kind));
+        ff_html_figures(out, text);
+    } else {
+        g_string_append_printf(out, "<td class='%s'>", classes[kind]);
+        ff_html_name(out, text);
+    }
+    g_string_append(out, "</td>");
+}
+
+static void add_grid(GString *out, const ff_sheet_t *table, uint32_t visible) {
+    uint32_t count = FF_COUNT(table->columns);
+    g_string_append(out, "<div class='scroll'><table>\n<thead><tr>");
+    for (uint32_t place = 0; place < count; place++) {
+        const ff_column_t *column = &table->columns[column_at(table, place)];
+        g_string_append_printf(out, "<th scope='col' class='%s'>", classes[column->kind]);
+        ff_html_element(out, "button", "type='button'", "%s", column->title);
+        g_string_append(out, "</th>");
+    }
+    g_string_append(out, "</tr></thead>\n<tbody>\n");
+    FF_EACH (row, table->rows) {
+        g_string_append_printf(out, "<tr%s%s>", row->is_earlier ? " class='earlier'" : "",
+                               row - table->rows >= visible ? " hidden" : "");
+        for (uint32_t place = 0; place < count; place++) {
+            uint32_t column = column_at(table, place);
+            add_cell(out, row->cells[column], table->columns[column].kind);
+        }
+        g_string_append(out, "</tr>\n");
+    }
+    g_string_append(out, "</tbody></table></div>\n");
+}
+
+static void add_cut(GString *out, const ff_sheet_t *table, const char *choice) {
+    if (table->left_out == 0)
+        return;
+    uint32_t kept = FF_COUNT(table->rows);
+    g_autofree char *note =
+        g_strdup_printf("This page holds %u of %" PRIu64 " records: %s. --csv gives them all.", kept,
+                        kept + table->left_out, choice);
+    g_string_append(out, "<p class='note cut'>");
+    ff_html_figures(out, note);
+    g_string_append(out, "</p>\n");
+}
+
+void ff_html_table(GString *out, ff_sheet_t *table) {
+    const char *choice = "the head of the list";
+    if (FF_COUNT(table->rows) > ROWS_AT_FIRST) {
+        /* No row of a list repeats another, so none is to be hidden at first. */
+        FF_EACH (row, table->rows)
+            row->is_earlier = false;
+        ff_html_large_table(out, table, choice);
+        return;
+    }
+    g_autoptr(ff_sheet_t) owned = table;
+    if (FF_COUNT(owned->rows) == 0)
+        return;
+    g_string_append(out, "<section>");
+    ff_html_element(out, "h2", "", "%s", table->title);
+    add_cut(out, table, choice);
+    add_grid(out, table, FF_COUNT(table->rows));
+    g_string_append(out, "</section>\n");
+}
+
+void ff_html_large_table(GString *out, ff_sheet_t *table, const char *choice) {
+    g_autoptr(ff_sheet_t) owned = table;
+    if (FF_COUNT(owned->rows) == 0)
+        return;
+    g_string_append_printf(out, "<section class='large' data-rows='%d'><div class='heading'>", ROWS_AT_FIRST);
+    ff_html_element(out, "h2", "", "%s", table->title);
+    g_string_append(out, "<input type='search' placeholder='Filter by function or module' "
+                         "aria-label='Filter by function or module'></div>\n");
+    add_cut(out, table, choice);
+    add_grid(out, table, ROWS_AT_FIRST);
+    g_string_append(
+        out, "<p class='note'><output></output> <button type='button' class='more' hidden>Show more"
+             "</button><noscript>Without scripts, only the first rows show.</noscript></p></section>\n");
+}

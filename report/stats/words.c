@@ -1,0 +1,62 @@
+#include "report/stats/words.h"
+
+#include "report/text/escape.h"
+
+#include <inttypes.h>
+
+G_GNUC_PRINTF(1, 2) static ff_phrase_t phrase_of(const char *format, ...) {
+    ff_phrase_t phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+ff_phrase_t ff_counted(uint64_t count, const char *noun) {
+    return phrase_of("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+ff_phrase_t ff_percent_change(int64_t old, int64_t new) {
+    if (old == FF_UNKNOWN || new == FF_UNKNOWN || (old == 0 && new != 0))
+        return phrase_of("-");
+    return old == new ? phrase_of("0.00%%") : phrase_of("%+.2f%%", 100 * (double)(new - old) / (double)old);
+}
+
+ff_phrase_t ff_percent_saved(int64_t before, int64_t after) {
+    if (before == 0 && after != 0)
+        return phrase_of("-");
+    return phrase_of("%.1f%%", before ? 100 * (double)(before - after) / (double)before : 0);
+}
+
+ff_phrase_t ff_scope(const ff_query_t *query, const char *latest) {
+    return query->has_stage ? phrase_of("at the stage %s", ff_stage_name(query->stage))
+                            : phrase_of("at its %s stage", latest);
+}
+
+static ff_phrase_t outcome(uint64_t offenders, const char *offence, int64_t bytes, uint64_t failed) {
+    ff_phrase_t unjudged =
+        phrase_of(", and %s failed and cannot be judged", ff_counted(failed, "record").text);
+    return phrase_of("%s: %s %s %s%s", offenders + failed ? "FAILED" : "Passed",
+                     offenders ? ff_counted(offenders, "function").text : "no function", offence,
+                     ff_counted((uint64_t)bytes, "byte").text, failed ? unjudged.text : "");
+}
+
+ff_phrase_t ff_stats_outcome(const ff_stats_t *stats) {
+    return outcome(stats->lists[FF_LIST_OVER_BUDGET].count, "over the budget of", stats->query.gate,
+                   stats->lists[FF_LIST_FAILED].count);
+}
+
+ff_phrase_t ff_diff_outcome(const ff_diff_t *diff) {
+    return outcome(diff->lists[FF_DIFF_GROWN].count, "grew by more than", diff->query.gate,
+                   diff->lists[FF_DIFF_BROKE].count);
+}
+
+void ff_append_line(GString *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ff_append_printable(out, text);
+    g_string_append_c(out, '\n');
+}

@@ -1,0 +1,51 @@
+#include "worker/frame/check/checker.h"
+
+static void append_place(const ff_checker_t *checker, ff_place_t place, GString *out) {
+    const ff_function_t *function = place.is_after ? checker->after.function : checker->before.function;
+    const ff_block_t *block = function->blocks;
+    while (ff_range_end(block->instructions) <= place.instruction)
+        block++;
+    g_string_append_printf(out, "%s: %s, instruction %u of bb.%u", place.is_after ? "after" : "before",
+                           function->names[function->instructions[place.instruction].opcode],
+                           place.instruction - block->instructions.first + 1, block->number);
+}
+
+G_GNUC_PRINTF(5, 0)
+static void give_verdict(ff_checker_t *checker, ff_verdict_kind_t kind, ff_place_t first, ff_place_t second,
+                         const char *format, va_list arguments) {
+    ff_verdict_t verdict = {.kind = kind, .places = {first, second}};
+    GString *reason = g_string_new(NULL);
+    g_string_append_vprintf(reason, format, arguments);
+    uint32_t named = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(verdict.places); i++) {
+        if (verdict.places[i].instruction == FF_NONE)
+            continue;
+        g_string_append(reason, named++ ? "; " : " (");
+        append_place(checker, verdict.places[i], reason);
+    }
+    if (named)
+        g_string_append_c(reason, ')');
+    verdict.reason = g_string_free(reason, FALSE);
+    checker->verdict = verdict;
+}
+
+bool ff_check_unsound(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    give_verdict(checker, FF_VERDICT_UNSOUND, first, second, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool ff_check_cannot_tell(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format,
+                          ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    give_verdict(checker, FF_VERDICT_CANNOT_TELL, first, second, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void ff_verdict_clear(ff_verdict_t *verdict) {
+    g_clear_pointer(&verdict->reason, g_free);
+}
