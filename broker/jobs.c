@@ -77,7 +77,7 @@ static void remove_job(ff_scheduler_t *scheduler, ff_shared_job_t *job) {
 ff_shared_job_t *ff_jobs_add_waiter(ff_scheduler_t *scheduler, ff_waiter_t waiter) {
     ff_waiter_t *added = g_memdup2(&waiter, sizeof waiter);
     ff_peer_t *client = added->client;
-    added->job = find_or_add_job(scheduler, &added->sighting.key);
+    added->job = find_or_add_job(scheduler, &added->fingerprints.key);
     added->link.data = added;
     added->rank = (int64_t)client->asked_bytes - OVERTAKING * (int64_t)added->bytes;
     client->asked_bytes += added->bytes + 1;

@@ -135,7 +135,7 @@ void ff_leases_age(ff_scheduler_t *scheduler) {
 static void store_result(ff_store_t *store, const ff_shared_job_t *job, GBytes *result) {
     ff_store_put(store, &job->key, result);
     for (const GList *node = job->waiters.head; node; node = node->next)
-        ff_store_remember(store, &((const ff_waiter_t *)node->data)->sighting);
+        ff_store_remember(store, &((const ff_waiter_t *)node->data)->fingerprints);
 }
 
 bool ff_scheduler_result(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *result,

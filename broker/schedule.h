@@ -39,7 +39,7 @@ typedef struct {
     ff_peer_t *client;
     ff_shared_job_t *job;
     GList link; /* in the job's waiters */
-    ff_sighting_t sighting;
+    ff_fingerprints_t fingerprints;
     ff_miss_t miss;
     uint64_t bytes;       /* of the body, as promised */
     int64_t rank;         /* a client's bodies are fetched in this order */
@@ -66,7 +66,7 @@ struct ff_scheduler {
 
 /* jobs.c: a job's states and waiters. */
 
-/* `waiter` has its id, client, sighting, miss and bytes. The job is made if its key is not in flight. */
+/* `waiter` has its id, client, fingerprints, miss and bytes. The job is made if its key is not in flight. */
 ff_shared_job_t *ff_jobs_add_waiter(ff_scheduler_t *scheduler, ff_waiter_t waiter);
 
 /* The job goes on if it has other waiters or is being computed. */

@@ -58,31 +58,32 @@ void ff_scheduler_leave(ff_scheduler_t *scheduler, ff_peer_t *peer, bool good_or
 
 /* False, with the reason in the waiter, if the store does not have the result. */
 static bool answer_from_store(ff_scheduler_t *scheduler, ff_waiter_t *waiter) {
-    g_autoptr(GBytes) stored = ff_store_get(scheduler->store, &waiter->sighting.key);
+    g_autoptr(GBytes) stored = ff_store_get(scheduler->store, &waiter->fingerprints.key);
     if (!stored) {
-        waiter->miss = ff_store_explain_miss(scheduler->store, &waiter->sighting);
+        waiter->miss = ff_store_explain_miss(scheduler->store, &waiter->fingerprints);
         scheduler->tally->misses[waiter->miss]++;
         return false;
     }
     ff_jobs_answer(waiter->client, waiter->id, FF_OUTCOME_HIT, FF_MISS_NONE, stored);
-    ff_store_remember(scheduler->store, &waiter->sighting);
+    ff_store_remember(scheduler->store, &waiter->fingerprints);
     scheduler->tally->hits++;
     return true;
 }
 
 static void ask_one(ff_scheduler_t *scheduler, ff_peer_t *client, const Framefold__Request *asked) {
-    ff_waiter_t waiter = {.id = asked->id,
-                          .client = client,
-                          .sighting = {.body = asked->body, .identity = asked->identity},
-                          .bytes = asked->bytes};
-    memcpy(waiter.sighting.key.bytes, asked->key.data, FF_DIGEST_SIZE);
+    ff_waiter_t waiter = {
+        .id = asked->id,
+        .client = client,
+        .fingerprints = {.body = asked->body, .identity = asked->identity, .version = FF_ALGORITHM_VERSION},
+        .bytes = asked->bytes};
+    memcpy(waiter.fingerprints.key.bytes, asked->key.data, FF_DIGEST_SIZE);
     bool use_store = scheduler->store && asked->mode != FF_MODE_NO_CACHE;
     scheduler->tally->requests++;
     if (use_store && answer_from_store(scheduler, &waiter))
         return;
     if (asked->mode == FF_MODE_LOOKUP) {
         ff_jobs_answer(client, asked->id, FF_OUTCOME_MISS, waiter.miss, NULL);
-    } else if (g_hash_table_contains(scheduler->abandoned, &waiter.sighting.key)) {
+    } else if (g_hash_table_contains(scheduler->abandoned, &waiter.fingerprints.key)) {
         g_autoptr(GBytes) failure = ff_leases_abandoned_result();
         ff_jobs_answer(client, asked->id, FF_OUTCOME_COMPUTED, waiter.miss, failure);
     } else if (scheduler->starved_beats >= FF_STARVED_BEATS) {

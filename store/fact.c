@@ -3,17 +3,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint) {
+ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint, uint32_t version) {
     ff_fact_t fact = {.kind = kind};
     fingerprint = GUINT64_TO_BE(fingerprint);
     memcpy(fact.fingerprint, &fingerprint, sizeof fingerprint);
-    uint32_t version = GUINT32_TO_BE(kind == FF_FACT_BODY ? FF_ALGORITHM_VERSION : 0);
+    version = GUINT32_TO_BE(version);
     memcpy(fact.version, &version, sizeof version);
     return fact;
 }
 
 ff_fact_t ff_fact_of_key(const ff_digest_t *key) {
-    return ff_fact(FF_FACT_KEY, XXH3_64bits(key, sizeof *key));
+    return ff_fact(FF_FACT_KEY, XXH3_64bits(key, sizeof *key), 0);
 }
 
 static bool has_prefix(const ff_txn_t *txn, const ff_fact_t *fact, size_t length) {

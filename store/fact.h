@@ -6,7 +6,7 @@
 
 typedef enum {
     FF_FACT_KEY = 'k',      /* a record had this key */
-    FF_FACT_BODY = 'b',     /* this body was seen under this algorithm version */
+    FF_FACT_BODY = 'b',     /* this body was seen under this version of its tool */
     FF_FACT_IDENTITY = 'i', /* this function was seen */
 } ff_fact_kind_t;
 
@@ -17,7 +17,7 @@ typedef struct {
     uint8_t version[4]; /* 0 unless it is about a body */
 } ff_fact_t;
 
-ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint);
+ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint, uint32_t version);
 ff_fact_t ff_fact_of_key(const ff_digest_t *key);
 
 bool ff_fact_is_stored(const ff_txn_t *txn, const ff_fact_t *fact);

@@ -15,18 +15,18 @@ static void learn(ff_store_t *store, ff_fact_t fact) {
         ff_writer_add_fact(store->writer, &fact);
 }
 
-void ff_store_remember(ff_store_t *store, const ff_sighting_t *sighting) {
-    learn(store, ff_fact_of_key(&sighting->key));
-    if (sighting->body)
-        learn(store, ff_fact(FF_FACT_BODY, sighting->body));
-    if (sighting->identity)
-        learn(store, ff_fact(FF_FACT_IDENTITY, sighting->identity));
+void ff_store_remember(ff_store_t *store, const ff_fingerprints_t *fingerprints) {
+    learn(store, ff_fact_of_key(&fingerprints->key));
+    if (fingerprints->body)
+        learn(store, ff_fact(FF_FACT_BODY, fingerprints->body, fingerprints->version));
+    if (fingerprints->identity)
+        learn(store, ff_fact(FF_FACT_IDENTITY, fingerprints->identity, 0));
 }
 
-ff_miss_t ff_store_explain_miss(ff_store_t *store, const ff_sighting_t *sighting) {
-    ff_fact_t key = ff_fact_of_key(&sighting->key);
-    ff_fact_t body = ff_fact(FF_FACT_BODY, sighting->body);
-    ff_fact_t identity = ff_fact(FF_FACT_IDENTITY, sighting->identity);
+ff_miss_t ff_store_explain_miss(ff_store_t *store, const ff_fingerprints_t *fingerprints) {
+    ff_fact_t key = ff_fact_of_key(&fingerprints->key);
+    ff_fact_t body = ff_fact(FF_FACT_BODY, fingerprints->body, fingerprints->version);
+    ff_fact_t identity = ff_fact(FF_FACT_IDENTITY, fingerprints->identity, 0);
     bool key_is_pending = ff_writer_has_fact(store->writer, &key);
     bool body_is_pending = ff_writer_has_fact(store->writer, &body);
     bool identity_is_pending = ff_writer_has_fact(store->writer, &identity);
@@ -35,7 +35,7 @@ ff_miss_t ff_store_explain_miss(ff_store_t *store, const ff_sighting_t *sighting
     if (ff_txn_read(&txn, store->database) != 0)
         return FF_MISS_NEW_FUNCTION;
     MDB_val payload;
-    int status = ff_record_find(&txn, FF_TABLE_RESULTS, &sighting->key, &payload);
+    int status = ff_record_find(&txn, FF_TABLE_RESULTS, &fingerprints->key, &payload);
     if (status == 0) /* another process has just stored it, and history now tells of that */
         return FF_MISS_NEW_FUNCTION;
     if (status != MDB_NOTFOUND)

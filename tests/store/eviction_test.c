@@ -14,7 +14,7 @@ static ff_store_t *open_with_cap(uint64_t cap) {
 }
 
 static ff_miss_t explain(ff_store_t *store, int number) {
-    return ff_store_explain_miss(store, &(ff_sighting_t){.key = key_of(number)});
+    return ff_store_explain_miss(store, &(ff_fingerprints_t){.key = key_of(number)});
 }
 
 static void put_bytes(ff_store_t *store, int number, size_t size) {
@@ -129,7 +129,7 @@ Test(eviction, a_sample_finds_the_old_among_very_many_records) {
 Test(eviction, history_forgets_its_oldest_facts) {
     g_autoptr(ff_store_t) store = open_with_cap(CAP);
     for (int number = 0; number < 30000; number++) {
-        ff_store_remember(store, &(ff_sighting_t){.key = key_of(number)});
+        ff_store_remember(store, &(ff_fingerprints_t){.key = key_of(number)});
         if (number % 2000 == 0)
             cr_assert(ff_store_flush(store, NULL));
     }

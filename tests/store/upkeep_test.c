@@ -67,7 +67,7 @@ Test(upkeep, clear_forgets_all_but_the_cap) {
     ff_store_info_t info = info_of(store);
     cr_assert(info.records == 0 && info.facts == 0 && info.size == 0);
     cr_assert_eq(info.max_size, 1 << 20);
-    cr_assert_eq(ff_store_explain_miss(store, &(ff_sighting_t){.key = key_of(0)}), FF_MISS_NEW_FUNCTION);
+    cr_assert_eq(ff_store_explain_miss(store, &(ff_fingerprints_t){.key = key_of(0)}), FF_MISS_NEW_FUNCTION);
 }
 
 Test(upkeep, compaction_needs_the_store_to_itself_and_keeps_the_records) {
