@@ -138,8 +138,8 @@ read_labels() {
                 expect 0 $report --store store --top 3 --prometheus
                 grep -v '^#' stdout
             fi
-        } >report
-        sed "s/^/$report: /" report
+        } >figures
+        sed "s/^/$report: /" figures
     done >reports
     expect 0 label list --store store --json
     jq -s 'INDEX(.label)' stdout | figures | sort - reports
