@@ -5,9 +5,9 @@ add_library(ff_mir STATIC
     cursor.c
     documents.c
     edit_yaml.c
+    encoding.c
     fields.c
     ir_values.c
-    mishaps.c
     module.c
     pair.c
     print.c
@@ -22,8 +22,8 @@ add_library(ff_mir STATIC
     scan_instruction.c
     spelling.c
     stage.c
-    table.c
     text.c
+    text_map.c
     tree.c
     variables.c
     write.c

@@ -6,11 +6,11 @@ enum {
     WRAP_COLUMN = 70,
 };
 
-ff_mapping_editor_t ff_edit_document(ff_writer_t *writer) {
+ff_mapping_editor_t ff_edit_document(ff_mir_writer_t *writer) {
     return (ff_mapping_editor_t){.writer = writer, .next_key = "body", .node = &writer->source->header.root};
 }
 
-ff_mapping_editor_t ff_edit_section(ff_writer_t *writer, const char *key, const char *next_key) {
+ff_mapping_editor_t ff_edit_section(ff_mir_writer_t *writer, const char *key, const char *next_key) {
     const ff_node_t *node = ff_node_find(&writer->source->header.root, key);
     return (ff_mapping_editor_t){writer, key, next_key, node && node->children ? node : NULL,
                                  g_string_new(NULL)};
@@ -30,13 +30,13 @@ static bool is_flow(const ff_mapping_editor_t *mapping) {
     return !mapping->node || mapping->node->is_flow;
 }
 
-static ff_span_t key_indentation(const ff_writer_t *writer, const ff_node_t *mapping) {
+static ff_span_t key_indentation(const ff_mir_writer_t *writer, const ff_node_t *mapping) {
     return ff_line_indentation(writer->text, mapping->children[0].key_text.begin);
 }
 
 /* `rest` is all that follows the key, from the colon on. */
 static void set_pair(ff_mapping_editor_t *mapping, const char *key, const char *rest) {
-    ff_writer_t *writer = mapping->writer;
+    ff_mir_writer_t *writer = mapping->writer;
     if (!mapping->node) {
         g_assert(mapping->pending); /* only a section can be absent */
         g_string_append_printf(mapping->pending, "%s%s%s", mapping->pending->len ? ", " : "{ ", key, rest);
@@ -77,7 +77,7 @@ static void append_item(const ff_item_t *item, GString *out) {
 }
 
 /* A list with a dash for each item, of which some remain. */
-static void patch_block_list(ff_writer_t *writer, const ff_node_t *list, const ff_item_t *items) {
+static void patch_block_list(ff_mir_writer_t *writer, const ff_node_t *list, const ff_item_t *items) {
     /* The tree lacks the items of a `registers:` list that we split. */
     const char *first_dash = list->children ? list->text.begin : items[0].old.begin;
     ff_span_t indentation = ff_line_indentation(writer->text, first_dash);
@@ -143,7 +143,7 @@ void ff_set_list(ff_mapping_editor_t *mapping, const char *key, ff_item_t *items
     arrfree(items);
 }
 
-void ff_entry_add(const ff_writer_t *writer, GString *entry, const char *format, ...) {
+void ff_entry_add(const ff_mir_writer_t *writer, GString *entry, const char *format, ...) {
     g_string_append(entry, entry->len ? ", " : "{ ");
     const char *newline = strrchr(entry->str, '\n');
     if ((newline ? strlen(newline + 1) : strlen("  - ") + entry->len) > WRAP_COLUMN) {

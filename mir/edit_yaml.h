@@ -5,15 +5,15 @@
 
 /* The document's own mapping, or one of its sections, which the text may lack. */
 typedef struct {
-    ff_writer_t *writer;
+    ff_mir_writer_t *writer;
     const char *key;       /* of a section */
     const char *next_key;  /* new keys go before this one, or else first */
     const ff_node_t *node; /* NULL if it is absent or empty */
     GString *pending;      /* the content of an absent section */
 } ff_mapping_editor_t;
 
-ff_mapping_editor_t ff_edit_document(ff_writer_t *writer);
-ff_mapping_editor_t ff_edit_section(ff_writer_t *writer, const char *key, const char *next_key);
+ff_mapping_editor_t ff_edit_document(ff_mir_writer_t *writer);
+ff_mapping_editor_t ff_edit_section(ff_mir_writer_t *writer, const char *key, const char *next_key);
 void ff_finish_section(ff_mapping_editor_t *section);
 
 /* `value` is YAML. */
@@ -30,5 +30,5 @@ typedef struct {
 void ff_set_list(ff_mapping_editor_t *mapping, const char *key, ff_item_t *items);
 
 /* Builds an item such as `{ id: 0, size: 4 }`, wrapped as llc wraps it. Start with an empty string. */
-G_GNUC_PRINTF(3, 4) void ff_entry_add(const ff_writer_t *writer, GString *entry, const char *format, ...);
+G_GNUC_PRINTF(3, 4) void ff_entry_add(const ff_mir_writer_t *writer, GString *entry, const char *format, ...);
 char *ff_entry_finish(GString *entry);

@@ -58,10 +58,10 @@ bool ff_value_is_true(const char *text) {
 
 bool ff_field_flag(ff_reader_t *reader, const ff_node_t *mapping, const char *key, uint32_t flag,
                    uint32_t *flags) {
-    static const char *const falsehoods[] = {"false", "False", "FALSE", "no", "No", "NO",
-                                             "off",   "Off",   "OFF",   "n",  "N",  NULL};
+    static const char *const false_words[] = {"false", "False", "FALSE", "no", "No", "NO",
+                                              "off",   "Off",   "OFF",   "n",  "N",  NULL};
     const ff_node_t *node = ff_node_find(mapping, key);
-    if (!node || g_strv_contains(falsehoods, node->value))
+    if (!node || g_strv_contains(false_words, node->value))
         return true;
     *flags |= flag;
     return ff_value_is_true(node->value) || refuse(reader, node, "true or false");

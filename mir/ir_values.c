@@ -1,7 +1,7 @@
 #include "mir/ir_values.h"
 
 #include "mir/module.h"
-#include "mir/table.h"
+#include "mir/text_map.h"
 
 #define ROOT_UNKNOWN 0
 #define ROOT_OUTSIDE FF_NONE
@@ -16,17 +16,17 @@ typedef struct {
 } value_t;
 
 struct ff_ir_values {
-    ff_table_t *indices;
+    ff_text_map_t *indices;
     value_t *values;
     uint32_t ranks;
     uint32_t alloca_uses;
 };
 
 static uint32_t value_named(ff_ir_values_t *all, ff_span_t name) {
-    uint32_t index = ff_table_find(all->indices, name);
+    uint32_t index = ff_text_map_find(all->indices, name);
     if (index < FF_COUNT(all->values))
         return index;
-    ff_table_add(all->indices, name, FF_COUNT(all->values));
+    ff_text_map_add(all->indices, name, FF_COUNT(all->values));
     arrput(all->values, ((value_t){.root = ROOT_UNKNOWN, .rank = FF_NONE}));
     return FF_COUNT(all->values) - 1;
 }
@@ -120,7 +120,7 @@ static void scan_definition(ff_ir_values_t *all, ff_span_t name, ff_span_t rest)
 
 static void note_alloca_uses(ff_ir_values_t *all, ff_span_t rest) {
     while (skip_past(&rest, "%")) {
-        uint32_t index = ff_table_find(all->indices, ff_ir_take_token(&rest));
+        uint32_t index = ff_text_map_find(all->indices, ff_ir_take_token(&rest));
         if (index >= FF_COUNT(all->values) || !all->values[index].is_alloca)
             continue;
         all->alloca_uses++;
@@ -175,7 +175,7 @@ static void spread_roots(ff_ir_values_t *all) {
 
 ff_ir_values_t *ff_ir_values_scan(ff_span_t definition) {
     ff_ir_values_t *all = g_new0(ff_ir_values_t, 1);
-    all->indices = ff_table_new();
+    all->indices = ff_text_map_new();
     scan_parameters(all, &definition);
     while (!ff_span_is_empty(definition)) {
         ff_span_t line = ff_span_trim_start(ff_span_take_line(&definition));
@@ -196,7 +196,7 @@ void ff_ir_values_destroy(ff_ir_values_t *values) {
 }
 
 void ff_ir_append_stable_name(const ff_ir_values_t *values, ff_span_t name, GString *out) {
-    uint32_t index = ff_table_find(values->indices, name);
+    uint32_t index = ff_text_map_find(values->indices, name);
     const value_t *value = index != FF_NONE && g_ascii_isdigit(*name.begin) ? &values->values[index] : NULL;
     if (value && value->first_use)
         g_string_append_printf(out, "<alloca %u>", value->first_use);
@@ -210,7 +210,7 @@ uint32_t ff_ir_root(const ff_ir_values_t *values, ff_span_t pointer) {
     if (!ff_span_starts(pointer, "%ir."))
         return root_of_constant(take_item(&pointer));
     pointer.begin += strlen("%ir.");
-    uint32_t index = ff_table_find(values->indices, pointer);
+    uint32_t index = ff_text_map_find(values->indices, pointer);
     return index == FF_NONE || values->values[index].root == ROOT_PENDING ? ROOT_UNKNOWN
                                                                           : values->values[index].root;
 }

@@ -1,7 +1,7 @@
 #include "mir/module.h"
 
 #include "mir/cursor.h"
-#include "mir/table.h"
+#include "mir/text_map.h"
 
 #define RETURNS_TWICE "returns_twice"
 
@@ -15,12 +15,12 @@ struct ff_module {
     ff_span_t data_layout;
     bool defines_functions;
     bool mentions_returns_twice;
-    ff_table_t *function_indices;
+    ff_text_map_t *function_indices;
     ir_function_t *functions;
-    ff_table_t *group_indices; /* by `#N` */
+    ff_text_map_t *group_indices; /* by `#N` */
     ff_ir_facts_t *groups;
     ff_span_t *group_references;
-    ff_table_t *node_indices; /* by the N of !N */
+    ff_text_map_t *node_indices; /* by the N of !N */
     ff_span_t *nodes;
 };
 
@@ -159,13 +159,13 @@ static void scan_function(ff_module_t *module, ff_span_t *rest) {
             note_attribute(token, rest, &function.facts);
     }
     function.groups.count = FF_COUNT(module->group_references) - function.groups.first;
-    ff_table_add(module->function_indices, ff_span_of(name->str), FF_COUNT(module->functions));
+    ff_text_map_add(module->function_indices, ff_span_of(name->str), FF_COUNT(module->functions));
     arrput(module->functions, function);
 }
 
 static void scan_group(ff_module_t *module, ff_span_t *rest) {
     ff_ir_facts_t facts = {0};
-    ff_table_add(module->group_indices, ff_ir_take_token(rest), FF_COUNT(module->groups));
+    ff_text_map_add(module->group_indices, ff_ir_take_token(rest), FF_COUNT(module->groups));
     ff_span_t token;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "}"))
         note_attribute(token, rest, &facts);
@@ -190,9 +190,9 @@ ff_span_t ff_ir_take_node_number(ff_span_t *rest) {
 
 ff_module_t *ff_module_scan(ff_span_t text) {
     ff_module_t *module = g_new0(ff_module_t, 1);
-    module->function_indices = ff_table_new();
-    module->group_indices = ff_table_new();
-    module->node_indices = ff_table_new();
+    module->function_indices = ff_text_map_new();
+    module->group_indices = ff_text_map_new();
+    module->node_indices = ff_text_map_new();
     module->mentions_returns_twice =
         text.begin && memmem(text.begin, ff_span_length(text), RETURNS_TWICE, strlen(RETURNS_TWICE));
     while (!ff_span_is_empty(text)) {
@@ -203,7 +203,7 @@ ff_module_t *ff_module_scan(ff_span_t text) {
             scan_function(module, &text);
             arrlast(module->functions).facts.definition = (ff_span_t){line.begin, text.end};
         } else if (ff_span_starts(line, "!")) {
-            ff_table_add(module->node_indices, ff_ir_take_node_number(&line), FF_COUNT(module->nodes));
+            ff_text_map_add(module->node_indices, ff_ir_take_node_number(&line), FF_COUNT(module->nodes));
             arrput(module->nodes, line);
         } else if (take_keyword(&line, "declare")) {
             scan_function(module, &line);
@@ -252,17 +252,17 @@ bool ff_module_defines_functions(const ff_module_t *module) {
 }
 
 ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number) {
-    uint32_t index = ff_table_find(module->node_indices, number);
+    uint32_t index = ff_text_map_find(module->node_indices, number);
     return index == FF_NONE ? (ff_span_t){0} : module->nodes[index];
 }
 
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts) {
-    uint32_t index = ff_table_find(module->function_indices, ff_span_of(name));
+    uint32_t index = ff_text_map_find(module->function_indices, ff_span_of(name));
     if (index == FF_NONE)
         return false;
     *facts = module->functions[index].facts;
     FF_EACH_IN (reference, module->group_references, module->functions[index].groups) {
-        uint32_t group_index = ff_table_find(module->group_indices, *reference);
+        uint32_t group_index = ff_text_map_find(module->group_indices, *reference);
         if (group_index == FF_NONE)
             continue;
         const ff_ir_facts_t *group = &module->groups[group_index];
@@ -282,7 +282,7 @@ static bool marks_returns_twice(const ff_module_t *module, ff_span_t token, ff_s
         ff_ir_facts_t callee;
         return ff_module_facts(module, name->str, &callee) && callee.returns_twice;
     }
-    uint32_t group = ff_table_find(module->group_indices, token);
+    uint32_t group = ff_text_map_find(module->group_indices, token);
     return group == FF_NONE ? ff_span_is(token, RETURNS_TWICE) : module->groups[group].returns_twice;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     GString *spelling;
 } side_t;
 
-static side_t side_of(const ff_mir_file_t *file, uint32_t index, ff_table_t *node_contents) {
+static side_t side_of(const ff_mir_file_t *file, uint32_t index, ff_text_map_t *node_contents) {
     const ff_source_t *source = &file->sources[index];
     return (side_t){
         .source = source,
@@ -34,11 +34,11 @@ static const GString *spell(side_t *side, ff_span_t text) {
     return side->spelling;
 }
 
-static void renumber_symbols(side_t *side, ff_table_t *symbols) {
+static void renumber_symbols(side_t *side, ff_text_map_t *symbols) {
     uint32_t count = FF_COUNT(side->source->symbols);
     g_autofree uint32_t *numbers = g_new0(uint32_t, count + 1);
     for (uint32_t i = 0; i < count; i++)
-        numbers[i] = ff_table_intern(symbols, spell(side, side->source->symbols[i]));
+        numbers[i] = ff_text_map_intern(symbols, spell(side, side->source->symbols[i]));
     FF_EACH (operand, side->function->operands)
         if (operand->kind == FF_OPERAND_SYMBOL)
             operand->value = numbers[operand->value];
@@ -66,7 +66,7 @@ static void spell_markers(side_t *side) {
     }
 }
 
-static void number_unrecorded_flags(side_t *side, ff_table_t *combinations) {
+static void number_unrecorded_flags(side_t *side, ff_text_map_t *combinations) {
     for (uint32_t i = 0; i < FF_COUNT(side->function->instructions); i++) {
         scan(side, i);
         g_string_truncate(side->spelling, 0);
@@ -74,7 +74,7 @@ static void number_unrecorded_flags(side_t *side, ff_table_t *combinations) {
             ff_spell(&side->speller, *flag, side->spelling);
         spell_markers(side);
         if (side->spelling->len)
-            side->function->instructions[i].flags |= (ff_table_intern(combinations, side->spelling) + 1)
+            side->function->instructions[i].flags |= (ff_text_map_intern(combinations, side->spelling) + 1)
                                                      << FF_INSTRUCTION_FLAG_BITS;
     }
 }
@@ -139,9 +139,9 @@ static void compare_details(side_t *before, side_t *after, ff_mir_pair_t *pair) 
 
 ff_mir_pair_t ff_mir_pair(const ff_mir_file_t *before, uint32_t before_index, const ff_mir_file_t *after,
                           uint32_t after_index) {
-    g_autoptr(GHashTable) node_contents = ff_table_new();
-    g_autoptr(GHashTable) symbols = ff_table_new();
-    g_autoptr(GHashTable) combinations = ff_table_new();
+    g_autoptr(GHashTable) node_contents = ff_text_map_new();
+    g_autoptr(GHashTable) symbols = ff_text_map_new();
+    g_autoptr(GHashTable) combinations = ff_text_map_new();
     g_auto(side_t) old = side_of(before, before_index, node_contents);
     g_auto(side_t) new = side_of(after, after_index, node_contents);
     ff_mir_pair_t pair = {.before = old.function, .after = new.function};

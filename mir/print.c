@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static bool is_object_respelt(const ff_writer_t *writer, uint32_t index) {
+static bool is_object_respelt(const ff_mir_writer_t *writer, uint32_t index) {
     if (index >= FF_COUNT(writer->before->objects))
         return true;
     const ff_object_t *before = &writer->before->objects[index];
@@ -11,17 +11,17 @@ static bool is_object_respelt(const ff_writer_t *writer, uint32_t index) {
     return before->id != after->id || (before->flags ^ after->flags) & FF_OBJECT_FIXED;
 }
 
-static bool is_operand_respelt(const ff_writer_t *writer, const ff_operand_t *operand) {
+static bool is_operand_respelt(const ff_mir_writer_t *writer, const ff_operand_t *operand) {
     if (operand->kind == FF_OPERAND_VREG)
         return writer->vregs[operand->value].is_respelt || writer->vregs[operand->value].needs_class;
     return operand->kind == FF_OPERAND_OBJECT && is_object_respelt(writer, (uint32_t)operand->value);
 }
 
-static bool is_access_respelt(const ff_writer_t *writer, const ff_access_t *access) {
+static bool is_access_respelt(const ff_mir_writer_t *writer, const ff_access_t *access) {
     return access->pointer_kind == FF_POINTER_OBJECT && is_object_respelt(writer, access->pointer);
 }
 
-bool ff_needs_respelling(const ff_writer_t *writer, const ff_instruction_t *instruction) {
+bool ff_needs_respelling(const ff_mir_writer_t *writer, const ff_instruction_t *instruction) {
     FF_EACH_IN (operand, writer->after->operands, instruction->operands)
         if (is_operand_respelt(writer, operand))
             return true;
@@ -31,12 +31,12 @@ bool ff_needs_respelling(const ff_writer_t *writer, const ff_instruction_t *inst
     return false;
 }
 
-void ff_print_physreg(const ff_writer_t *writer, ff_physreg_t reg, GString *out) {
+void ff_print_physreg(const ff_mir_writer_t *writer, ff_physreg_t reg, GString *out) {
     g_string_append_c(out, '$');
     ff_physreg_format(reg, writer->after->names, out);
 }
 
-void ff_print_object(const ff_writer_t *writer, uint32_t index, GString *out) {
+void ff_print_object(const ff_mir_writer_t *writer, uint32_t index, GString *out) {
     const ff_object_t *object = &writer->after->objects[index];
     bool is_fixed = object->flags & FF_OBJECT_FIXED;
     g_string_append_printf(out, is_fixed ? "%%fixed-stack.%u" : "%%stack.%u", object->id);
@@ -70,7 +70,8 @@ static void print_register_flags(uint16_t flags, bool is_left, GString *out) {
             g_string_append(out, words[i].text);
 }
 
-static void print_vreg(ff_writer_t *writer, const ff_operand_t *operand, bool states_class, GString *out) {
+static void print_vreg(ff_mir_writer_t *writer, const ff_operand_t *operand, bool states_class,
+                       GString *out) {
     uint32_t index = (uint32_t)operand->value;
     ff_vreg_plan_t *plan = &writer->vregs[index];
     uint32_t class_name = writer->after->vregs[index].class_name;
@@ -94,7 +95,7 @@ static void print_vreg(ff_writer_t *writer, const ff_operand_t *operand, bool st
         ff_span_append(out, writer->source->vregs[index].type);
 }
 
-static void print_custom_mask(const ff_writer_t *writer, ff_range_t mask, GString *out) {
+static void print_custom_mask(const ff_mir_writer_t *writer, ff_range_t mask, GString *out) {
     g_string_append(out, "CustomRegMask(");
     for (uint32_t i = 0; i < mask.count; i++) {
         g_string_append(out, i ? "," : "");
@@ -103,8 +104,8 @@ static void print_custom_mask(const ff_writer_t *writer, ff_range_t mask, GStrin
     g_string_append_c(out, ')');
 }
 
-static void print_operand(ff_writer_t *writer, const ff_operand_t *operand, bool is_left, bool states_class,
-                          GString *out) {
+static void print_operand(ff_mir_writer_t *writer, const ff_operand_t *operand, bool is_left,
+                          bool states_class, GString *out) {
     const ff_function_t *function = writer->after;
     print_register_flags(operand->flags, is_left, out);
     switch (operand->kind) {
@@ -142,7 +143,7 @@ static void print_operand(ff_writer_t *writer, const ff_operand_t *operand, bool
 
 /* The position in the origin of an equal operand, or FF_NONE. Operands come and go at one place, so we count
  * from the first and from the last. */
-static uint32_t find_operand(const ff_writer_t *writer, const ff_instruction_t *instruction,
+static uint32_t find_operand(const ff_mir_writer_t *writer, const ff_instruction_t *instruction,
                              uint32_t position) {
     if (instruction->origin == FF_NONE)
         return FF_NONE;
@@ -156,7 +157,7 @@ static uint32_t find_operand(const ff_writer_t *writer, const ff_instruction_t *
     return FF_NONE;
 }
 
-static void write_operand(ff_writer_t *writer, const ff_instruction_t *instruction, uint32_t position,
+static void write_operand(ff_mir_writer_t *writer, const ff_instruction_t *instruction, uint32_t position,
                           bool is_left, GString *out) {
     const ff_syntax_t *origin = &writer->origin;
     ff_operand_t operand = *ff_operand_at(writer->after, instruction, position);
@@ -213,7 +214,7 @@ static void print_access_head(const ff_access_t *access, const ff_access_syntax_
         print_action(access, out);
 }
 
-static void print_address(const ff_writer_t *writer, const ff_access_t *access, GString *out) {
+static void print_address(const ff_mir_writer_t *writer, const ff_access_t *access, GString *out) {
     if (access->pointer_kind == FF_POINTER_NONE && access->offset == 0)
         return;
     if (access->flags & FF_ACCESS_LOAD)
@@ -235,8 +236,8 @@ static void print_address(const ff_writer_t *writer, const ff_access_t *access, 
 }
 
 /* `old` is the text of the same access as it was, or NULL. Metadata can come only from there. */
-static void print_access(const ff_writer_t *writer, const ff_access_t *access, const ff_access_syntax_t *old,
-                         GString *out) {
+static void print_access(const ff_mir_writer_t *writer, const ff_access_t *access,
+                         const ff_access_syntax_t *old, GString *out) {
     g_string_append_c(out, '(');
     print_access_head(access, old, out);
     print_address(writer, access, out);
@@ -256,8 +257,8 @@ static void print_access(const ff_writer_t *writer, const ff_access_t *access, c
     g_string_append_c(out, ')');
 }
 
-static void write_access(const ff_writer_t *writer, const ff_instruction_t *instruction, uint32_t position,
-                         GString *out) {
+static void write_access(const ff_mir_writer_t *writer, const ff_instruction_t *instruction,
+                         uint32_t position, GString *out) {
     const ff_access_t *access = &writer->after->accesses[instruction->accesses.first + position];
     ff_range_t origins = instruction->origin == FF_NONE
                              ? (ff_range_t){0}
@@ -290,8 +291,8 @@ static uint32_t count_definitions(const ff_function_t *function, const ff_instru
     return count;
 }
 
-static void print_opcode(const ff_writer_t *writer, const ff_instruction_t *instruction, bool keeps_opcode,
-                         GString *out) {
+static void print_opcode(const ff_mir_writer_t *writer, const ff_instruction_t *instruction,
+                         bool keeps_opcode, GString *out) {
     g_string_append(out, instruction->flags & FF_INSTRUCTION_FRAME_SETUP ? "frame-setup " : "");
     g_string_append(out, instruction->flags & FF_INSTRUCTION_FRAME_DESTROY ? "frame-destroy " : "");
     for (uint32_t i = 0; keeps_opcode && i < FF_COUNT(writer->origin.other_flags); i++) {
@@ -301,7 +302,7 @@ static void print_opcode(const ff_writer_t *writer, const ff_instruction_t *inst
     g_string_append(out, writer->after->names[instruction->opcode]);
 }
 
-void ff_print_instruction(ff_writer_t *writer, const ff_instruction_t *instruction, bool replaces_origin,
+void ff_print_instruction(ff_mir_writer_t *writer, const ff_instruction_t *instruction, bool replaces_origin,
                           GString *out) {
     bool keeps_opcode = false;
     ff_span_t trailer = {0};

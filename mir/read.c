@@ -1,5 +1,5 @@
 /* A whole file: what holds for all of its functions, and each of them in turn. */
-#include "mir/mishaps.h"
+#include "mir/encoding.h"
 #include "mir/module.h"
 #include "mir/reader.h"
 #include "mir/stage.h"
@@ -10,8 +10,8 @@ typedef struct {
     ff_document_t *documents;
     ff_module_t *module; /* NULL if the file has none */
     ff_register_forms_t register_forms;
-    ff_table_t *function_names; /* the file's `indices` */
-    char *note;                 /* for its errors; NULL until there is one */
+    ff_text_map_t *function_names; /* the file's `indices` */
+    char *note;                    /* for its errors; NULL until there is one */
 } file_reader_t;
 
 static void file_reader_clear(file_reader_t *reader) {
@@ -79,7 +79,7 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     const char *at = source->header.root.text.begin;
     ff_span_t name = ff_span_of(source->name);
     ff_ir_facts_t facts = {0};
-    if (ff_table_find(file->function_names, name) != FF_NONE)
+    if (ff_text_map_find(file->function_names, name) != FF_NONE)
         return FF_READER_FAIL(reader, at, "the file already has a function `%s`", ff_span_show(name).text);
     if (file->module && !ff_module_facts(file->module, source->name, &facts))
         return FF_READER_FAIL(reader, at, "the IR module has no function `%s`", ff_span_show(name).text);
@@ -179,12 +179,12 @@ ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_
     size_t size = 0;
     const char *data = g_bytes_get_data(text, &size);
     file->bytes = g_bytes_ref(text);
-    file->indices = ff_table_new();
+    file->indices = ff_text_map_new();
     file->text = size ? (ff_span_t){data, data + size} : ff_span_of("");
     g_auto(file_reader_t) reader = {
         .path = path,
         .options = options ? options : &(const ff_mir_options_t){0},
-        .register_forms.indices = ff_table_new(),
+        .register_forms.indices = ff_text_map_new(),
         .function_names = file->indices,
     };
     if (!read_outline(&reader, file->text, error)) {
@@ -197,7 +197,7 @@ ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_
         add_note(&reader, file->text, arrlast(file->sources).error);
         const char *name = arrlast(file->sources).entry.name;
         if (ff_mir_find(file, name) == FF_NONE)
-            ff_table_add(file->indices, ff_span_of(name), FF_COUNT(file->sources) - 1);
+            ff_text_map_add(file->indices, ff_span_of(name), FF_COUNT(file->sources) - 1);
     }
     file->module = g_steal_pointer(&reader.module);
     share_version(file->sources, file->module);
@@ -234,7 +234,7 @@ const ff_mir_entry_t *ff_mir_entry(const ff_mir_file_t *file, uint32_t index) {
 }
 
 uint32_t ff_mir_find(const ff_mir_file_t *file, const char *name) {
-    return ff_table_find(file->indices, ff_span_of(name));
+    return ff_text_map_find(file->indices, ff_span_of(name));
 }
 
 uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint32_t instruction) {

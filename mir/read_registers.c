@@ -25,7 +25,7 @@ static const char *add_form(ff_register_forms_t *forms, const ff_node_t *entry) 
 
 /* `tail` is all that follows an entry's id. FF_NONE if that does not make one sound entry. */
 static uint32_t find_form(ff_register_forms_t *forms, ff_span_t tail) {
-    uint32_t index = ff_table_find(forms->indices, tail);
+    uint32_t index = ff_text_map_find(forms->indices, tail);
     if (index != FF_NONE)
         return index;
     g_auto(ff_tree_t) tree = {0};
@@ -34,7 +34,7 @@ static uint32_t find_form(ff_register_forms_t *forms, ff_span_t tail) {
         tree.root.text.end != tail.end || add_form(forms, &tree.root))
         return FF_NONE;
     index = FF_COUNT(forms->forms) - 1;
-    ff_table_add(forms->indices, tail, index);
+    ff_text_map_add(forms->indices, tail, index);
     return index;
 }
 

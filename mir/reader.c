@@ -5,10 +5,10 @@
 void ff_reader_init(ff_reader_t *reader, ff_source_t *source) {
     reader->source = source;
     reader->function = source->function = ff_function_new();
-    reader->names = ff_table_new();
-    reader->symbols = ff_table_new();
-    reader->objects = ff_table_new();
-    reader->sparse_vregs = ff_table_new();
+    reader->names = ff_text_map_new();
+    reader->symbols = ff_text_map_new();
+    reader->objects = ff_text_map_new();
+    reader->sparse_vregs = ff_text_map_new();
     reader->scratch = g_string_new(NULL);
 }
 
@@ -45,7 +45,7 @@ bool ff_reader_fail_syntax(ff_reader_t *reader, const ff_cursor_t *cursor) {
 }
 
 bool ff_reader_name(ff_reader_t *reader, const char *at, ff_span_t name, uint32_t *index) {
-    *index = ff_table_find(reader->names, name);
+    *index = ff_text_map_find(reader->names, name);
     if (*index != FF_NONE)
         return true;
     *index = FF_COUNT(reader->function->names);
@@ -53,7 +53,7 @@ bool ff_reader_name(ff_reader_t *reader, const char *at, ff_span_t name, uint32_
         return FF_READER_FAIL(reader, at, "more than %d distinct opcodes and classes", FF_MAX_NAMES);
     if (ff_span_is_empty(name) || !ff_is_word(name))
         return FF_READER_FAIL(reader, at, "`%s` is not a name", ff_span_show(name).text);
-    ff_table_add(reader->names, name, *index);
+    ff_text_map_add(reader->names, name, *index);
     arrput(reader->function->names, g_strndup(name.begin, ff_span_length(name)));
     return true;
 }
@@ -109,10 +109,10 @@ static ff_span_t respace(ff_span_t text, GString *out) {
 
 uint32_t ff_reader_symbol(ff_reader_t *reader, ff_span_t text) {
     ff_span_t key = respace(text, reader->scratch);
-    uint32_t symbol = ff_table_find(reader->symbols, key);
+    uint32_t symbol = ff_text_map_find(reader->symbols, key);
     if (symbol == FF_NONE) {
         symbol = reader->function->symbol_count++;
-        ff_table_add(reader->symbols, key, symbol);
+        ff_text_map_add(reader->symbols, key, symbol);
         arrput(reader->source->symbols, text);
     }
     return symbol;
@@ -125,16 +125,16 @@ static ff_span_t number_key(const uint64_t *number) {
 
 uint32_t ff_reader_find_vreg(const ff_reader_t *reader, ff_span_t name, uint32_t number) {
     if (!ff_span_is_empty(name))
-        return ff_table_find(reader->sparse_vregs, name);
+        return ff_text_map_find(reader->sparse_vregs, name);
     if (number < FF_COUNT(reader->dense_vregs))
         return reader->dense_vregs[number];
-    return ff_table_find(reader->sparse_vregs, number_key(&(uint64_t){number}));
+    return ff_text_map_find(reader->sparse_vregs, number_key(&(uint64_t){number}));
 }
 
 static void index_vreg_number(ff_reader_t *reader, uint32_t number, uint32_t index) {
     /* The dense table grows no larger than the text, whatever the numbers. */
     if (number >= ff_span_length(reader->source->document.text)) {
-        ff_table_add(reader->sparse_vregs, number_key(&(uint64_t){number}), index);
+        ff_text_map_add(reader->sparse_vregs, number_key(&(uint64_t){number}), index);
         return;
     }
     while (FF_COUNT(reader->dense_vregs) <= number)
@@ -153,7 +153,7 @@ bool ff_reader_add_vreg(ff_reader_t *reader, const char *at, ff_vreg_source_t so
         index_vreg_number(reader, source.number, index);
         reader->source->next_vreg_number = MAX(reader->source->next_vreg_number, source.number + 1);
     } else {
-        ff_table_add(reader->sparse_vregs, source.name, index);
+        ff_text_map_add(reader->sparse_vregs, source.name, index);
     }
     arrput(reader->function->vregs, vreg);
     arrput(reader->source->vregs, source);
@@ -165,7 +165,7 @@ static const char *object_prefix(bool is_fixed) {
 }
 
 bool ff_reader_object(ff_reader_t *reader, const char *at, bool is_fixed, uint32_t id, uint32_t *index) {
-    *index = ff_table_find(reader->objects, number_key(&(uint64_t){(uint64_t)id << 1 | is_fixed}));
+    *index = ff_text_map_find(reader->objects, number_key(&(uint64_t){(uint64_t)id << 1 | is_fixed}));
     return *index != FF_NONE ||
            FF_READER_FAIL(reader, at, "%s%u is not listed under `%s:`", object_prefix(is_fixed), id,
                           is_fixed ? "fixedStack" : "stack");
@@ -177,10 +177,10 @@ bool ff_reader_add_object(ff_reader_t *reader, const ff_node_t *node, ff_object_
     uint32_t index = FF_COUNT(reader->function->objects);
     if (index == FF_MAX_OBJECTS)
         return FF_READER_FAIL(reader, node->text.begin, "more than %d frame objects", FF_MAX_OBJECTS);
-    if (ff_table_find(reader->objects, number_key(&key)) != FF_NONE)
+    if (ff_text_map_find(reader->objects, number_key(&key)) != FF_NONE)
         return FF_READER_FAIL(reader, node->text.begin, "%s%u is listed twice", object_prefix(is_fixed),
                               object.id);
-    ff_table_add(reader->objects, number_key(&key), index);
+    ff_text_map_add(reader->objects, number_key(&key), index);
     arrput(reader->function->objects, object);
     arrput(reader->source->objects, node);
     return true;

@@ -21,7 +21,7 @@ typedef struct {
 } ff_register_form_t;
 
 typedef struct {
-    ff_table_t *indices;
+    ff_text_map_t *indices;
     ff_register_form_t *forms;
 } ff_register_forms_t;
 
@@ -38,13 +38,13 @@ typedef struct {
     ff_source_t *source;
     ff_function_t *function;
     ff_register_entry_t *register_entries;
-    ff_table_t *names;
-    ff_table_t *symbols;
-    ff_table_t *objects;
-    ff_table_t *sparse_vregs; /* named, or numbered too high for dense_vregs */
-    uint32_t *dense_vregs;    /* by number */
-    const char **unlisted_at; /* for each register without an entry, its first mention */
-    uint32_t *header_numbers; /* of the virtual registers that the header names */
+    ff_text_map_t *names;
+    ff_text_map_t *symbols;
+    ff_text_map_t *objects;
+    ff_text_map_t *sparse_vregs; /* named, or numbered too high for dense_vregs */
+    uint32_t *dense_vregs;       /* by number */
+    const char **unlisted_at;    /* for each register without an entry, its first mention */
+    uint32_t *header_numbers;    /* of the virtual registers that the header names */
     GString *scratch;
 } ff_reader_t;
 

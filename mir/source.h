@@ -5,7 +5,7 @@
 #include "mir/documents.h"
 #include "mir/mir.h"
 #include "mir/module.h"
-#include "mir/table.h"
+#include "mir/text_map.h"
 #include "mir/tree.h"
 
 typedef struct {
@@ -52,8 +52,8 @@ typedef struct {
 struct ff_mir_file {
     GBytes *bytes;
     ff_span_t text;
-    ff_module_t *module; /* NULL if the file has none */
-    ff_table_t *indices; /* of the sources, by name */
+    ff_module_t *module;    /* NULL if the file has none */
+    ff_text_map_t *indices; /* of the sources, by name */
     ff_source_t *sources;
 };
 

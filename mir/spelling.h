@@ -8,14 +8,14 @@
 typedef struct {
     const ff_module_t *module; /* may be NULL */
     ff_ir_values_t *values;
-    ff_table_t *contents;    /* of metadata nodes. The two functions share it. */
-    ff_table_t *own_indices; /* by the N of !N, in own_nodes */
-    ff_span_t *own_nodes;    /* machineMetadataNodes */
-    ff_table_t *spelt_nodes; /* by the N of !N, the index in `contents` */
+    ff_text_map_t *contents;    /* of metadata nodes. The two functions share it. */
+    ff_text_map_t *own_indices; /* by the N of !N, in own_nodes */
+    ff_span_t *own_nodes;       /* machineMetadataNodes */
+    ff_text_map_t *spelt_nodes; /* by the N of !N, the index in `contents` */
     uint32_t distinct_count;
 } ff_speller_t;
 
-ff_speller_t ff_speller_for(const ff_mir_file_t *file, const ff_source_t *source, ff_table_t *contents);
+ff_speller_t ff_speller_for(const ff_mir_file_t *file, const ff_source_t *source, ff_text_map_t *contents);
 void ff_speller_clear(ff_speller_t *speller);
 
 /* A metadata node is spelt by its content. A `distinct` one, such as an alias scope, also by how many were

@@ -124,12 +124,12 @@ static ff_stage_t safest(uint32_t stages) {
 
 void ff_recognise_stages(ff_source_t *sources) {
     g_autofree uint32_t *possible = g_new0(uint32_t, FF_COUNT(sources) + 1);
-    uint32_t consensus = ANY_STAGE;
+    uint32_t common = ANY_STAGE;
     for (uint32_t i = 0; i < FF_COUNT(sources); i++) {
         possible[i] = sources[i].function ? possible_stages(&sources[i]) : ANY_STAGE;
-        consensus &= possible[i];
+        common &= possible[i];
     }
     for (uint32_t i = 0; i < FF_COUNT(sources); i++)
         if (sources[i].function)
-            sources[i].function->properties.stage = safest(consensus ? consensus : possible[i]);
+            sources[i].function->properties.stage = safest(common ? common : possible[i]);
 }

@@ -1,6 +1,6 @@
 #include "mir/writer.h"
 
-GString *ff_patch(ff_writer_t *writer, const char *begin, const char *end) {
+GString *ff_patch(ff_mir_writer_t *writer, const char *begin, const char *end) {
     arrput(writer->patches, ((ff_patch_t){.replaced = {begin, end}, .text_begin = writer->patch_text->len}));
     return writer->patch_text;
 }
@@ -15,7 +15,7 @@ static int compare_patches(const void *a_patch, const void *b_patch, G_GNUC_UNUS
 }
 
 /* Adds the changes from `done` to the end of the last patch, and returns that place. */
-static const char *order_patches(ff_writer_t *writer, const char *done, ff_changes_t *changes) {
+static const char *order_patches(ff_mir_writer_t *writer, const char *done, ff_changes_t *changes) {
     uint32_t count = FF_COUNT(writer->patches);
     for (uint32_t i = 0; i < count; i++)
         writer->patches[i].text_end =
@@ -35,7 +35,7 @@ static const char *order_patches(ff_writer_t *writer, const char *done, ff_chang
     return done;
 }
 
-static void plan_vregs(ff_writer_t *writer) {
+static void plan_vregs(ff_mir_writer_t *writer) {
     const ff_source_t *source = writer->source;
     uint32_t next_number = source->next_vreg_number;
     writer->vregs = g_new0(ff_vreg_plan_t, FF_COUNT(writer->after->vregs) + 1);
@@ -61,7 +61,7 @@ static const char *write_function(const ff_source_t *source, const ff_function_t
                                   ff_changes_t *changes) {
     ff_span_t text = source->document.text;
     g_autoptr(GString) patch_text = g_string_new(NULL);
-    ff_writer_t writer = {
+    ff_mir_writer_t writer = {
         .source = source,
         .before = source->function,
         .after = rewritten,

@@ -5,20 +5,20 @@
 #include <inttypes.h>
 
 typedef struct {
-    ff_writer_t *writer;
+    ff_mir_writer_t *writer;
     const bool *is_unchanged; /* for each instruction: equal to its origin */
     const ff_block_t *before;
     const ff_block_t *after;
     const ff_block_source_t *source;
 } block_writer_t;
 
-static void remove_line(ff_writer_t *writer, ff_span_t text) {
+static void remove_line(ff_mir_writer_t *writer, ff_span_t text) {
     ff_patch(writer, ff_previous_line_end(writer->text, text.begin), ff_line_end(writer->text, text.end));
 }
 
 /* Starts a line of the block, indented as its instructions are. */
 static void start_line(const block_writer_t *block, GString *out) {
-    const ff_writer_t *writer = block->writer;
+    const ff_mir_writer_t *writer = block->writer;
     ff_range_t instructions = block->before->instructions;
     const char *model = instructions.count ? writer->source->instructions[instructions.first].text.begin
                                            : block->source->label;
@@ -39,7 +39,7 @@ static bool live_ins_equal(const block_writer_t *block) {
 }
 
 static void write_live_ins(const block_writer_t *block) {
-    ff_writer_t *writer = block->writer;
+    ff_mir_writer_t *writer = block->writer;
     ff_range_t lines = block->source->live_in_lines;
     ff_range_t live_ins = block->after->live_ins;
     for (uint32_t i = live_ins.count ? 1 : 0; i < lines.count; i++)
@@ -68,7 +68,7 @@ static bool is_bundled(const ff_function_t *function, const ff_block_t *block, u
 
 /* Whether the block has or gets bundles, and an instruction comes, goes, or enters or leaves one. */
 static bool moves_braces(const block_writer_t *block) {
-    const ff_writer_t *writer = block->writer;
+    const ff_mir_writer_t *writer = block->writer;
     bool has_braces = block->source->has_braces;
     bool moves = block->before->instructions.count != block->after->instructions.count;
     for (uint32_t i = 0; i < block->after->instructions.count; i++) {
@@ -82,7 +82,7 @@ static bool moves_braces(const block_writer_t *block) {
 }
 
 static void reprint_instructions(const block_writer_t *block) {
-    ff_writer_t *writer = block->writer;
+    ff_mir_writer_t *writer = block->writer;
     ff_range_t old = block->before->instructions;
     const char *begin = block->source->head_end;
     const char *end = begin;
@@ -112,14 +112,14 @@ static void reprint_instructions(const block_writer_t *block) {
 
 /* The line end before the old instruction `next`, which may be the block's end. */
 static const char *insertion_point(const block_writer_t *block, uint32_t next) {
-    const ff_writer_t *writer = block->writer;
+    const ff_mir_writer_t *writer = block->writer;
     if (next < ff_range_end(block->before->instructions))
         return ff_previous_line_end(writer->text, writer->source->instructions[next].text.begin);
     return block->source->end ? ff_line_end(writer->text, block->source->end) : block->source->head_end;
 }
 
 static void patch_instructions(const block_writer_t *block) {
-    ff_writer_t *writer = block->writer;
+    ff_mir_writer_t *writer = block->writer;
     const ff_instruction_source_t *old = writer->source->instructions;
     uint32_t next = block->before->instructions.first;
     uint32_t end = ff_range_end(block->before->instructions);
@@ -156,7 +156,7 @@ static void write_hosted_variables(const block_writer_t *entry) {
 }
 
 /* Fills in `is_unchanged`, and marks the registers whose class only a changed instruction stated. */
-static void compare_instructions(ff_writer_t *writer, bool *is_unchanged) {
+static void compare_instructions(ff_mir_writer_t *writer, bool *is_unchanged) {
     g_autofree bool *survives = g_new0(bool, FF_COUNT(writer->before->instructions) + 1);
     for (uint32_t i = 0; i < FF_COUNT(writer->after->instructions); i++) {
         const ff_instruction_t *instruction = &writer->after->instructions[i];
@@ -172,7 +172,7 @@ static void compare_instructions(ff_writer_t *writer, bool *is_unchanged) {
             !writer->vregs[i].has_entry && !survives[writer->source->vregs[i].declared_at];
 }
 
-void ff_write_body(ff_writer_t *writer) {
+void ff_write_body(ff_mir_writer_t *writer) {
     g_autofree bool *is_unchanged = g_new0(bool, FF_COUNT(writer->after->instructions) + 1);
     compare_instructions(writer, is_unchanged);
     for (uint32_t i = 0; i < FF_COUNT(writer->before->blocks); i++) {

@@ -21,7 +21,7 @@ static void print_expression(ff_span_t expression, int64_t offset, bool is_value
     ff_span_append(out, rest);
 }
 
-bool ff_print_shifted_expression(const ff_writer_t *writer, const ff_instruction_t *instruction,
+bool ff_print_shifted_expression(const ff_mir_writer_t *writer, const ff_instruction_t *instruction,
                                  uint32_t position, GString *out) {
     const ff_operand_t *operand = ff_operand_at(writer->after, instruction, position);
     if (operand->kind != FF_OPERAND_SYMBOL || instruction->origin == FF_NONE ||
@@ -38,7 +38,7 @@ bool ff_print_shifted_expression(const ff_writer_t *writer, const ff_instruction
     return true;
 }
 
-bool ff_print_hosted_variable(const ff_writer_t *writer, uint32_t index, GString *out) {
+bool ff_print_hosted_variable(const ff_mir_writer_t *writer, uint32_t index, GString *out) {
     const ff_object_t *object = &writer->after->objects[index];
     const ff_node_t *entry = writer->source->objects[index];
     const char *variable = ff_node_string(entry, "debug-info-variable");

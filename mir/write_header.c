@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static char *quote_physreg(const ff_writer_t *writer, ff_physreg_t reg) {
+static char *quote_physreg(const ff_mir_writer_t *writer, ff_physreg_t reg) {
     GString *text = g_string_new("'");
     if (reg != FF_NOREG)
         ff_print_physreg(writer, reg, text);
@@ -14,7 +14,7 @@ static const char *boolean(uint32_t value) {
     return value ? "true" : "false";
 }
 
-static char *print_register(const ff_writer_t *writer, uint32_t index) {
+static char *print_register(const ff_mir_writer_t *writer, uint32_t index) {
     const ff_vreg_t *vreg = &writer->after->vregs[index];
     uint32_t hint = index < FF_COUNT(writer->source->vregs) ? writer->source->vregs[index].hint : FF_NONE;
     g_autofree char *preferred = vreg->preferred == FF_NOREG && hint != FF_NONE
@@ -36,7 +36,7 @@ static bool vregs_equal(const ff_vreg_t *a, const ff_vreg_t *b) {
 }
 
 static void write_registers(ff_mapping_editor_t *document) {
-    ff_writer_t *writer = document->writer;
+    ff_mir_writer_t *writer = document->writer;
     const ff_source_t *source = writer->source;
     FF_EACH (index, source->header_vregs)
         writer->vregs[*index].has_entry |= writer->vregs[*index].needs_class;
@@ -53,8 +53,8 @@ static void write_registers(ff_mapping_editor_t *document) {
 }
 
 /* A key that the function does not record keeps its old value. */
-static void carry_over(const ff_writer_t *writer, const ff_node_t *old, const char *key, const char *omitted,
-                       GString *entry) {
+static void carry_over(const ff_mir_writer_t *writer, const ff_node_t *old, const char *key,
+                       const char *omitted, GString *entry) {
     const ff_node_t *field = ff_node_find(old, key);
     if (!field || !*field->value) {
         ff_entry_add(writer, entry, "%s: %s", key, omitted);
@@ -68,7 +68,7 @@ static void carry_over(const ff_writer_t *writer, const ff_node_t *old, const ch
     }
 }
 
-static char *print_object(const ff_writer_t *writer, uint32_t index) {
+static char *print_object(const ff_mir_writer_t *writer, uint32_t index) {
     const ff_object_t *object = &writer->after->objects[index];
     const ff_node_t *old = index < FF_COUNT(writer->source->objects) ? writer->source->objects[index] : NULL;
     bool is_fixed = object->flags & FF_OBJECT_FIXED;
@@ -111,7 +111,7 @@ static bool is_listed(const ff_function_t *function, uint32_t index, uint32_t li
 }
 
 static void write_objects(ff_mapping_editor_t *document, const char *key, uint32_t list) {
-    const ff_writer_t *writer = document->writer;
+    const ff_mir_writer_t *writer = document->writer;
     ff_item_t *items = NULL;
     for (uint32_t i = 0; i < FF_COUNT(writer->before->objects); i++) {
         if (!is_listed(writer->before, i, list))
@@ -128,7 +128,7 @@ static void write_objects(ff_mapping_editor_t *document, const char *key, uint32
     ff_set_list(document, key, items);
 }
 
-static void write_frame_info(ff_writer_t *writer) {
+static void write_frame_info(ff_mir_writer_t *writer) {
     const ff_properties_t *before = &writer->before->properties;
     const ff_properties_t *after = &writer->after->properties;
     ff_mapping_editor_t section = ff_edit_section(writer, "frameInfo", "localFrameSize");
@@ -165,7 +165,7 @@ static void write_physreg(ff_mapping_editor_t *section, const char *key, ff_phys
     ff_set_value(section, key, value);
 }
 
-static void write_target_info(ff_writer_t *writer) {
+static void write_target_info(ff_mir_writer_t *writer) {
     const ff_function_t *before = writer->before;
     const ff_function_t *after = writer->after;
     ff_mapping_editor_t section = ff_edit_section(writer, "machineFunctionInfo", "vgprForAGPRCopy");
@@ -181,7 +181,7 @@ static void write_target_info(ff_writer_t *writer) {
     ff_finish_section(&section);
 }
 
-void ff_write_header(ff_writer_t *writer) {
+void ff_write_header(ff_mir_writer_t *writer) {
     ff_mapping_editor_t document = ff_edit_document(writer);
     write_registers(&document);
     write_frame_info(writer);

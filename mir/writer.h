@@ -27,34 +27,34 @@ typedef struct {
     GString *patch_text;
     ff_vreg_plan_t *vregs;
     ff_syntax_t origin; /* of the instruction that is being printed */
-} ff_writer_t;
+} ff_mir_writer_t;
 
 /* Replaces [begin, end) with all that is appended to the result until the next call. Patches may come in any
  * order, and must not overlap. Insertions at one place keep their order. */
-GString *ff_patch(ff_writer_t *writer, const char *begin, const char *end);
+GString *ff_patch(ff_mir_writer_t *writer, const char *begin, const char *end);
 
-static inline void ff_start_line(const ff_writer_t *writer, ff_span_t indentation, GString *out) {
+static inline void ff_start_line(const ff_mir_writer_t *writer, ff_span_t indentation, GString *out) {
     g_string_append(out, writer->line_end);
     ff_span_append(out, indentation);
 }
 
 /* The body comes first, since it finds out which registers lose the operand that stated their class. */
-void ff_write_body(ff_writer_t *writer);
-void ff_write_header(ff_writer_t *writer);
+void ff_write_body(ff_mir_writer_t *writer);
+void ff_write_header(ff_mir_writer_t *writer);
 
 /* Whether the instruction names a register or an object that must be spelt anew. */
-bool ff_needs_respelling(const ff_writer_t *writer, const ff_instruction_t *instruction);
+bool ff_needs_respelling(const ff_mir_writer_t *writer, const ff_instruction_t *instruction);
 
 /* `replaces_origin`: it stands where its origin stood, and so may keep what only one instruction can have. */
-void ff_print_instruction(ff_writer_t *writer, const ff_instruction_t *instruction, bool replaces_origin,
+void ff_print_instruction(ff_mir_writer_t *writer, const ff_instruction_t *instruction, bool replaces_origin,
                           GString *out);
-void ff_print_physreg(const ff_writer_t *writer, ff_physreg_t reg, GString *out);
-void ff_print_object(const ff_writer_t *writer, uint32_t index, GString *out);
+void ff_print_physreg(const ff_mir_writer_t *writer, ff_physreg_t reg, GString *out);
+void ff_print_object(const ff_mir_writer_t *writer, uint32_t index, GString *out);
 
 /* Prints the operand and is true if it belongs to a debug value whose object has moved into a host. */
-bool ff_print_shifted_expression(const ff_writer_t *writer, const ff_instruction_t *instruction,
+bool ff_print_shifted_expression(const ff_mir_writer_t *writer, const ff_instruction_t *instruction,
                                  uint32_t position, GString *out);
 
 /* An entry of the frame can describe only one variable. So that of an object in a host becomes a debug value,
  * which this prints. False if the object has no host or no variable. */
-bool ff_print_hosted_variable(const ff_writer_t *writer, uint32_t index, GString *out);
+bool ff_print_hosted_variable(const ff_mir_writer_t *writer, uint32_t index, GString *out);

@@ -4,7 +4,7 @@
 #include "client/input/file_name.h"
 #include "client/input/files.h"
 #include "client/input/process.h"
-#include "mir/mishaps.h"
+#include "mir/encoding.h"
 #include "mir/module.h"
 
 enum {

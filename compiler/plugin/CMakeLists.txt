@@ -24,7 +24,7 @@ add_library(framefold-llvm-core MODULE
     child.c
     command_line.c
     compilation.c
-    folder.cpp
+    core.cpp
     link_output.c
     module_name.c
     records.c

@@ -1,6 +1,6 @@
 // The plugin's passes, and their places in LLVM's pipeline. This is all that the compiler loads at first.
-#include "compiler/plugin/folder.hpp"
-#include "compiler/plugin/precautions.hpp"
+#include "compiler/plugin/core.hpp"
+#include "compiler/plugin/workarounds.hpp"
 
 #include <llvm-c/Core.h>
 #include <llvm/CodeGen/LiveStacks.h>
@@ -33,12 +33,12 @@ std::string corePath() {
 }
 
 // Null, with a warning, if the core cannot be loaded.
-NewFolder *loadCore() {
-    void *core = dlopen(corePath().c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void *entry = core ? dlsym(core, "framefold_new_folder") : nullptr;
+NewCore *loadCore() {
+    void *library = dlopen(corePath().c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, "framefold_new_core") : nullptr;
     if (!entry)
         ff_plugin_say("warning: %s; LLVM's own layouts are kept", dlerror());
-    return reinterpret_cast<NewFolder *>(entry);
+    return reinterpret_cast<NewCore *>(entry);
 }
 
 bool isSet(llvm::StringRef name) {
@@ -125,27 +125,27 @@ class Compilation : public llvm::ImmutablePass {
     }
 
     void recordScratchSizes() {
-        if (folder)
-            folder->recordScratchSizes();
+        if (core)
+            core->recordScratchSizes();
     }
 
     bool doFinalization(llvm::Module & /*module*/) override {
-        folder.reset();
+        core.reset();
         return false;
     }
 
   private:
     ff_plugin_settings_t settings;
-    std::unique_ptr<Folder> folder; // null until a function needs it
+    std::unique_ptr<Core> core; // null until a function needs it
     llvm::BitVector slots;
     llvm::SmallVector<int> hiddenSlots;
     bool mayFoldSlots = false;
 
-    bool hasFolder(const llvm::MachineFunction &function) {
-        static NewFolder *const newFolder = loadCore();
-        if (!folder && newFolder)
-            folder.reset(newFolder(*function.getFunction().getParent(), settings));
-        return folder != nullptr;
+    bool hasCore(const llvm::MachineFunction &function) {
+        static NewCore *const newCore = loadCore();
+        if (!core && newCore)
+            core.reset(newCore(*function.getFunction().getParent(), settings));
+        return core != nullptr;
     }
 
     // Whether we may change the function.
@@ -155,18 +155,18 @@ class Compilation : public llvm::ImmutablePass {
         bool isAsked = settings.verbose || settings.mode == FF_PLUGIN_AUDIT;
         bool isWatched = settings.label || settings.capture ||
                          (isAsked && stage.function.getFrameInfo().hasStackObjects());
-        if (isWatched && hasFolder(stage.function))
-            folder->beginWatch(stage);
+        if (isWatched && hasCore(stage.function))
+            core->beginWatch(stage);
         return settings.mode == FF_PLUGIN_APPLY && hasWork(stage);
     }
 
     bool fold(Stage stage, llvm::SlotIndexes *indexes) {
-        return hasFolder(stage.function) && folder->fold(stage, readSwitches(), indexes);
+        return hasCore(stage.function) && core->fold(stage, readSwitches(), indexes);
     }
 
     void end(const llvm::MachineFunction &function) {
-        if (folder)
-            folder->endWatch(function);
+        if (core)
+            core->endWatch(function);
     }
 };
 

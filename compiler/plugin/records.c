@@ -30,7 +30,7 @@ struct ff_records {
     GHashTable *last_messages;    /* by the function's name */
 };
 
-/* How a module's records have fared. A linker compiles its module in partitions, each on a thread. */
+/* The state of a module's records. A linker compiles its module in partitions, each on a thread. */
 typedef struct {
     int64_t waited; /* microseconds */
     bool has_begun;

@@ -1,5 +1,5 @@
+#include "report/explain/analysis.h"
 #include "report/explain/names.h"
-#include "report/explain/study.h"
 #include "worker/frame/amdgpu/gpu.h"
 #include "worker/frame/analysis/figures.h"
 #include "worker/frame/analysis/peak.h"
@@ -7,37 +7,37 @@
 #include "worker/frame/pipeline.h"
 
 /* The bound may come from whole slots, where we show webs. Then all webs of such a slot are marked. */
-static ff_bits_t members_at_peak(const ff_study_t *study) {
-    ff_arena_t *arena = study->before.arena;
-    ff_lives_t bounding = ff_frame_lives(&study->before);
+static ff_bits_t members_at_peak(const ff_frame_analysis_t *analysis) {
+    ff_arena_t *arena = analysis->before.arena;
+    ff_lives_t bounding = ff_frame_lives(&analysis->before);
     ff_bits_t peak = ff_find_peak(arena, &bounding).members;
-    if (bounding.count == study->lives.count)
+    if (bounding.count == analysis->lives.count)
         return peak;
-    ff_bits_t webs = ff_bits_new(arena, study->lives.count);
-    for (uint32_t web = 0; web < study->lives.count; web++)
-        if (ff_bits_has(peak, bounding.member_of[study->lives.members[web].object]))
+    ff_bits_t webs = ff_bits_new(arena, analysis->lives.count);
+    for (uint32_t web = 0; web < analysis->lives.count; web++)
+        if (ff_bits_has(peak, bounding.member_of[analysis->lives.members[web].object]))
             ff_bits_add(webs, web);
     return webs;
 }
 
-static bool is_whole_wave(const ff_study_t *study, uint32_t index) {
-    return index < FF_COUNT(study->before.function->objects) && study->spills.usage[index].is_spilled &&
-           study->spills.usage[index].kind == FF_SPILL_WHOLE_WAVE;
+static bool is_whole_wave(const ff_frame_analysis_t *analysis, uint32_t index) {
+    return index < FF_COUNT(analysis->before.function->objects) && analysis->spills.usage[index].is_spilled &&
+           analysis->spills.usage[index].kind == FF_SPILL_WHOLE_WAVE;
 }
 
-static const char *kind_of(const ff_study_t *study, uint32_t index, const ff_object_t *object) {
+static const char *kind_of(const ff_frame_analysis_t *analysis, uint32_t index, const ff_object_t *object) {
     if (object->type == FF_OBJECT_SPILL_SLOT)
-        return is_whole_wave(study, index) ? "whole-wave spill" : "spill";
+        return is_whole_wave(analysis, index) ? "whole-wave spill" : "spill";
     if (object->type == FF_OBJECT_VARIABLE_SIZED)
         return "variable-sized";
     return object->flags & FF_OBJECT_FIXED ? "fixed" : "local";
 }
 
-static ff_piece_t new_piece(const ff_study_t *study, uint32_t index, const ff_object_t *object,
+static ff_piece_t new_piece(const ff_frame_analysis_t *analysis, uint32_t index, const ff_object_t *object,
                             int64_t offset) {
     return (ff_piece_t){
         .id = g_strdup_printf("%%%sstack.%u", object->flags & FF_OBJECT_FIXED ? "fixed-" : "", object->id),
-        .kind = kind_of(study, index, object),
+        .kind = kind_of(analysis, index, object),
         .object = index,
         .size = object->size,
         .alignment = object->alignment,
@@ -54,14 +54,15 @@ static void number_life(ff_piece_t *piece, const ff_lives_t *lives, uint32_t mem
     piece->id = g_strdup_printf("%s#%u", slot, member - first + 1);
 }
 
-static void add_members(ff_explanation_t *explanation, const ff_study_t *study, const ff_places_t *places) {
-    const ff_lives_t *lives = &study->lives;
-    ff_bits_t at_peak = members_at_peak(study);
-    ff_range_t **spans = ff_find_spans(study);
+static void add_members(ff_explanation_t *explanation, const ff_frame_analysis_t *analysis,
+                        const ff_places_t *places) {
+    const ff_lives_t *lives = &analysis->lives;
+    ff_bits_t at_peak = members_at_peak(analysis);
+    ff_range_t **spans = ff_find_spans(analysis);
     for (uint32_t member = 0; member < lives->count; member++) {
         uint32_t index = lives->members[member].object;
         ff_piece_t piece =
-            new_piece(study, index, &study->before.function->objects[index], places->of_member[member]);
+            new_piece(analysis, index, &analysis->before.function->objects[index], places->of_member[member]);
         number_life(&piece, lives, member);
         piece.size = lives->members[member].size;
         piece.at_peak = ff_bits_has(at_peak, member);
@@ -70,42 +71,43 @@ static void add_members(ff_explanation_t *explanation, const ff_study_t *study, 
         piece.always_live = piece.note != NULL;
         if (!piece.note && !piece.is_placed)
             piece.note = "no instruction uses it any more";
-        if (!piece.note && is_whole_wave(study, index))
+        if (!piece.note && is_whole_wave(analysis, index))
             piece.note = "it holds inactive lanes too, so it shares only with whole-wave spills";
         arrput(explanation->pieces, piece);
     }
 }
 
-static const char *why_no_member(const ff_study_t *study, uint32_t index, bool is_placed) {
-    const ff_object_t *object = &study->before.function->objects[index];
-    if (study->lives.left_alone[index])
-        return study->lives.left_alone[index];
+static const char *why_no_member(const ff_frame_analysis_t *analysis, uint32_t index, bool is_placed) {
+    const ff_object_t *object = &analysis->before.function->objects[index];
+    if (analysis->lives.left_alone[index])
+        return analysis->lives.left_alone[index];
     if (!ff_object_is_loose(object))
         return "it already has an offset";
     if (object->type == FF_OBJECT_VARIABLE_SIZED)
         return "its size is not known";
-    if (ff_bits_has(study->lives.unused, index) || !is_placed)
+    if (ff_bits_has(analysis->lives.unused, index) || !is_placed)
         return "no instruction uses it";
     return object->type == FF_OBJECT_LOCAL ? "lifetime markers are gone at this stage"
                                            : "its saves and restores are not followed at this stage";
 }
 
 /* What the analysis does not follow takes its bytes from the function's start to its end. */
-static void add_others(ff_explanation_t *explanation, const ff_study_t *study, const ff_places_t *places) {
-    const ff_function_t *before = study->before.function;
-    const ff_function_t *after = study->after.function;
+static void add_others(ff_explanation_t *explanation, const ff_frame_analysis_t *analysis,
+                       const ff_places_t *places) {
+    const ff_function_t *before = analysis->before.function;
+    const ff_function_t *after = analysis->after.function;
     for (uint32_t index = 0; index < FF_COUNT(after->objects); index++) {
         bool is_new = index >= FF_COUNT(before->objects);
         const ff_object_t *object = is_new ? &after->objects[index] : &before->objects[index];
         bool is_placed = places->of_object[index] != FF_NOWHERE;
         if (is_new ? !is_placed || places->holds_member[index]
-                   : study->lives.member_of[index] != FF_NONE ||
+                   : analysis->lives.member_of[index] != FF_NONE ||
                          (object->stack_id != FF_STACK_DEFAULT && !is_placed))
             continue;
-        ff_piece_t piece = new_piece(study, index, object, places->of_object[index]);
-        piece.note = is_new ? "a pass added it" : why_no_member(study, index, is_placed);
+        ff_piece_t piece = new_piece(analysis, index, object, places->of_object[index]);
+        piece.note = is_new ? "a pass added it" : why_no_member(analysis, index, is_placed);
         piece.always_live = is_placed;
-        piece.at_peak = is_placed && !is_new && !ff_bits_has(study->lives.unused, index);
+        piece.at_peak = is_placed && !is_new && !ff_bits_has(analysis->lives.unused, index);
         arrput(explanation->pieces, piece);
     }
 }
@@ -149,35 +151,35 @@ static void list_peak(ff_explanation_t *explanation, ff_arena_t *arena) {
             arrput(explanation->peak, largest_first[i]);
 }
 
-static void list_notes(ff_explanation_t *explanation, const ff_study_t *study) {
+static void list_notes(ff_explanation_t *explanation, const ff_frame_analysis_t *analysis) {
     FF_EACH (remark, explanation->result->remarks) {
-        const char *shown = remark->object < FF_COUNT(study->before.function->objects)
-                                ? study->lives.left_alone[remark->object]
+        const char *shown = remark->object < FF_COUNT(analysis->before.function->objects)
+                                ? analysis->lives.left_alone[remark->object]
                                 : NULL;
         if (!shown || !g_str_has_suffix(remark->text, shown))
             arrput(explanation->notes, remark->text);
     }
 }
 
-static void study_rewrite(ff_explanation_t *explanation, ff_function_t *before, ff_function_t *after,
-                          ff_recipe_t recipe) {
+static void analyse_rewrite(ff_explanation_t *explanation, ff_function_t *before, ff_function_t *after,
+                            ff_recipe_t recipe) {
     g_auto(ff_arena_t) arena = {0};
     recipe = ff_recipe_for_stage(recipe, before->properties.stage);
-    ff_study_t study = {.before = ff_job_new(&arena, before, recipe),
-                        .after = ff_job_new(&arena, after, recipe)};
-    study.spills = ff_find_spills(&study.before);
-    study.lives = ff_studies_locals(&study)
-                      ? ff_local_lives(&study.before)
-                      : ff_split_slot_lives(&study.before, &study.spills, FF_STACK_DEFAULT);
-    ff_places_t places = ff_find_places(&study);
-    add_members(explanation, &study, &places);
-    add_others(explanation, &study, &places);
+    ff_frame_analysis_t analysis = {.before = ff_job_new(&arena, before, recipe),
+                                    .after = ff_job_new(&arena, after, recipe)};
+    analysis.spills = ff_find_spills(&analysis.before);
+    analysis.lives = ff_is_about_locals(&analysis)
+                         ? ff_local_lives(&analysis.before)
+                         : ff_split_slot_lives(&analysis.before, &analysis.spills, FF_STACK_DEFAULT);
+    ff_places_t places = ff_find_places(&analysis);
+    add_members(explanation, &analysis, &places);
+    add_others(explanation, &analysis, &places);
     FF_SORT(explanation->pieces, by_offset);
     find_sharers(explanation->pieces);
     list_peak(explanation, &arena);
-    list_notes(explanation, &study);
-    ff_job_clear(&study.before);
-    ff_job_clear(&study.after);
+    list_notes(explanation, &analysis);
+    ff_job_clear(&analysis.before);
+    ff_job_clear(&analysis.after);
 }
 
 ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff_recipe_t recipe,
@@ -196,7 +198,7 @@ ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff
     ff_run_passes(after, recipe, explanation->result);
     ff_submit_rewrite(before, after, explanation->result);
     if (!explanation->result->failure.text)
-        study_rewrite(explanation, before, after, recipe);
+        analyse_rewrite(explanation, before, after, recipe);
     FF_EACH (piece, explanation->pieces) {
         if (!names || piece->object >= FF_COUNT(function->objects))
             continue;

@@ -1,5 +1,5 @@
 /* Where everything went. It is read off the rewritten instructions, so it holds for any choice of passes. */
-#include "report/explain/study.h"
+#include "report/explain/analysis.h"
 #include "worker/frame/analysis/figures.h"
 
 static bool is_in_memory(const ff_object_t *object) {
@@ -30,44 +30,45 @@ static void place(ff_places_t *places, uint32_t member, uint32_t home, int64_t w
     places->holds_member[home] = true;
 }
 
-static void place_locals(const ff_study_t *study, ff_places_t *places) {
-    for (uint32_t member = 0; member < study->lives.count; member++) {
-        uint32_t index = study->lives.members[member].object;
-        const ff_object_t *object = &study->after.function->objects[index];
+static void place_locals(const ff_frame_analysis_t *analysis, ff_places_t *places) {
+    for (uint32_t member = 0; member < analysis->lives.count; member++) {
+        uint32_t index = analysis->lives.members[member].object;
+        const ff_object_t *object = &analysis->after.function->objects[index];
         place(places, member, object->host ? object->host - 1 : index, object->host ? object->offset : 0);
     }
 }
 
-static void place_webs(const ff_study_t *study, ff_places_t *places) {
-    uint32_t *spill_at = ff_arena_indices(study->before.arena, arrlenu(study->before.function->instructions));
-    for (uint32_t i = 0; i < study->spills.all.count; i++)
-        spill_at[study->spills.spills[i].instruction] = i;
-    ff_spills_t moved = ff_find_spills(&study->after);
+static void place_webs(const ff_frame_analysis_t *analysis, ff_places_t *places) {
+    uint32_t *spill_at =
+        ff_arena_indices(analysis->before.arena, arrlenu(analysis->before.function->instructions));
+    for (uint32_t i = 0; i < analysis->spills.all.count; i++)
+        spill_at[analysis->spills.spills[i].instruction] = i;
+    ff_spills_t moved = ff_find_spills(&analysis->after);
     FF_EACH_IN (now, moved.spills, moved.all) {
-        uint32_t origin = study->after.function->instructions[now->instruction].origin;
+        uint32_t origin = analysis->after.function->instructions[now->instruction].origin;
         uint32_t then = origin == FF_NONE ? FF_NONE : spill_at[origin];
-        uint32_t web = then == FF_NONE ? FF_NONE : study->lives.member_of_spill[then];
+        uint32_t web = then == FF_NONE ? FF_NONE : analysis->lives.member_of_spill[then];
         if (web == FF_NONE)
             continue;
-        int64_t shift = (int64_t)now->offset - study->spills.spills[then].offset;
-        place(places, web, now->slot, study->lives.members[web].offset + shift);
+        int64_t shift = (int64_t)now->offset - analysis->spills.spills[then].offset;
+        place(places, web, now->slot, analysis->lives.members[web].offset + shift);
     }
 }
 
-ff_places_t ff_find_places(const ff_study_t *study) {
-    ff_arena_t *arena = study->before.arena;
-    size_t objects = arrlenu(study->after.function->objects);
+ff_places_t ff_find_places(const ff_frame_analysis_t *analysis) {
+    ff_arena_t *arena = analysis->before.arena;
+    size_t objects = arrlenu(analysis->after.function->objects);
     ff_places_t places = {
         .of_object = FF_NEW(arena, int64_t, objects),
-        .of_member = FF_NEW(arena, int64_t, study->lives.count),
+        .of_member = FF_NEW(arena, int64_t, analysis->lives.count),
         .holds_member = FF_NEW(arena, bool, objects),
     };
-    lay_out(study->after.function, places.of_object);
-    for (uint32_t member = 0; member < study->lives.count; member++)
+    lay_out(analysis->after.function, places.of_object);
+    for (uint32_t member = 0; member < analysis->lives.count; member++)
         places.of_member[member] = FF_NOWHERE;
-    if (ff_studies_locals(study))
-        place_locals(study, &places);
+    if (ff_is_about_locals(analysis))
+        place_locals(analysis, &places);
     else
-        place_webs(study, &places);
+        place_webs(analysis, &places);
     return places;
 }

@@ -193,7 +193,7 @@ test_a_capture_holds_the_functions_that_their_mir_gives() {
 
 test_it_exports_no_symbol() {
     is '' llvm-nm-22 --dynamic --defined-only --quiet "$PLUGIN"
-    is framefold_new_folder llvm-nm-22 --dynamic --defined-only --just-symbol-name "${PLUGIN%.so}-core.so"
+    is framefold_new_core llvm-nm-22 --dynamic --defined-only --just-symbol-name "${PLUGIN%.so}-core.so"
 }
 
 run_tests

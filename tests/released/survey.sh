@@ -138,8 +138,8 @@ read_labels() {
                 expect 0 $report --store store --top 3 --prometheus
                 grep -v '^#' stdout
             fi
-        } >figures
-        sed "s/^/$report: /" figures
+        } >lines
+        sed "s/^/$report: /" lines
     done >reports
     expect 0 label list --store store --json
     jq -s 'INDEX(.label)' stdout | figures | sort - reports

@@ -15,9 +15,9 @@ add_library(ff_passes STATIC
     analysis/liveness.c
     analysis/lives.c
     analysis/local_lives.c
-    analysis/namings.c
     analysis/peak.c
     analysis/rank.c
+    analysis/references.c
     analysis/slot_lives.c
     analysis/spills.c
     analysis/touched.c

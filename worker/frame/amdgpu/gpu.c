@@ -7,7 +7,7 @@
 #define SIGNED_BITS(bits) UNSIGNED_BITS((bits)-1)
 
 static const struct {
-    const char *nicknames; /* each between spaces */
+    const char *code_names; /* each between spaces */
     ff_gpu_t gpu;
 } generations[] = {
     {" tahiti pitcairn verde oland hainan ", {6, false, 1024, UNSIGNED_BITS(12), 0}},
@@ -32,10 +32,10 @@ static bool is_of_generation(const char *name, uint32_t generation) {
 }
 
 ff_gpu_t ff_gpu_describe(const char *name) {
-    g_autofree char *nickname = g_strconcat(" ", name, " ", NULL);
+    g_autofree char *code_name = g_strconcat(" ", name, " ", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(generations); i++) {
         ff_gpu_t gpu = generations[i].gpu;
-        if (is_of_generation(name, gpu.generation) || strstr(generations[i].nicknames, nickname)) {
+        if (is_of_generation(name, gpu.generation) || strstr(generations[i].code_names, code_name)) {
             gpu.has_agprs = gpu.generation == 9 && !g_strv_contains(gfx9_without_agprs, name);
             return gpu;
         }

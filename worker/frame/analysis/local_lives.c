@@ -8,7 +8,7 @@
  *
  * Neither holds for two objects whose addresses the program can tell apart: they go by their markers. */
 #include "worker/frame/analysis/lives.h"
-#include "worker/frame/analysis/namings.h"
+#include "worker/frame/analysis/references.h"
 
 typedef enum {
     BEGIN_AT_MARKER,
@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     const ff_job_t *job;
-    ff_namings_t found;
+    ff_references_t found;
     ff_lives_t lives;
 } analysis_t;
 
@@ -64,32 +64,32 @@ static bool is_known_at_start(const analysis_t *analysis, uint32_t object) {
            (address->escapes && analysis->job->cfg.loop_depth[markers->start_block] > 0);
 }
 
-static bool begins_life(const analysis_t *analysis, const ff_naming_t *naming, rule_t rule) {
-    const ff_markers_t *markers = &analysis->found.markers[naming->object];
-    bool is_start = naming->kind == FF_NAMING_START;
+static bool begins_life(const analysis_t *analysis, const ff_reference_t *reference, rule_t rule) {
+    const ff_markers_t *markers = &analysis->found.markers[reference->object];
+    bool is_start = reference->kind == FF_REFERENCE_START;
     /* This only lengthens lives, so it never lets two objects share that otherwise conflict. */
     if (is_start && (rule == BEGIN_AT_MARKER || (analysis->job->options & FF_OPTION_LIVES_FROM_MARKERS)))
         return true;
     bool at_marker = markers->named_outside || markers->starts > 1 || markers->ends > 1 ||
-                     (rule != BEGIN_AS_IN_LLVM && is_known_at_start(analysis, naming->object));
+                     (rule != BEGIN_AS_IN_LLVM && is_known_at_start(analysis, reference->object));
     return is_start == at_marker;
 }
 
-static uint8_t effects_of(const analysis_t *analysis, const ff_naming_t *naming, rule_t rule) {
-    if (naming->kind == FF_NAMING_END)
+static uint8_t effects_of(const analysis_t *analysis, const ff_reference_t *reference, rule_t rule) {
+    if (reference->kind == FF_REFERENCE_END)
         return FF_EVENT_CLOSES;
-    if (begins_life(analysis, naming, rule))
+    if (begins_life(analysis, reference, rule))
         return FF_EVENT_OPENS | FF_EVENT_CLAIMS;
     /* A write outside the object's life is harmless only while it destroys nobody else's bytes. Any write may
      * be one, since being live means only being live on some path. */
-    return naming->kind == FF_NAMING_WRITE && rule != BEGIN_AS_IN_LLVM ? FF_EVENT_CLAIMS : 0;
+    return reference->kind == FF_REFERENCE_WRITE && rule != BEGIN_AS_IN_LLVM ? FF_EVENT_CLAIMS : 0;
 }
 
 static ff_liveness_t liveness_from_beginnings(const analysis_t *analysis, rule_t rule) {
     ff_event_t *events = NULL;
-    FF_EACH (naming, analysis->found.namings) {
-        ff_event_t event = {naming->instruction, analysis->lives.member_of[naming->object], 0, false};
-        if (event.member != FF_NONE && (event.effects = effects_of(analysis, naming, rule)))
+    FF_EACH (reference, analysis->found.references) {
+        ff_event_t event = {reference->instruction, analysis->lives.member_of[reference->object], 0, false};
+        if (event.member != FF_NONE && (event.effects = effects_of(analysis, reference, rule)))
             arrput(events, event);
     }
     ff_liveness_t liveness = ff_liveness_new(analysis->job, analysis->lives.count, events, false);
@@ -236,7 +236,7 @@ static void keep_observed_apart(analysis_t *analysis) {
 }
 
 ff_lives_t ff_local_lives(const ff_job_t *job) {
-    analysis_t analysis = {job, ff_find_namings(job), ff_lives_begin(job)};
+    analysis_t analysis = {job, ff_find_references(job), ff_lives_begin(job)};
     ff_lives_t *lives = &analysis.lives;
     lives->addresses = ff_follow_addresses(job);
     admit_members(&analysis);
@@ -245,12 +245,12 @@ ff_lives_t ff_local_lives(const ff_job_t *job) {
     if (!(job->options & FF_OPTION_LIVES_FROM_MARKERS))
         shorten_lives_to_accesses(&analysis);
     keep_observed_apart(&analysis);
-    arrfree(analysis.found.namings);
+    arrfree(analysis.found.references);
     return *lives;
 }
 
 ff_lives_t ff_local_lives_in_llvm(const ff_job_t *job, const ff_lives_t *ours) {
-    analysis_t analysis = {job, ff_find_namings(job), *ours};
+    analysis_t analysis = {job, ff_find_references(job), *ours};
     ff_lives_t *lives = &analysis.lives;
     lives->liveness = liveness_from_beginnings(&analysis, BEGIN_AS_IN_LLVM);
     lives->conflicts = conflicts_from_beginnings(&analysis, &lives->liveness);
@@ -259,6 +259,6 @@ ff_lives_t ff_local_lives_in_llvm(const ff_job_t *job, const ff_lives_t *ours) {
     FF_EACH_BIT (object, ours->unused)
         if (analysis.found.markers[object].starts <= 1 && analysis.found.markers[object].ends <= 1)
             ff_bits_add(lives->unused, object);
-    arrfree(analysis.found.namings);
+    arrfree(analysis.found.references);
     return *lives;
 }

@@ -26,8 +26,8 @@ add_library(ff_check STATIC
     pointers.c
     roles.c
     scratch.c
+    sharers.c
     slots.c
-    tenants.c
     timeline.c
     touches.c
     values.c

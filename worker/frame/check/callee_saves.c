@@ -7,14 +7,14 @@ enum {
     FRAME_POINTER = 33,
 };
 
-bool ff_check_owes_callee_saves(const ff_checker_t *checker) {
+bool ff_check_needs_callee_saves(const ff_checker_t *checker) {
     const ff_properties_t *old = &checker->before.function->properties;
     return (checker->after.function->properties.flags & FF_FUNCTION_CALLEE_SAVES_DONE) &&
            !(old->flags & (FF_FUNCTION_CALLEE_SAVES_DONE | FF_FUNCTION_ENTRY | FF_FUNCTION_NAKED));
 }
 
 /* Frame lowering looks after the stack pointer, and after the frame pointer of a function with calls. */
-static bool is_owed(const ff_properties_t *properties, uint32_t sgpr) {
+static bool must_preserve(const ff_properties_t *properties, uint32_t sgpr) {
     return ff_check_is_callee_saved(properties->convention, properties->llvm_version, sgpr) &&
            sgpr != STACK_POINTER && !(sgpr == FRAME_POINTER && (properties->flags & FF_FUNCTION_HAS_CALLS));
 }
@@ -60,11 +60,11 @@ static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instructi
         ff_term_t reg = ff_term_of_register(FF_PHYSREG(FF_FILE_SGPR, 2 * sgpr, 2));
         ff_equation_t equation = {FF_TERM_ON_ENTRY + reg, reg, block,
                                   ff_time_ahead_of(block, instruction) + 1};
-        ff_place_t culprit;
-        if (is_owed(properties, sgpr) && !ff_prove(prover, equation, &culprit))
-            return ff_check_unsound(checker, FF_BEFORE(instruction), culprit,
+        ff_place_t mismatch;
+        if (must_preserve(properties, sgpr) && !ff_prove(prover, equation, &mismatch))
+            return ff_check_unsound(checker, FF_BEFORE(instruction), mismatch,
                                     "callee-saved $sgpr%u does not have its entry value at a return", sgpr);
-        if (is_owed(properties, sgpr) && !check_killed(prover->timeline, reg, block, instruction))
+        if (must_preserve(properties, sgpr) && !check_killed(prover->timeline, reg, block, instruction))
             return false;
     }
     return true;
@@ -73,7 +73,7 @@ static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instructi
 bool ff_check_callee_saves(ff_prover_t *prover) {
     const ff_checker_t *checker = prover->timeline->checker;
     const ff_function_t *function = checker->before.function;
-    if (!ff_check_owes_callee_saves(checker))
+    if (!ff_check_needs_callee_saves(checker))
         return true;
     FF_EACH (block, checker->graph.order) {
         ff_range_t range = function->blocks[*block].instructions;

@@ -45,12 +45,12 @@ typedef struct {
     int64_t position;  /* of its first byte; 0 if nothing names the object */
     uint32_t storage;  /* the object of `after` that holds it; FF_NONE until one is known */
     ff_pair_t witness; /* the reference that showed it */
-    bool is_shared;    /* its storage has other tenants */
+    bool is_shared;    /* its storage holds other objects too */
 } ff_home_t;
 
 /* What has become of an object of `after`. */
 typedef struct {
-    uint32_t tenants; /* objects of `before` whose home it is */
+    uint32_t objects; /* those of `before` whose home it is */
     bool is_kept;     /* it is one that could not move */
 } ff_storage_t;
 

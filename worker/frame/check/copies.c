@@ -31,8 +31,8 @@ static ff_units_t units_of(const walk_t *walk, const runner_t *side, const ff_op
                         part.class.halves >> walk->unit_shift, part.total >> walk->unit_shift};
 }
 
-static bool is_vague(const walk_t *walk, const runner_t *side, const ff_operand_t *operand) {
-    return operand->subreg && ff_check_part(walk->checker, side->function, operand).is_vague;
+static bool has_unknown_index(const walk_t *walk, const runner_t *side, const ff_operand_t *operand) {
+    return operand->subreg && ff_check_part(walk->checker, side->function, operand).has_unknown_index;
 }
 
 static const ff_instruction_t *current(const runner_t *side) {
@@ -54,7 +54,7 @@ static uint32_t read_operand(walk_t *walk, const runner_t *side, const ff_operan
 
 static void write_operand(walk_t *walk, const runner_t *side, const ff_operand_t *operand,
                           const uint32_t *values) {
-    bool is_dead = (operand->flags & FF_OPERAND_DEAD) && !is_vague(walk, side, operand);
+    bool is_dead = (operand->flags & FF_OPERAND_DEAD) && !has_unknown_index(walk, side, operand);
     ff_contents_write(walk->contents, walk->block, units_of(walk, side, operand), is_dead ? NULL : values);
 }
 
@@ -177,7 +177,7 @@ static void run_anchor(walk_t *walk) {
         const ff_operand_t *operand = operand_at(&walk->before, i);
         walk->has_branched |= operand->kind == FF_OPERAND_BLOCK;
         if (operand->kind != FF_OPERAND_VREG ||
-            ((operand->flags & FF_OPERAND_DEF) && !is_vague(walk, &walk->before, operand)))
+            ((operand->flags & FF_OPERAND_DEF) && !has_unknown_index(walk, &walk->before, operand)))
             continue;
         read_operand(walk, &walk->before, operand, old);
         claim_equal(walk, old, new, read_operand(walk, &walk->after, operand_at(&walk->after, i), new));

@@ -2,8 +2,8 @@
 
 typedef struct {
     ff_equation_t equation;
-    ff_place_t culprit; /* the first write that the equation met on its way */
-    uint64_t *assumed;  /* its entry in the prover's table, once looked up */
+    ff_place_t mismatch; /* the first write that the equation met on its way */
+    uint64_t *assumed;   /* its entry in the prover's table, once looked up */
     bool has_paused;
 } goal_t;
 
@@ -54,8 +54,8 @@ static void substitute(goal_t *goal, write_t write, bool is_after) {
     *(is_after ? &goal->equation.after : &goal->equation.before) = write.event->source;
     goal->assumed = NULL;
     bool discards = is_after && write.event->source == FF_TERM_DISCARDED;
-    if (goal->culprit.instruction == FF_NONE || discards)
-        goal->culprit = (ff_place_t){is_after && write.is_move, write.event->instruction};
+    if (goal->mismatch.instruction == FF_NONE || discards)
+        goal->mismatch = (ff_place_t){is_after && write.is_move, write.event->instruction};
 }
 
 /* `point` is a block, for its start, or the number of blocks plus that of a pause. False if the equation was
@@ -133,7 +133,7 @@ static bool holds_on_entry(ff_equation_t equation) {
     return !ff_term_is_register(equation.before);
 }
 
-static bool pursue(ff_prover_t *prover, goal_t *goal, goal_t **pending) {
+static bool reduce_goal(ff_prover_t *prover, goal_t *goal, goal_t **pending) {
     outcome_t outcome = cross_block(prover, goal, pending);
     if (outcome != OPEN)
         return outcome == HOLDS;
@@ -155,16 +155,16 @@ static bool pursue(ff_prover_t *prover, goal_t *goal, goal_t **pending) {
     return true;
 }
 
-bool ff_prove(ff_prover_t *prover, ff_equation_t equation, ff_place_t *culprit) {
+bool ff_prove(ff_prover_t *prover, ff_equation_t equation, ff_place_t *mismatch) {
     goal_t *pending = NULL;
     goal_t goal = {equation, FF_NOWHERE, NULL, false};
-    bool holds = pursue(prover, &goal, &pending);
+    bool holds = reduce_goal(prover, &goal, &pending);
     while (holds && FF_COUNT(pending)) {
         goal = arrpop(pending);
-        holds = pursue(prover, &goal, &pending);
+        holds = reduce_goal(prover, &goal, &pending);
     }
     arrfree(pending);
-    *culprit = goal.culprit;
+    *mismatch = goal.mismatch;
     prover->failed_after_pause = !holds && goal.has_paused;
     return holds;
 }

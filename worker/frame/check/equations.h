@@ -24,9 +24,9 @@ ff_prover_t ff_prover_new(ff_timeline_t *timeline);
 void ff_prover_clear(ff_prover_t *prover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_prover_t, ff_prover_clear)
 
-/* If it fails, `culprit` is the write where the sides part, and the prover must not be used again. */
-bool ff_prove(ff_prover_t *prover, ff_equation_t equation, ff_place_t *culprit);
+/* If it fails, `mismatch` is the write where the sides part, and the prover must not be used again. */
+bool ff_prove(ff_prover_t *prover, ff_equation_t equation, ff_place_t *mismatch);
 
 /* Rule 5 (callee_saves.c). */
-bool ff_check_owes_callee_saves(const ff_checker_t *checker);
+bool ff_check_needs_callee_saves(const ff_checker_t *checker);
 bool ff_check_callee_saves(ff_prover_t *prover);

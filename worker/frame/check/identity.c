@@ -1,6 +1,6 @@
 /* Objects that exist together have distinct addresses, wherever the function itself could see that they do
  * not. */
-#include "worker/frame/check/tenants.h"
+#include "worker/frame/check/sharers.h"
 
 static bool is_observed(const ff_uses_t *uses) {
     return uses->is_stored || FF_COUNT(uses->comparands);
@@ -29,34 +29,34 @@ static const char *observation(const ff_uses_t *a, const ff_uses_t *b) {
 }
 
 static bool check_start(const ff_flow_t *within, ff_conflicts_t *seen, const ff_event_t *event) {
-    const ff_tenants_t *tenants = within->tenants;
-    uint32_t *rivals = NULL;
-    ff_conflicts_add(seen, event->tenant, within->set, &rivals);
+    const ff_sharers_t *sharers = within->sharers;
+    uint32_t *overlapping = NULL;
+    ff_conflicts_add(seen, event->sharer, within->set, &overlapping);
     const char *what = NULL;
     uint32_t other = FF_NONE;
-    while (!what && FF_COUNT(rivals)) {
-        other = arrpop(rivals);
-        what = observation(&tenants->all[event->tenant].uses, &tenants->all[other].uses);
+    while (!what && FF_COUNT(overlapping)) {
+        other = arrpop(overlapping);
+        what = observation(&sharers->all[event->sharer].uses, &sharers->all[other].uses);
     }
-    arrfree(rivals);
+    arrfree(overlapping);
     return !what || ff_check_unsound(
-                        tenants->checker, FF_BEFORE(event->instruction),
-                        FF_BEFORE(tenants->checker->homes[tenants->all[other].extent.object].witness.before),
+                        sharers->checker, FF_BEFORE(event->instruction),
+                        FF_BEFORE(sharers->checker->homes[sharers->all[other].extent.object].witness.before),
                         "%s%u shares memory with %s%u while both exist, and the function %s",
-                        FF_OBJECT_NAME(ff_tenant_object(tenants, event->tenant)),
-                        FF_OBJECT_NAME(ff_tenant_object(tenants, other)), what);
+                        FF_OBJECT_NAME(ff_sharer_object(sharers, event->sharer)),
+                        FF_OBJECT_NAME(ff_sharer_object(sharers, other)), what);
 }
 
-bool ff_check_identities(const ff_tenants_t *tenants) {
-    g_auto(ff_conflicts_t) seen = ff_conflicts_new(tenants);
-    g_auto(ff_flow_t) within = {tenants, &tenants->events, .adds = 1 << FF_EVENT_START,
+bool ff_check_identities(const ff_sharers_t *sharers) {
+    g_auto(ff_conflicts_t) seen = ff_conflicts_new(sharers);
+    g_auto(ff_flow_t) within = {sharers, &sharers->events, .adds = 1 << FF_EVENT_START,
                                 .removes = 1 << FF_EVENT_END, .holds_unmarked = true};
     ff_flow_solve(&within);
-    FF_EACH (block, tenants->checker->graph.order) {
+    FF_EACH (block, sharers->checker->graph.order) {
         ff_flow_enter(&within, *block);
-        FF_EACH_IN (event, tenants->events.all, tenants->events.of_block[*block]) {
-            const ff_tenant_t *tenant = &tenants->all[event->tenant];
-            if ((event->kind == FF_EVENT_START || !tenant->starts) && is_observed(&tenant->uses) &&
+        FF_EACH_IN (event, sharers->events.all, sharers->events.of_block[*block]) {
+            const ff_sharer_t *sharer = &sharers->all[event->sharer];
+            if ((event->kind == FF_EVENT_START || !sharer->starts) && is_observed(&sharer->uses) &&
                 !check_start(&within, &seen, event))
                 return false;
             ff_flow_apply(&within, event);

@@ -154,9 +154,9 @@ static bool check_home(ff_checker_t *checker, uint32_t index) {
     ff_storage_t *storage = &checker->storages[home->storage];
     const char *fault =
         fault_of_home(checker, object, target, ff_check_offset_in_storage(checker, index), storage->is_kept);
-    if (!fault && storage->is_kept && storage->tenants)
+    if (!fault && storage->is_kept && storage->objects)
         fault = "another object has become too";
-    storage->tenants++;
+    storage->objects++;
     return !fault || ff_check_unsound(checker, FF_BOTH(home->witness), "%s%u became %s%u, which %s",
                                       FF_OBJECT_NAME(object), FF_OBJECT_NAME(target), fault);
 }
@@ -168,7 +168,7 @@ static bool note_sharing(ff_checker_t *checker) {
         ff_home_t *home = &checker->homes[i];
         if (home->storage == FF_NONE)
             continue;
-        home->is_shared = checker->storages[home->storage].tenants > 1;
+        home->is_shared = checker->storages[home->storage].objects > 1;
         shares |= home->is_shared;
         if (home->is_shared && (before->properties.flags & FF_FUNCTION_RETURNS_TWICE)) {
             return ff_check_unsound(

@@ -72,7 +72,8 @@ ff_form_t ff_check_form(const ff_checker_t *checker, const ff_function_t *functi
     if (effect == FF_DOES_MOVE && is_constant_move(checker, function, instruction))
         return FF_FORM_CONSTANT;
     if (effect == FF_DOES_IMPLICIT_DEF && count == 1 &&
-        (operands->kind == FF_OPERAND_PHYSREG || !ff_check_part(checker, function, operands).is_vague))
+        (operands->kind == FF_OPERAND_PHYSREG ||
+         !ff_check_part(checker, function, operands).has_unknown_index))
         return FF_FORM_UNDEFINED;
     return FF_FORM_OTHER;
 }

@@ -8,8 +8,8 @@ typedef struct {
     uint32_t vreg;
     uint8_t first;
     uint8_t total;          /* halves of the register */
-    bool is_vague;          /* we do not know the index, and take the whole register */
-    ff_check_class_t class; /* of just these halves; unknown if vague */
+    bool has_unknown_index; /* we do not know the index, and take the whole register */
+    ff_check_class_t class; /* of just these halves; unknown if the index is */
 } ff_part_t;
 
 static inline ff_part_t ff_check_part(const ff_checker_t *checker, const ff_function_t *function,
@@ -21,7 +21,7 @@ static inline ff_part_t ff_check_part(const ff_checker_t *checker, const ff_func
     uint32_t first = ff_subreg_first(operand->subreg);
     uint32_t halves = ff_subreg_halves(operand->subreg);
     if ((operand->subreg & FF_SUBREG_NAMED) || first + halves > class.halves) {
-        part.is_vague = true;
+        part.has_unknown_index = true;
         part.class.files = 0;
     } else {
         part.first = first;

@@ -68,27 +68,27 @@ static void find_slot_moves(const ff_checker_t *checker, ff_side_t *side) {
 
 typedef struct {
     uint32_t of[FF_DOES_RETURN + 1];
-} census_t;
+} effect_counts_t;
 
-static census_t assign_side(const ff_checker_t *checker, ff_side_t *side, bool ignore_markers) {
+static effect_counts_t assign_side(const ff_checker_t *checker, ff_side_t *side, bool ignore_markers) {
     const ff_function_t *function = side->function;
     uint32_t count = FF_COUNT(function->instructions);
     side->roles = g_new0(uint8_t, count + 1);
     side->exposed_by = g_new(uint32_t, FF_COUNT(function->objects) + 1);
     memset(side->exposed_by, 0xff, FF_COUNT(function->objects) * sizeof *side->exposed_by);
-    census_t census = {0};
+    effect_counts_t counts = {0};
     for (uint32_t i = 0; i < count; i++) {
         ff_effect_t effect = ff_meaning_of(checker, &function->instructions[i]).effect;
         if (effect == FF_DOES_OTHER)
             continue;
-        census.of[effect]++;
+        counts.of[effect]++;
         bool is_marker = effect == FF_DOES_LIFETIME_START || effect == FF_DOES_LIFETIME_END;
         if (effect == FF_DOES_DEBUG || (is_marker && ignore_markers))
             side->roles[i] = FF_ROLE_IGNORED;
     }
-    if (census.of[FF_DOES_SAVE] || census.of[FF_DOES_RESTORE])
+    if (counts.of[FF_DOES_SAVE] || counts.of[FF_DOES_RESTORE])
         find_slot_moves(checker, side);
-    return census;
+    return counts;
 }
 
 static bool is_one_vgpr(const ff_operand_t *operand) {
@@ -182,9 +182,9 @@ static void find_lane_moves(ff_checker_t *checker) {
 }
 
 void ff_check_assign_roles(ff_checker_t *checker) {
-    census_t after = assign_side(checker, &checker->after, false);
+    effect_counts_t after = assign_side(checker, &checker->after, false);
     checker->keeps_markers = after.of[FF_DOES_LIFETIME_START] || after.of[FF_DOES_LIFETIME_END];
-    census_t before = assign_side(checker, &checker->before, !checker->keeps_markers);
+    effect_counts_t before = assign_side(checker, &checker->before, !checker->keeps_markers);
     const ff_effect_t lane_effects[] = {FF_DOES_LANE_WRITE, FF_DOES_LANE_READ, FF_DOES_IMPLICIT_DEF};
     bool has_more = false;
     for (size_t i = 0; i < G_N_ELEMENTS(lane_effects); i++)

@@ -17,11 +17,11 @@ typedef struct {
     bool has_many_sources;
     uint32_t source; /* a slot of `before` */
     uint32_t move;   /* the last one of `after` */
-} tenancy_t;
+} slot_content_t;
 
 typedef struct {
     ff_checker_t *checker;
-    tenancy_t *tenancies; /* NULL if the GPU has no AGPRs */
+    slot_content_t *contents; /* NULL if the GPU has no AGPRs */
     GHashTable *before;
     GHashTable *after;
 } slots_t;
@@ -139,18 +139,18 @@ static bool check_agprs(slots_t *slots, ff_pair_t pair, ff_slot_move_t old, ff_s
     if (new.offset != old.offset)
         return ff_check_unsound(checker, FF_BOTH(pair),
                                 "a spill's offset changed, but spilling to AGPRs on this GPU may ignore it");
-    tenancy_t *tenancy = &slots->tenancies[new.object];
-    tenancy->has_offsets |= new.offset != 0;
-    tenancy->has_many_sources |= tenancy->is_used && tenancy->source != old.object;
-    if (tenancy->has_offsets && tenancy->has_many_sources) {
+    slot_content_t *content = &slots->contents[new.object];
+    content->has_offsets |= new.offset != 0;
+    content->has_many_sources |= content->is_used && content->source != old.object;
+    if (content->has_offsets && content->has_many_sources) {
         return ff_check_unsound(
-            checker, FF_AFTER(pair.after), FF_AFTER(tenancy->move),
+            checker, FF_AFTER(pair.after), FF_AFTER(content->move),
             "slots share %s%u at offsets, but spilling to AGPRs on this GPU may ignore them",
             FF_OBJECT_NAME(&checker->after.function->objects[new.object]));
     }
-    tenancy->is_used = true;
-    tenancy->source = old.object;
-    tenancy->move = pair.after;
+    content->is_used = true;
+    content->source = old.object;
+    content->move = pair.after;
     return true;
 }
 
@@ -160,7 +160,7 @@ static bool check_pair(slots_t *slots, const ff_step_t *step) {
     ff_slot_move_t old = ff_check_slot_move(checker, &checker->before, pair.before);
     ff_slot_move_t new = ff_check_slot_move(checker, &checker->after, pair.after);
     bool is_in_memory = checker->before.function->objects[old.object].stack_id == FF_STACK_DEFAULT;
-    return check_form(checker, pair, old, new) && (!slots->tenancies || check_agprs(slots, pair, old, new)) &&
+    return check_form(checker, pair, old, new) && (!slots->contents || check_agprs(slots, pair, old, new)) &&
            (!is_in_memory || checker->graph.rank[step->block] == FF_NONE ||
             check_waiting_lanes(slots, pair, old, new));
 }
@@ -207,10 +207,10 @@ bool ff_check_slots(ff_checker_t *checker) {
     ff_check_read_exec(checker);
     g_autoptr(GHashTable) before = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) after = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autofree tenancy_t *tenancies = NULL;
+    g_autofree slot_content_t *contents = NULL;
     if (ff_check_ignores_spill_offset(checker->before.function->properties.gpu))
-        tenancies = g_new0(tenancy_t, FF_COUNT(checker->after.function->objects) + 1);
-    slots_t slots = {checker, tenancies, before, after};
+        contents = g_new0(slot_content_t, FF_COUNT(checker->after.function->objects) + 1);
+    slots_t slots = {checker, contents, before, after};
     FF_EACH (step, checker->steps)
         if (step->is_pair && !check_pair(&slots, step))
             return false;

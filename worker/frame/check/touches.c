@@ -1,43 +1,43 @@
-/* The argument by accesses: a tenant is live from one touch to a later one, unless an end marker lies
+/* The argument by accesses: a sharer is live from one touch to a later one, unless an end marker lies
  * between. */
-#include "worker/frame/check/tenants.h"
+#include "worker/frame/check/sharers.h"
 
 typedef struct {
-    const ff_tenants_t *tenants;
-    uint32_t **addressed; /* for each instruction, the tenants from which its address may derive */
+    const ff_sharers_t *sharers;
+    uint32_t **addressed; /* for each instruction, the sharers from which its address may derive */
     uint64_t *escaped;
     ff_flow_t named;
     ff_flow_t within;
     ff_events_t found; /* touches, end markers, and direct writes */
 } search_t;
 
-static void add_touch(search_t *search, uint32_t tenant, uint32_t instruction) {
-    if (tenant != FF_NONE && ff_check_bit(search->named.set, tenant) &&
-        ff_check_bit(search->within.set, tenant))
-        arrput(search->found.all, ((ff_event_t){FF_EVENT_TOUCH, tenant, instruction}));
+static void add_touch(search_t *search, uint32_t sharer, uint32_t instruction) {
+    if (sharer != FF_NONE && ff_check_bit(search->named.set, sharer) &&
+        ff_check_bit(search->within.set, sharer))
+        arrput(search->found.all, ((ff_event_t){FF_EVENT_TOUCH, sharer, instruction}));
 }
 
 static void add_touches(search_t *search, uint32_t index) {
-    const ff_tenants_t *tenants = search->tenants;
-    const ff_function_t *function = tenants->checker->before.function;
-    FF_EACH (tenant, search->addressed[index])
-        add_touch(search, *tenant, index);
+    const ff_sharers_t *sharers = search->sharers;
+    const ff_function_t *function = sharers->checker->before.function;
+    FF_EACH (sharer, search->addressed[index])
+        add_touch(search, *sharer, index);
     FF_EACH_IN (access, function->accesses, function->instructions[index].accesses) {
-        uint32_t tenant =
-            access->pointer_kind == FF_POINTER_OBJECT ? tenants->of_object[access->pointer] : FF_NONE;
-        if (tenant != FF_NONE && ff_check_bit(search->within.set, tenant))
-            arrput(search->found.all, ((ff_event_t){FF_EVENT_TOUCH, tenant, index}));
+        uint32_t sharer =
+            access->pointer_kind == FF_POINTER_OBJECT ? sharers->of_object[access->pointer] : FF_NONE;
+        if (sharer != FF_NONE && ff_check_bit(search->within.set, sharer))
+            arrput(search->found.all, ((ff_event_t){FF_EVENT_TOUCH, sharer, index}));
     }
-    if (!ff_pointers_reaches_escaped(tenants->checker->pointers, index))
+    if (!ff_pointers_reaches_escaped(sharers->checker->pointers, index))
         return;
-    for (uint32_t word = 0; word < tenants->words; word++)
+    for (uint32_t word = 0; word < sharers->words; word++)
         for (uint64_t bits = search->escaped[word] & search->within.set[word]; bits; bits &= bits - 1)
             add_touch(search, word * 64 + __builtin_ctzll(bits), index);
 }
 
 static void search_block(search_t *search, uint32_t block) {
-    const ff_events_t *events = &search->tenants->events;
-    ff_range_t range = search->tenants->checker->before.function->blocks[block].instructions;
+    const ff_events_t *events = &search->sharers->events;
+    ff_range_t range = search->sharers->checker->before.function->blocks[block].instructions;
     uint32_t first = FF_COUNT(search->found.all);
     uint32_t next = events->of_block[block].first;
     uint32_t end = ff_range_end(events->of_block[block]);
@@ -57,25 +57,25 @@ static void search_block(search_t *search, uint32_t block) {
     search->found.of_block[block] = (ff_range_t){first, FF_COUNT(search->found.all) - first};
 }
 
-static ff_events_t find_touches(const ff_tenants_t *tenants) {
-    const ff_function_t *function = tenants->checker->before.function;
+static ff_events_t find_touches(const ff_sharers_t *sharers) {
+    const ff_function_t *function = sharers->checker->before.function;
     search_t search = {
-        .tenants = tenants,
+        .sharers = sharers,
         .addressed = g_new0(uint32_t *, FF_COUNT(function->instructions)),
-        .escaped = g_new0(uint64_t, tenants->words),
-        .named = {tenants, &tenants->events, .adds = 1 << FF_EVENT_NAME},
-        .within = {tenants, &tenants->events, .adds = 1 << FF_EVENT_START, .removes = 1 << FF_EVENT_END,
+        .escaped = g_new0(uint64_t, sharers->words),
+        .named = {sharers, &sharers->events, .adds = 1 << FF_EVENT_NAME},
+        .within = {sharers, &sharers->events, .adds = 1 << FF_EVENT_START, .removes = 1 << FF_EVENT_END,
                    .holds_unmarked = true},
         .found.of_block = g_new0(ff_range_t, FF_COUNT(function->blocks)),
     };
-    for (uint32_t tenant = 0; tenant < FF_COUNT(tenants->all); tenant++) {
-        ff_check_set_bit(search.escaped, tenant, tenants->all[tenant].uses.escapes);
-        FF_EACH (instruction, tenants->all[tenant].uses.accesses)
-            arrput(search.addressed[*instruction], tenant);
+    for (uint32_t sharer = 0; sharer < FF_COUNT(sharers->all); sharer++) {
+        ff_check_set_bit(search.escaped, sharer, sharers->all[sharer].uses.escapes);
+        FF_EACH (instruction, sharers->all[sharer].uses.accesses)
+            arrput(search.addressed[*instruction], sharer);
     }
     ff_flow_solve(&search.named);
     ff_flow_solve(&search.within);
-    FF_EACH (block, tenants->checker->graph.order)
+    FF_EACH (block, sharers->checker->graph.order)
         search_block(&search, *block);
     for (uint32_t i = 0; i < FF_COUNT(function->instructions); i++)
         arrfree(search.addressed[i]);
@@ -86,30 +86,30 @@ static ff_events_t find_touches(const ff_tenants_t *tenants) {
     return search.found;
 }
 
-/* Leaves `earlier` with the tenants that are live at the top of the block, and says of each of its events
- * whether the tenant is touched again. */
+/* Leaves `earlier` with the sharers that are live at the top of the block, and says of each of its events
+ * whether the sharer is touched again. */
 static void enter_block(ff_flow_t *earlier, ff_flow_t *later, uint32_t block, bool *is_touched_again) {
     ff_range_t range = later->events->of_block[block];
     ff_flow_enter(earlier, block);
     ff_flow_enter(later, block);
     for (uint32_t i = ff_range_end(range); i-- > range.first;) {
-        is_touched_again[i] = ff_check_bit(later->set, later->events->all[i].tenant);
+        is_touched_again[i] = ff_check_bit(later->set, later->events->all[i].sharer);
         ff_flow_apply(later, &later->events->all[i]);
     }
-    for (size_t word = 0; word < later->tenants->words; word++)
+    for (size_t word = 0; word < later->sharers->words; word++)
         earlier->set[word] &= later->set[word];
 }
 
-ff_conflicts_t ff_check_touch_conflicts(const ff_tenants_t *tenants) {
-    ff_conflicts_t conflicts = ff_conflicts_new(tenants);
-    ff_events_t events = find_touches(tenants);
+ff_conflicts_t ff_check_touch_conflicts(const ff_sharers_t *sharers) {
+    ff_conflicts_t conflicts = ff_conflicts_new(sharers);
+    ff_events_t events = find_touches(sharers);
     g_autofree bool *is_touched_again = g_new0(bool, FF_COUNT(events.all) + 1);
-    g_auto(ff_flow_t) live = {tenants, &events, .adds = 1 << FF_EVENT_TOUCH, .removes = 1 << FF_EVENT_END};
+    g_auto(ff_flow_t) live = {sharers, &events, .adds = 1 << FF_EVENT_TOUCH, .removes = 1 << FF_EVENT_END};
     g_auto(ff_flow_t) later = live;
     later.is_backward = true;
     ff_flow_solve(&live);
     ff_flow_solve(&later);
-    FF_EACH (block, tenants->checker->graph.order) {
+    FF_EACH (block, sharers->checker->graph.order) {
         ff_range_t range = events.of_block[*block];
         enter_block(&live, &later, *block, is_touched_again);
         /* What one instruction touches stays live until all of its events have been seen. */
@@ -117,9 +117,9 @@ ff_conflicts_t ff_check_touch_conflicts(const ff_tenants_t *tenants) {
             const ff_event_t *event = &events.all[i];
             for (; events.all[ended].instruction != event->instruction; ended++)
                 if (!is_touched_again[ended])
-                    ff_check_set_bit(live.set, events.all[ended].tenant, false);
+                    ff_check_set_bit(live.set, events.all[ended].sharer, false);
             if (event->kind != FF_EVENT_END)
-                ff_conflicts_add(&conflicts, event->tenant, live.set, NULL);
+                ff_conflicts_add(&conflicts, event->sharer, live.set, NULL);
             ff_flow_apply(&live, event);
         }
     }

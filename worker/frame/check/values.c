@@ -11,12 +11,12 @@ typedef struct {
     ff_equation_t equation;
     ff_place_t place;
     ff_term_t if_read; /* a register that only one side writes, which is harmless if it is dead; or FF_NONE */
-} duty_t;
+} obligation_t;
 
 typedef struct {
     ff_checker_t *checker;
     ff_timeline_t *timeline;
-    duty_t *duties;
+    obligation_t *obligations;
     /* Of the step at hand: */
     uint32_t block;
     uint32_t time;
@@ -66,7 +66,8 @@ static void assign(values_t *values, ff_place_t move, ff_term_t location, ff_ter
 
 static void require(values_t *values, ff_term_t before, ff_term_t after, ff_place_t place,
                     ff_term_t if_read) {
-    arrput(values->duties, ((duty_t){{before, after, values->block, values->time}, place, if_read}));
+    arrput(values->obligations,
+           ((obligation_t){{before, after, values->block, values->time}, place, if_read}));
 }
 
 /* Virtual registers are not followed: a save of one stands for whatever both sides have there. */
@@ -249,17 +250,17 @@ static const ff_event_t *lone_write(ff_timeline_t *timeline, bool is_after, ff_t
     const ff_event_t *others = ff_timeline_history(timeline, other)->moved[!is_after];
     FF_EACH (write, ff_timeline_history(timeline, location)->moved[is_after]) {
         const ff_event_t *partner = ff_events_last(others, write->time, write->time + 1);
-        bool is_idle =
+        bool is_no_op =
             write->source == location || write->source == FF_TERM_UNDEFINED || write->source == FF_TERM_LOST;
-        if (!is_idle && (!partner || partner->source != write->source))
+        if (!is_no_op && (!partner || partner->source != write->source))
             return write;
     }
     return NULL;
 }
 
 /* A second return takes edges that the CFG lacks, so the two locations must agree at all times. */
-static bool check_second_return(values_t *values, const duty_t *duty) {
-    const ff_equation_t *equation = &duty->equation;
+static bool check_second_return(values_t *values, const obligation_t *obligation) {
+    const ff_equation_t *equation = &obligation->equation;
     if (ff_term_is_constant(equation->before) || ff_term_is_register(equation->before) ||
         ff_term_is_constant(equation->after))
         return true;
@@ -267,52 +268,52 @@ static bool check_second_return(values_t *values, const duty_t *duty) {
     const ff_event_t *new = lone_write(values->timeline, true, equation->after, equation->before);
     if (!old && !new)
         return true;
-    return ff_check_cannot_tell(values->checker, duty->place,
+    return ff_check_cannot_tell(values->checker, obligation->place,
                                 new ? FF_AFTER(new->instruction) : FF_BEFORE(old->instruction),
                                 "spills share or were removed in a function that returns twice");
 }
 
-static bool discharge(values_t *values, ff_prover_t *prover, const duty_t *duty) {
+static bool discharge(values_t *values, ff_prover_t *prover, const obligation_t *obligation) {
     ff_checker_t *checker = values->checker;
-    const ff_equation_t *equation = &duty->equation;
-    if (duty->if_read != FF_NONE &&
-        !ff_timeline_is_read(values->timeline, duty->if_read, equation->block, equation->time))
+    const ff_equation_t *equation = &obligation->equation;
+    if (obligation->if_read != FF_NONE &&
+        !ff_timeline_is_read(values->timeline, obligation->if_read, equation->block, equation->time))
         return true;
-    ff_place_t culprit;
-    if (ff_prove(prover, *equation, &culprit))
+    ff_place_t mismatch;
+    if (ff_prove(prover, *equation, &mismatch))
         return !(checker->before.function->properties.flags & FF_FUNCTION_RETURNS_TWICE) ||
-               check_second_return(values, duty);
+               check_second_return(values, obligation);
     if (equation->before == FF_TERM_DEFINED)
-        return ff_check_unsound(checker, duty->place, culprit,
+        return ff_check_unsound(checker, obligation->place, mismatch,
                                 "a lane VGPR is written before its IMPLICIT_DEF");
-    if (culprit.is_after && culprit.instruction != FF_NONE && is_last_use(checker, culprit.instruction) &&
-        duty->if_read == FF_NONE)
-        return ff_check_unsound(checker, duty->place, culprit,
+    if (mismatch.is_after && mismatch.instruction != FF_NONE && is_last_use(checker, mismatch.instruction) &&
+        obligation->if_read == FF_NONE)
+        return ff_check_unsound(checker, obligation->place, mismatch,
                                 "a restore reads what an earlier one, marked as the last use, may discard");
     if (prover->failed_after_pause)
         return ff_check_unsound(
-            checker, duty->place, culprit,
+            checker, obligation->place, mismatch,
             "a restore no longer yields the value that was saved, in lanes that were off for a while");
-    if (duty->if_read == FF_NONE)
-        return ff_check_unsound(checker, duty->place, culprit,
+    if (obligation->if_read == FF_NONE)
+        return ff_check_unsound(checker, obligation->place, mismatch,
                                 "a restore no longer yields the value that was saved");
     g_autoptr(GString) name = g_string_new(NULL);
-    ff_physreg_format(ff_register_of_term(duty->if_read), checker->before.function->names, name);
-    return ff_check_unsound(checker, duty->place, culprit,
+    ff_physreg_format(ff_register_of_term(obligation->if_read), checker->before.function->names, name);
+    return ff_check_unsound(checker, obligation->place, mismatch,
                             "$%s is read later, but only one side writes it here", name->str);
 }
 
 bool ff_check_values(ff_checker_t *checker) {
-    if (!FF_COUNT(checker->steps) && !ff_check_owes_callee_saves(checker))
+    if (!FF_COUNT(checker->steps) && !ff_check_needs_callee_saves(checker))
         return true;
     g_auto(ff_timeline_t) timeline = ff_timeline_new(checker);
     g_auto(ff_prover_t) prover = ff_prover_new(&timeline);
     values_t values = {.checker = checker, .timeline = &timeline};
     ff_timeline_add_pauses(&timeline);
     bool holds = run_steps(&values);
-    for (uint32_t i = 0; holds && i < FF_COUNT(values.duties); i++)
-        holds = discharge(&values, &prover, &values.duties[i]);
-    arrfree(values.duties);
+    for (uint32_t i = 0; holds && i < FF_COUNT(values.obligations); i++)
+        holds = discharge(&values, &prover, &values.obligations[i]);
+    arrfree(values.obligations);
     arrfree(values.written[0]);
     arrfree(values.written[1]);
     return holds && ff_check_callee_saves(&prover);

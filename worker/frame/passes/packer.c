@@ -1,7 +1,7 @@
 /* First fit gives each member in turn the lowest offset that is free of those it conflicts with. Take the
  * members of any layout from the bottom up, and first fit puts none higher than it was. So some order gives
- * the best layout, and the search is over orders: it turns a layout over, which shakes it down without
- * raising it, and lets a member that sticks out above the bound go earlier. */
+ * the best layout, and the search is over orders: it fits a layout again from the top down, which never
+ * raises it, and lets a member that sticks out above the bound go earlier. */
 #include "worker/frame/passes/packer.h"
 
 #include "worker/frame/analysis/peak.h"
@@ -114,7 +114,7 @@ static void search(const ff_job_t *job, packer_t *packer) {
     }
 }
 
-ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat,
+ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weight,
                              int64_t start) {
     packer_t packer = {
         .lives = lives,
@@ -123,7 +123,7 @@ ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const
         .best.spots = FF_NEW(job->arena, ff_spot_t, lives->count),
         .trial.spots = FF_NEW(job->arena, ff_spot_t, lives->count),
     };
-    try_order(&packer, ff_rank(job->arena, heat, lives->count), INT64_MAX);
+    try_order(&packer, ff_rank(job->arena, weight, lives->count), INT64_MAX);
     if (packer.best.end == packer.bound)
         return packer.best;
     const uint32_t *by_size = ff_members_by_size(job, lives);

@@ -14,8 +14,8 @@ typedef struct {
     int64_t end;      /* the highest of theirs */
 } ff_packing_t;
 
-/* Offsets are multiples of the members' alignments, and not below `start`. Members of a high `heat` lie low
+/* Offsets are multiples of the members' alignments, and not below `start`. Members of a high `weight` lie low
  * if that costs no byte. The result is no higher than that of ff_color_in_order() by size, and the search for
  * a lower one takes steps in proportion to job->effort. */
-ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *heat,
+ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weight,
                              int64_t start);

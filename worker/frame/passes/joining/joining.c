@@ -63,14 +63,14 @@ static void clear_round(ff_round_t *round) {
     ff_arena_clear(&round->arena);
 }
 
-static bool run_round(ff_job_t *job, ff_survey_t *survey) {
+static bool run_round(ff_job_t *job, ff_register_facts_t *facts) {
     ff_round_t round = {.job = job};
-    ff_find_moves(&round, survey);
+    ff_find_moves(&round, facts);
     ff_find_ranges(&round);
     ff_trace_values(&round);
     remove_useless_moves(&round);
     join_copies(&round);
-    ff_rename_groups(&round, survey);
+    ff_rename_groups(&round, facts);
     FF_EACH (move, round.moves)
         if (move->kind != FF_MOVE_CONSTANT && !move->is_removed)
             ff_rematerialize(&round, move);
@@ -119,8 +119,8 @@ void ff_join_subranges(ff_job_t *job) {
         ff_result_remark(job->result, FF_NONE, "no copy is joined: %s", reason);
         return;
     }
-    ff_survey_t survey = ff_survey_registers(job);
-    for (uint32_t rounds = 0; rounds < MOST_ROUNDS && run_round(job, &survey);)
+    ff_register_facts_t facts = ff_find_register_facts(job);
+    for (uint32_t rounds = 0; rounds < MOST_ROUNDS && run_round(job, &facts);)
         rounds++;
     replace_copies_of_undef(job);
 }

@@ -140,10 +140,10 @@ typedef struct {
     ff_class_t *classes; /* of each vreg; unknown if the register must be left alone */
     bool *was_copied;    /* each vreg: it has taken part, so it may since have lost its last reader */
     uint32_t lane_halves;
-} ff_survey_t;
+} ff_register_facts_t;
 
-ff_survey_t ff_survey_registers(const ff_job_t *job);
-void ff_find_moves(ff_round_t *round, const ff_survey_t *survey);
+ff_register_facts_t ff_find_register_facts(const ff_job_t *job);
+void ff_find_moves(ff_round_t *round, const ff_register_facts_t *facts);
 ff_lanes_t ff_lanes_of(const ff_round_t *round, const ff_operand_t *operand);
 bool ff_is_plain_copy(const ff_job_t *job, const ff_instruction_t *instruction);
 bool ff_is_plain_implicit_def(const ff_job_t *job, const ff_instruction_t *instruction);
@@ -180,7 +180,7 @@ void ff_forget_group_lives(ff_group_t *group);
  */
 
 /* Renames each changed group to its container, and makes its flags and IMPLICIT_DEFs right. */
-void ff_rename_groups(ff_round_t *round, ff_survey_t *survey);
+void ff_rename_groups(ff_round_t *round, ff_register_facts_t *facts);
 
 /* constants.c ---------------------------------------------------------------------------------------------
  */

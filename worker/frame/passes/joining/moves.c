@@ -17,55 +17,55 @@ bool ff_is_plain_implicit_def(const ff_job_t *job, const ff_instruction_t *instr
 
 typedef struct {
     const ff_job_t *job;
-    ff_survey_t survey;
+    ff_register_facts_t facts;
     bool *remarked; /* each name */
-} surveyor_t;
+} scanner_t;
 
-static void remark_unknown(surveyor_t *surveyor, uint32_t name, const char *what) {
-    if (!surveyor->remarked[name])
-        ff_result_remark(surveyor->job->result, FF_NONE, "registers with the unknown %s %s are not joined",
-                         what, surveyor->job->function->names[name]);
-    surveyor->remarked[name] = true;
+static void remark_unknown(scanner_t *scanner, uint32_t name, const char *what) {
+    if (!scanner->remarked[name])
+        ff_result_remark(scanner->job->result, FF_NONE, "registers with the unknown %s %s are not joined",
+                         what, scanner->job->function->names[name]);
+    scanner->remarked[name] = true;
 }
 
-static void survey_operand(surveyor_t *surveyor, const ff_operand_t *operand, bool is_frozen) {
-    ff_class_t *class = &surveyor->survey.classes[operand->value];
+static void scan_operand(scanner_t *scanner, const ff_operand_t *operand, bool must_stay) {
+    ff_class_t *class = &scanner->facts.classes[operand->value];
     if (operand->subreg & FF_SUBREG_NAMED) {
-        remark_unknown(surveyor, operand->subreg & ~FF_SUBREG_NAMED, "subregister index");
-        is_frozen = true;
+        remark_unknown(scanner, operand->subreg & ~FF_SUBREG_NAMED, "subregister index");
+        must_stay = true;
     }
     uint32_t halves = ff_subreg_halves(operand->subreg);
-    if (is_frozen || ff_subreg_first(operand->subreg) + halves > class->halves)
+    if (must_stay || ff_subreg_first(operand->subreg) + halves > class->halves)
         *class = (ff_class_t){0};
     if (halves == 1 || class->halves == 1)
-        surveyor->survey.lane_halves = 1;
+        scanner->facts.lane_halves = 1;
 }
 
-static void survey_block(surveyor_t *surveyor, uint32_t block, const ff_class_t *named_classes) {
-    const ff_job_t *job = surveyor->job;
+static void scan_block(scanner_t *scanner, uint32_t block, const ff_class_t *named_classes) {
+    const ff_job_t *job = scanner->job;
     const ff_function_t *function = job->function;
     ff_range_t range = function->blocks[block].instructions;
     for (uint32_t index = range.first; index < ff_range_end(range); index++) {
         const ff_instruction_t *instruction = &function->instructions[index];
         bool is_debug = ff_kind_of(job, instruction) == FF_OP_DEBUG;
-        bool is_frozen = !ff_is_reachable(&job->cfg, block) || ff_is_in_bundle(function, index);
+        bool must_stay = !ff_is_reachable(&job->cfg, block) || ff_is_in_bundle(function, index);
         FF_EACH_IN (operand, function->operands, instruction->operands) {
             if (operand->kind != FF_OPERAND_VREG || is_debug)
                 continue;
             uint32_t class_name = function->vregs[operand->value].class_name;
             if (!named_classes[class_name].halves && ff_kind_of(job, instruction) == FF_OP_COPY)
-                remark_unknown(surveyor, class_name, "class");
-            survey_operand(surveyor, operand, is_frozen);
+                remark_unknown(scanner, class_name, "class");
+            scan_operand(scanner, operand, must_stay);
         }
     }
 }
 
-ff_survey_t ff_survey_registers(const ff_job_t *job) {
+ff_register_facts_t ff_find_register_facts(const ff_job_t *job) {
     const ff_function_t *function = job->function;
-    surveyor_t surveyor = {
+    scanner_t scanner = {
         .job = job,
-        .survey = {FF_NEW(job->arena, ff_class_t, arrlenu(function->vregs)),
-                   FF_NEW(job->arena, bool, arrlenu(function->vregs)), 2},
+        .facts = {FF_NEW(job->arena, ff_class_t, arrlenu(function->vregs)),
+                  FF_NEW(job->arena, bool, arrlenu(function->vregs)), 2},
         .remarked = FF_NEW(job->arena, bool, arrlenu(function->names)),
     };
     ff_class_t *named_classes = FF_NEW(job->arena, ff_class_t, arrlenu(function->names));
@@ -74,10 +74,10 @@ ff_survey_t ff_survey_registers(const ff_job_t *job) {
             named_classes[name] = ff_class_parse(function->names[name]);
     for (uint32_t vreg = 0; vreg < FF_COUNT(function->vregs); vreg++)
         if (!(function->vregs[vreg].flags & FF_VREG_WHOLE_WAVE))
-            surveyor.survey.classes[vreg] = named_classes[function->vregs[vreg].class_name];
+            scanner.facts.classes[vreg] = named_classes[function->vregs[vreg].class_name];
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++)
-        survey_block(&surveyor, block, named_classes);
-    return surveyor.survey;
+        scan_block(&scanner, block, named_classes);
+    return scanner.facts;
 }
 
 ff_lanes_t ff_lanes_of(const ff_round_t *round, const ff_operand_t *operand) {
@@ -91,22 +91,23 @@ ff_lanes_t ff_lanes_of(const ff_round_t *round, const ff_operand_t *operand) {
 }
 
 /* Of a virtual register that may take part; otherwise 0. */
-static uint32_t width_of(const ff_survey_t *survey, const ff_operand_t *operand) {
-    if (operand->kind != FF_OPERAND_VREG || !survey->classes[operand->value].halves)
+static uint32_t width_of(const ff_register_facts_t *facts, const ff_operand_t *operand) {
+    if (operand->kind != FF_OPERAND_VREG || !facts->classes[operand->value].halves)
         return 0;
-    return operand->subreg ? ff_subreg_halves(operand->subreg) : survey->classes[operand->value].halves;
+    return operand->subreg ? ff_subreg_halves(operand->subreg) : facts->classes[operand->value].halves;
 }
 
-static ff_lanes_t enlist(ff_round_t *round, const ff_survey_t *survey, const ff_operand_t *operand) {
+static ff_lanes_t add_to_list(ff_round_t *round, const ff_register_facts_t *facts,
+                              const ff_operand_t *operand) {
     uint32_t vreg = (uint32_t)operand->value;
     if (round->register_of[vreg] == FF_NONE) {
         uint32_t reg = round->register_of[vreg] = FF_COUNT(round->registers);
-        ff_class_t class = survey->classes[vreg];
+        ff_class_t class = facts->classes[vreg];
         arrput(round->registers,
                ((ff_register_t){.vreg = vreg, .class = class, .group = reg, .next_member = FF_NONE}));
         arrput(round->groups,
                ((ff_group_t){.class = class, .container = reg, .weight = 1, .refused = FF_NONE}));
-        survey->was_copied[vreg] = true;
+        facts->was_copied[vreg] = true;
     }
     return ff_lanes_of(round, operand);
 }
@@ -120,37 +121,38 @@ static void add_move(ff_round_t *round, ff_move_t move) {
 }
 
 /* A copy between banks is no move: a scalar may have changed since a lane of the wave left a loop. */
-static void find_copy(ff_round_t *round, const ff_survey_t *survey, ff_move_t move, const ff_operand_t *to) {
+static void find_copy(ff_round_t *round, const ff_register_facts_t *facts, ff_move_t move,
+                      const ff_operand_t *to) {
     const ff_operand_t *from = to + 1;
-    uint32_t width = width_of(survey, from);
+    uint32_t width = width_of(facts, from);
     if (width == 0)
         return;
     if (to->kind == FF_OPERAND_PHYSREG && ff_physreg_halves((ff_physreg_t)to->value) == width) {
         move.kind = FF_MOVE_COPY_OUT;
         move.to.reg = FF_NONE;
-    } else if (width_of(survey, to) == width &&
-               (survey->classes[to->value].registers & survey->classes[from->value].registers)) {
+    } else if (width_of(facts, to) == width &&
+               (facts->classes[to->value].registers & facts->classes[from->value].registers)) {
         move.kind = FF_MOVE_COPY;
-        move.to = enlist(round, survey, to);
+        move.to = add_to_list(round, facts, to);
     } else {
         return;
     }
-    move.from = enlist(round, survey, from);
+    move.from = add_to_list(round, facts, from);
     add_move(round, move);
 }
 
-static void find_copies(ff_round_t *round, const ff_survey_t *survey, uint32_t block) {
+static void find_copies(ff_round_t *round, const ff_register_facts_t *facts, uint32_t block) {
     const ff_function_t *function = round->job->function;
     ff_range_t range = function->blocks[block].instructions;
     for (uint32_t index = range.first; index < ff_range_end(range); index++) {
         const ff_instruction_t *instruction = &function->instructions[index];
         ff_move_t move = {.block = block, .instruction = index};
         if (ff_is_plain_copy(round->job, instruction)) {
-            find_copy(round, survey, move, ff_operand_at(function, instruction, 0));
+            find_copy(round, facts, move, ff_operand_at(function, instruction, 0));
         } else if (ff_is_constant_move(round->job, instruction)) {
             const ff_operand_t *to = ff_operand_at(function, instruction, 0);
-            if (survey->was_copied[to->value] && width_of(survey, to))
-                enlist(round, survey, to);
+            if (facts->was_copied[to->value] && width_of(facts, to))
+                add_to_list(round, facts, to);
         }
     }
 }
@@ -193,13 +195,13 @@ static void find_mentions(ff_round_t *round) {
     arrfree(in_order);
 }
 
-void ff_find_moves(ff_round_t *round, const ff_survey_t *survey) {
+void ff_find_moves(ff_round_t *round, const ff_register_facts_t *facts) {
     const ff_function_t *function = round->job->function;
-    round->lane_halves = survey->lane_halves;
+    round->lane_halves = facts->lane_halves;
     round->register_of = ff_arena_indices(&round->arena, arrlenu(function->vregs));
     round->move_of = ff_arena_indices(&round->arena, arrlenu(function->instructions));
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++)
-        find_copies(round, survey, block);
+        find_copies(round, facts, block);
     if (round->registers)
         find_mentions(round);
 }

@@ -40,7 +40,7 @@ typedef struct {
     event_t *events; /* of the register */
     block_t *blocks;
     uint32_t *live_in;      /* blocks */
-    ff_bits_t sieve;        /* empty between sorts */
+    ff_bits_t marks;        /* empty between sorts */
     uint32_t first_segment; /* of the lane */
 } tracer_t;
 
@@ -175,15 +175,15 @@ static bool meet_predecessors(tracer_t *tracer, uint32_t block) {
 }
 
 /* Sorts distinct small numbers, in a fraction of the time that comparing them takes. */
-static void sort_numbers(ff_bits_t sieve, uint32_t *numbers) {
+static void sort_numbers(ff_bits_t marks, uint32_t *numbers) {
     uint32_t next = FF_NONE;
     FF_EACH (number, numbers) {
-        ff_bits_add(sieve, *number);
+        ff_bits_add(marks, *number);
         next = MIN(next, *number);
     }
     FF_EACH (number, numbers) {
-        *number = next = ff_bits_next(sieve, next);
-        ff_bits_remove(sieve, next);
+        *number = next = ff_bits_next(marks, next);
+        ff_bits_remove(marks, next);
     }
 }
 
@@ -204,7 +204,7 @@ static void settle_values(tracer_t *tracer) {
     const ff_cfg_t *cfg = &tracer->round->job->cfg;
     FF_EACH (block, tracer->live_in)
         *block = cfg->rank[*block];
-    sort_numbers(tracer->sieve, tracer->live_in);
+    sort_numbers(tracer->marks, tracer->live_in);
     FF_EACH (block, tracer->live_in)
         *block = cfg->order[*block];
     for (bool changed = true; changed;) {
@@ -288,7 +288,7 @@ static void pass_through(tracer_t *tracer, uint32_t *next, uint32_t block) {
 }
 
 static void find_segments(tracer_t *tracer) {
-    sort_numbers(tracer->sieve, tracer->live_in);
+    sort_numbers(tracer->marks, tracer->live_in);
     tracer->first_segment = FF_COUNT(tracer->round->segments);
     uint32_t next_live = 0;
     uint32_t block = FF_NONE;
@@ -314,7 +314,7 @@ void ff_find_ranges(ff_round_t *round) {
     tracer_t tracer = {
         .round = round,
         .blocks = FF_NEW(&round->arena, block_t, blocks),
-        .sieve = ff_bits_new(&round->arena, blocks),
+        .marks = ff_bits_new(&round->arena, blocks),
     };
     new_value(round, (ff_value_t){.original = FF_UNDEFINED, .constant = FF_NONE});
     for (; tracer.reg < FF_COUNT(round->registers); tracer.reg++) {

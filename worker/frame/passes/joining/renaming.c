@@ -119,27 +119,27 @@ static void define_undefined_inflows(ff_round_t *round) {
     arrfree(places);
 }
 
-static void update_container(ff_round_t *round, ff_survey_t *survey, const ff_register_t *member) {
+static void update_container(ff_round_t *round, ff_register_facts_t *facts, const ff_register_t *member) {
     ff_function_t *function = round->job->function;
     const ff_group_t *group = &round->groups[member->group];
     uint32_t container = round->registers[group->container].vreg;
-    if (group->class.family != survey->classes[container].family) {
+    if (group->class.family != facts->classes[container].family) {
         char name[FF_CLASS_NAME_SIZE];
         ff_class_format(group->class, name);
         function->vregs[container].class_name = ff_function_intern(function, name);
-        survey->classes[container] = group->class;
+        facts->classes[container] = group->class;
     }
     if (function->vregs[container].preferred == FF_NOREG && member->class.halves == group->class.halves)
         function->vregs[container].preferred = function->vregs[member->vreg].preferred;
 }
 
-void ff_rename_groups(ff_round_t *round, ff_survey_t *survey) {
+void ff_rename_groups(ff_round_t *round, ff_register_facts_t *facts) {
     FF_EACH (reg, round->registers) {
         if (!round->groups[reg->group].is_changed)
             continue;
         FF_EACH_IN (mention, round->mentions, reg->mentions)
             rename_mention(round, mention);
-        update_container(round, survey, reg);
+        update_container(round, facts, reg);
     }
     define_undefined_inflows(round);
 }

@@ -9,7 +9,7 @@
 
 enum {
     STACK_POINTER_ALIGNMENT = 16,
-    HEAT_SCALE = 1 << 20,
+    WEIGHT_SCALE = 1 << 20,
 };
 
 /* llc realigns the frame of a function that needs it, but not the fixed objects. A kernel's begin at 0. */
@@ -23,20 +23,20 @@ static uint32_t object_that_realigns(const ff_job_t *job, const ff_lives_t *live
 }
 
 /* References for each byte. What is small and often named should lie within reach of an immediate. */
-static const uint64_t *heat_of_members(const ff_job_t *job, const ff_lives_t *lives) {
+static const uint64_t *weight_of_members(const ff_job_t *job, const ff_lives_t *lives) {
     const ff_function_t *function = job->function;
-    uint64_t *heat = FF_NEW(job->arena, uint64_t, lives->count);
+    uint64_t *weight = FF_NEW(job->arena, uint64_t, lives->count);
     FF_EACH (instruction, function->instructions) {
         ff_op_kind_t kind = ff_kind_of(job, instruction);
         if (kind == FF_OP_DEBUG || kind == FF_OP_LIFETIME_START || kind == FF_OP_LIFETIME_END)
             continue;
         FF_EACH_IN (operand, function->operands, instruction->operands)
             if (operand->kind == FF_OPERAND_OBJECT && lives->member_of[operand->value] != FF_NONE)
-                heat[lives->member_of[operand->value]] += HEAT_SCALE;
+                weight[lives->member_of[operand->value]] += WEIGHT_SCALE;
     }
     for (uint32_t member = 0; member < lives->count; member++)
-        heat[member] /= (uint64_t)lives->members[member].size;
-    return heat;
+        weight[member] /= (uint64_t)lives->members[member].size;
+    return weight;
 }
 
 static void make_fixed(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
@@ -62,7 +62,7 @@ static void leave_to_coloring(const ff_job_t *job, uint32_t object, const char *
 static void allocate(ff_job_t *job, const ff_lives_t *lives) {
     bool is_placed = !(job->options & FF_OPTION_LOOSE_LOCALS);
     int64_t start = is_placed ? ff_end_of_fixed(job->function) : 0;
-    ff_packing_t packing = ff_find_packing(job, lives, heat_of_members(job, lives), start);
+    ff_packing_t packing = ff_find_packing(job, lives, weight_of_members(job, lives), start);
     if (packing.end > FF_MAX_OBJECT_BYTES) {
         ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
         return;

@@ -85,7 +85,7 @@ static void add_live_ins(ff_function_t *function, uint32_t block, const ff_physr
 }
 
 /* Adds to `reached` the blocks that one edge or more lead to from `start`, along or against the edges. */
-static void flood(const ff_job_t *job, uint32_t start, bool forward, ff_bits_t reached) {
+static void mark_reachable(const ff_job_t *job, uint32_t start, bool forward, ff_bits_t reached) {
     const ff_groups_t *predecessors = &job->cfg.predecessors;
     const uint32_t *neighbours = forward ? job->function->successors : predecessors->values;
     uint32_t *pending = NULL;
@@ -107,9 +107,9 @@ static void update_live_ins(const ff_job_t *job, const ff_callee_saves_t *saves,
     ff_function_t *function = job->function;
     ff_bits_t outside = ff_bits_new(job->arena, FF_COUNT(function->blocks));
     ff_bits_add(outside, save_block);
-    flood(job, save_block, false, outside);
+    mark_reachable(job, save_block, false, outside);
     if (function->properties.restore_block)
-        flood(job, function->properties.restore_block - 1, true, outside);
+        mark_reachable(job, function->properties.restore_block - 1, true, outside);
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++) {
         if (ff_bits_has(outside, block))
             add_live_ins(function, block, saves->sgprs, saves->sgpr_count);

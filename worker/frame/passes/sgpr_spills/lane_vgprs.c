@@ -61,10 +61,10 @@ static void define(ff_lowering_t *lowering, const uint32_t *dominators, site_t s
 static void finish_block(ff_lowering_t *lowering, uint32_t block, ff_range_t vgprs) {
     const ff_job_t *job = lowering->job;
     /* llc looks for a definition along every path, even from a block that never runs. */
-    bool is_orphan = block != 0 && job->cfg.predecessors.of[block].count == 0;
+    bool has_no_predecessor = block != 0 && job->cfg.predecessors.of[block].count == 0;
     bool holds = ff_is_llvm_19(job->function) && ff_block_returns(job, block);
     for (uint32_t vgpr = vgprs.first; vgpr < ff_range_end(vgprs); vgpr++) {
-        if (is_orphan)
+        if (has_no_predecessor)
             insert(lowering, block, job->function->blocks[block].instructions.first, "IMPLICIT_DEF",
                    ff_vreg_operand(vgpr, FF_OPERAND_DEF));
         if (holds)

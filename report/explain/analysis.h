@@ -8,7 +8,7 @@ typedef struct {
     ff_job_t after;
     ff_spills_t spills; /* of `before`, as are the lives */
     ff_lives_t lives;   /* of the locals, or of the webs of the spill slots */
-} ff_study_t;
+} ff_frame_analysis_t;
 
 #define FF_NOWHERE INT64_MIN
 
@@ -19,11 +19,11 @@ typedef struct {
     bool *holds_member; /* for each object of the rewritten function */
 } ff_places_t;
 
-ff_places_t ff_find_places(const ff_study_t *study);
+ff_places_t ff_find_places(const ff_frame_analysis_t *analysis);
 
 /* For each member, the instructions at which it may be live, as an stb_ds array that the caller frees. */
-ff_range_t **ff_find_spans(const ff_study_t *study);
+ff_range_t **ff_find_spans(const ff_frame_analysis_t *analysis);
 
-static inline bool ff_studies_locals(const ff_study_t *study) {
-    return study->before.function->properties.stage == FF_STAGE_LOCALS;
+static inline bool ff_is_about_locals(const ff_frame_analysis_t *analysis) {
+    return analysis->before.function->properties.stage == FF_STAGE_LOCALS;
 }

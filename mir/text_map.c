@@ -1,4 +1,4 @@
-#include "mir/table.h"
+#include "mir/text_map.h"
 
 /* Eight bytes at a time: every opcode and every entry of `registers:` passes through here. */
 static guint hash_span(gconstpointer key) {
@@ -23,32 +23,32 @@ typedef struct {
     ff_span_t key; /* of `text` */
     uint32_t index;
     char text[];
-} table_entry_t;
+} map_entry_t;
 
-ff_table_t *ff_table_new(void) {
+ff_text_map_t *ff_text_map_new(void) {
     return g_hash_table_new_full(hash_span, spans_equal, g_free, NULL);
 }
 
-uint32_t ff_table_find(ff_table_t *table, ff_span_t key) {
-    const table_entry_t *entry = g_hash_table_lookup(table, &key);
+uint32_t ff_text_map_find(ff_text_map_t *map, ff_span_t key) {
+    const map_entry_t *entry = g_hash_table_lookup(map, &key);
     return entry ? entry->index : FF_NONE;
 }
 
-void ff_table_add(ff_table_t *table, ff_span_t key, uint32_t index) {
+void ff_text_map_add(ff_text_map_t *map, ff_span_t key, uint32_t index) {
     size_t length = ff_span_length(key);
-    table_entry_t *entry = g_malloc(sizeof *entry + length);
+    map_entry_t *entry = g_malloc(sizeof *entry + length);
     memcpy(entry->text, key.begin, length);
     entry->key = (ff_span_t){entry->text, entry->text + length};
     entry->index = index;
-    g_hash_table_add(table, entry);
+    g_hash_table_add(map, entry);
 }
 
-uint32_t ff_table_intern(ff_table_t *table, const GString *text) {
+uint32_t ff_text_map_intern(ff_text_map_t *map, const GString *text) {
     ff_span_t key = {text->str, text->str + text->len};
-    uint32_t index = ff_table_find(table, key);
+    uint32_t index = ff_text_map_find(map, key);
     if (index == FF_NONE) {
-        index = g_hash_table_size(table);
-        ff_table_add(table, key, index);
+        index = g_hash_table_size(map);
+        ff_text_map_add(map, key, index);
     }
     return index;
 }

@@ -1,7 +1,7 @@
 // The core's adapter: it reads a MachineFunction, offers it to the C side, and applies the answer.
 //
 // The reader and the writer are headers, since each translation unit pays for those of LLVM.
-#include "compiler/plugin/folder.hpp"
+#include "compiler/plugin/core.hpp"
 #include "compiler/plugin/debug_locations.hpp"
 #include "compiler/plugin/reader.hpp"
 #include "compiler/plugin/writer.hpp"
@@ -26,9 +26,9 @@ std::string scratchSymbolOf(const llvm::MachineFunction &function) {
         .str();
 }
 
-class ModuleFolder final : public Folder {
+class ModuleCore final : public Core {
   public:
-    ModuleFolder(const std::string &path, const ff_plugin_settings_t &settings)
+    ModuleCore(const std::string &path, const ff_plugin_settings_t &settings)
         : compilation(ff_compilation_new(path.c_str(), &settings), ff_compilation_finish),
           audits(settings.mode == FF_PLUGIN_AUDIT) {
     }
@@ -116,7 +116,7 @@ class ModuleFolder final : public Folder {
 } // namespace
 } // namespace framefold
 
-framefold::Folder *framefold_new_folder(const llvm::Module &module, const ff_plugin_settings_t &settings) {
+framefold::Core *framefold_new_core(const llvm::Module &module, const ff_plugin_settings_t &settings) {
     const std::string &path = module.getModuleIdentifier();
-    return new framefold::ModuleFolder(path == "<stdin>" ? module.getSourceFileName() : path, settings);
+    return new framefold::ModuleCore(path == "<stdin>" ? module.getSourceFileName() : path, settings);
 }

@@ -28,9 +28,9 @@ struct Switches {
 };
 
 // The work on one module. Its end writes the label and the capture.
-class Folder {
+class Core {
   public:
-    virtual ~Folder() = default;
+    virtual ~Core() = default;
 
     // Applies our layout where it is better than LLVM's. `indexes` is null where the pipeline keeps none.
     // Returns whether it changed the function.
@@ -44,8 +44,8 @@ class Folder {
     virtual void recordScratchSizes() = 0;
 };
 
-using NewFolder = Folder *(const llvm::Module &module, const ff_plugin_settings_t &settings);
+using NewCore = Core *(const llvm::Module &module, const ff_plugin_settings_t &settings);
 
 } // namespace framefold
 
-extern "C" [[gnu::visibility("default")]] framefold::NewFolder framefold_new_folder;
+extern "C" [[gnu::visibility("default")]] framefold::NewCore framefold_new_core;

@@ -1,4 +1,4 @@
-#include "mir/mishaps.h"
+#include "mir/encoding.h"
 
 ff_span_t ff_without_byte_order_mark(ff_span_t text) {
     static const char mark[] = "\xef\xbb\xbf";

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     ff_event_kind_t kind;
-    uint32_t tenant;
+    uint32_t sharer;
     uint32_t instruction;
 } ff_event_t;
 
@@ -26,35 +26,35 @@ typedef struct {
 
 typedef struct {
     ff_extent_t extent;
-    ff_range_t words; /* of a set: they hold every tenant that overlaps this one */
+    ff_range_t words; /* of a set: they hold every sharer that overlaps this one */
     uint32_t starts;  /* how many start markers it has; with none, it is always within its markers */
     ff_uses_t uses;
-} ff_tenant_t;
+} ff_sharer_t;
 
 typedef struct {
     ff_checker_t *checker;
-    ff_tenant_t *all;    /* sorted by extent */
+    ff_sharer_t *all;    /* sorted by extent */
     uint32_t *of_object; /* FF_NONE if it does not share */
-    size_t words;        /* in a set of tenants */
+    size_t words;        /* in a set of sharers */
     ff_events_t events;  /* all but touches */
-} ff_tenants_t;
+} ff_sharers_t;
 
-ff_tenants_t ff_tenants_find(ff_checker_t *checker);
-void ff_tenants_clear(ff_tenants_t *tenants);
+ff_sharers_t ff_sharers_find(ff_checker_t *checker);
+void ff_sharers_clear(ff_sharers_t *sharers);
 void ff_events_clear(ff_events_t *events);
 
-static inline const ff_object_t *ff_tenant_object(const ff_tenants_t *tenants, uint32_t tenant) {
-    return &tenants->checker->before.function->objects[tenants->all[tenant].extent.object];
+static inline const ff_object_t *ff_sharer_object(const ff_sharers_t *sharers, uint32_t sharer) {
+    return &sharers->checker->before.function->objects[sharers->all[sharer].extent.object];
 }
 
-/* A set of tenants at each point: those that some path has added, and not removed since. */
+/* A set of sharers at each point: those that some path has added, and not removed since. */
 typedef struct {
-    const ff_tenants_t *tenants;
+    const ff_sharers_t *sharers;
     const ff_events_t *events;
     uint32_t adds;              /* a bit for each kind of event */
     uint32_t removes;           /* likewise */
-    const uint8_t *tenant_adds; /* if not NULL, it takes the place of `adds` for each tenant */
-    bool holds_unmarked;        /* tenants with no start marker are members from the entry on */
+    const uint8_t *sharer_adds; /* if not NULL, it takes the place of `adds` for each sharer */
+    bool holds_unmarked;        /* sharers with no start marker are members from the entry on */
     bool is_backward;
     bool skips_back_edges;
     /* Results: */
@@ -70,29 +70,30 @@ void ff_flow_enter(ff_flow_t *flow, uint32_t block);
 void ff_flow_apply(ff_flow_t *flow, const ff_event_t *event);
 
 static inline bool ff_flow_adds(const ff_flow_t *flow, const ff_event_t *event) {
-    return (flow->tenant_adds ? flow->tenant_adds[event->tenant] : flow->adds) >> event->kind & 1;
+    return (flow->sharer_adds ? flow->sharer_adds[event->sharer] : flow->adds) >> event->kind & 1;
 }
 
-/* The pairs of tenants that an argument cannot keep apart. Only pairs that overlap are certain to be kept. */
+/* The pairs of sharers that an argument cannot keep apart. Only pairs that overlap are certain to be kept. */
 typedef struct {
-    const ff_tenants_t *tenants;
-    uint64_t **rows; /* of each tenant, over its `words`; NULL while empty */
+    const ff_sharers_t *sharers;
+    uint64_t **rows; /* of each sharer, over its `words`; NULL while empty */
 } ff_conflicts_t;
 
-ff_conflicts_t ff_conflicts_new(const ff_tenants_t *tenants);
+ff_conflicts_t ff_conflicts_new(const ff_sharers_t *sharers);
 void ff_conflicts_clear(ff_conflicts_t *conflicts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_conflicts_t, ff_conflicts_clear)
 
-/* Pairs the tenant with each other member of `set`. If `rivals` is not NULL, that stb_ds array gets those
- * that are new and overlap the tenant. */
-void ff_conflicts_add(ff_conflicts_t *conflicts, uint32_t tenant, const uint64_t *set, uint32_t **rivals);
+/* Pairs the sharer with each other member of `set`. If `overlapping` is not NULL, that stb_ds array gets
+ * those that are new and overlap the sharer. */
+void ff_conflicts_add(ff_conflicts_t *conflicts, uint32_t sharer, const uint64_t *set,
+                      uint32_t **overlapping);
 
 /* In either order. The two overlap. */
 bool ff_conflicts_have(const ff_conflicts_t *conflicts, uint32_t a, uint32_t b);
 
 /* touches.c: the pairs of which one is touched where the other is live or touched. */
-ff_conflicts_t ff_check_touch_conflicts(const ff_tenants_t *tenants);
+ff_conflicts_t ff_check_touch_conflicts(const ff_sharers_t *sharers);
 
-/* identity.c: tenants whose marked lives overlap are disjoint if the function can tell their addresses apart.
+/* identity.c: sharers whose marked lives overlap are disjoint if the function can tell their addresses apart.
  */
-bool ff_check_identities(const ff_tenants_t *tenants);
+bool ff_check_identities(const ff_sharers_t *sharers);

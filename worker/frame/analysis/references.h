@@ -4,18 +4,18 @@
 #include "worker/frame/analysis/job.h"
 
 typedef enum {
-    FF_NAMING_START,
-    FF_NAMING_END,
-    FF_NAMING_MENTION, /* the address is computed, passed or stored */
-    FF_NAMING_READ,
-    FF_NAMING_WRITE,
-} ff_naming_kind_t;
+    FF_REFERENCE_START,
+    FF_REFERENCE_END,
+    FF_REFERENCE_MENTION, /* the address is computed, passed or stored */
+    FF_REFERENCE_READ,
+    FF_REFERENCE_WRITE,
+} ff_reference_kind_t;
 
 typedef struct {
-    ff_naming_kind_t kind;
+    ff_reference_kind_t kind;
     uint32_t instruction;
     uint32_t object;
-} ff_naming_t;
+} ff_reference_t;
 
 typedef struct {
     uint32_t starts;
@@ -27,8 +27,8 @@ typedef struct {
 } ff_markers_t;
 
 typedef struct {
-    ff_naming_t *namings;  /* stb_ds array, in the function's order */
-    ff_markers_t *markers; /* of each object */
-} ff_namings_t;
+    ff_reference_t *references; /* stb_ds array, in the function's order */
+    ff_markers_t *markers;      /* of each object */
+} ff_references_t;
 
-ff_namings_t ff_find_namings(const ff_job_t *job);
+ff_references_t ff_find_references(const ff_job_t *job);
