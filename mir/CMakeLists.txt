@@ -1,4 +1,4 @@
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(MIR_LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 libxxhash)
 
 add_library(ff_mir STATIC
     changes.c
@@ -30,4 +30,4 @@ add_library(ff_mir STATIC
     write_body.c
     write_debug.c
     write_header.c)
-target_link_libraries(ff_mir PUBLIC ff_proto PRIVATE PkgConfig::YAML)
+target_link_libraries(ff_mir PUBLIC ff_proto PRIVATE PkgConfig::MIR_LIBRARIES)

@@ -71,6 +71,11 @@ bool ff_cursor_take_name(ff_cursor_t *cursor) {
     return !ff_span_is_empty(ff_cursor_take_word(cursor)) || ff_cursor_fail(cursor, "a name");
 }
 
+bool ff_cursor_take_numbered(ff_cursor_t *cursor, uint32_t *number) {
+    return ff_cursor_take_index(cursor, number) &&
+           (!ff_cursor_take_prefix(cursor, ".") || ff_cursor_take_name(cursor));
+}
+
 bool ff_cursor_take_until(ff_cursor_t *cursor, const char *stops, ff_span_t *text) {
     size_t depth = 0;
     char c = ff_cursor_peek(cursor);

@@ -96,6 +96,9 @@ bool ff_cursor_take_index(ff_cursor_t *cursor, uint32_t *index);   /* below UINT
 /* Takes a word, or text in double quotes or backquotes. */
 bool ff_cursor_take_name(ff_cursor_t *cursor);
 
+/* Takes the `N` or `N.name` that follows `%bb.` or `%stack.`. */
+bool ff_cursor_take_numbered(ff_cursor_t *cursor, uint32_t *number);
+
 /* Takes text of any shape up to the first of `stops` that lies outside brackets and quotes, or to the end of
  * the line. It must not be empty. Space and comments after it are not part of `text`. */
 bool ff_cursor_take_until(ff_cursor_t *cursor, const char *stops, ff_span_t *text);

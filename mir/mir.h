@@ -45,6 +45,3 @@ uint32_t ff_mir_instruction_line(const ff_mir_file_t *file, uint32_t index, uint
  * FF_FUNCTION_SPILLS_SGPRS. LLVM 19's format has no place for FF_VREG_WHOLE_WAVE or spill_vgprs, so there
  * they are left out. */
 ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rewritten);
-
-/* The whole text with those changes. */
-GString *ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten);

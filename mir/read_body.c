@@ -79,7 +79,7 @@ static bool read_successor(body_t *body, ff_cursor_t *cursor) {
     ff_function_t *function = body->function;
     uint32_t number = 0;
     ff_span_t probability;
-    if (!ff_cursor_take_prefix(cursor, "%bb.") || !ff_scan_numbered(cursor, &number))
+    if (!ff_cursor_take_prefix(cursor, "%bb.") || !ff_cursor_take_numbered(cursor, &number))
         return expected(body, cursor, "a block");
     if (ff_cursor_take(cursor, '(') &&
         !(ff_cursor_take_until(cursor, ")", &probability) && ff_cursor_take(cursor, ')')))

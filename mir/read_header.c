@@ -132,7 +132,7 @@ static bool read_point(ff_reader_t *reader, const char *key, uint32_t *block) {
     ff_span_t text = ff_span_of(node->children ? ff_node_string(node->children, "point") : node->value);
     ff_cursor_t cursor = {text.begin, text.end, NULL};
     uint32_t number = 0;
-    if (ff_cursor_take_prefix(&cursor, "%bb.") && ff_scan_numbered(&cursor, &number))
+    if (ff_cursor_take_prefix(&cursor, "%bb.") && ff_cursor_take_numbered(&cursor, &number))
         for (uint32_t i = 0; i < FF_COUNT(reader->function->blocks); i++)
             if (reader->function->blocks[i].number == number)
                 *block = i + 1;

@@ -116,7 +116,7 @@ static bool scan_pointer(ff_cursor_t *cursor, ff_access_syntax_t *syntax) {
     syntax->is_fixed = ff_cursor_take_prefix(cursor, "%fixed-stack.");
     if (syntax->is_fixed || ff_cursor_take_prefix(cursor, "%stack.")) {
         access->pointer_kind = FF_POINTER_OBJECT;
-        return ff_scan_numbered(cursor, &access->pointer);
+        return ff_cursor_take_numbered(cursor, &access->pointer);
     }
     if (ff_cursor_take_prefix(cursor, "%ir.") || ff_cursor_take_prefix(cursor, "@") ||
         ff_cursor_here(cursor) == '`') {

@@ -107,14 +107,9 @@ static bool scan_register(ff_cursor_t *cursor, ff_operand_syntax_t *syntax) {
     return scan_register_suffixes(cursor, syntax);
 }
 
-bool ff_scan_numbered(ff_cursor_t *cursor, uint32_t *number) {
-    return ff_cursor_take_index(cursor, number) &&
-           (!ff_cursor_take_prefix(cursor, ".") || ff_cursor_take_name(cursor));
-}
-
 static bool scan_reference(ff_cursor_t *cursor, ff_operand_kind_t kind, ff_operand_syntax_t *syntax) {
     uint32_t number = 0;
-    if (!ff_scan_numbered(cursor, &number))
+    if (!ff_cursor_take_numbered(cursor, &number))
         return false;
     syntax->operand = (ff_operand_t){.kind = kind, .value = number};
     syntax->text.end = cursor->at;

@@ -67,9 +67,6 @@ typedef struct {
 bool ff_scan_instruction(ff_cursor_t *cursor, ff_syntax_t *syntax);
 bool ff_scan_access(ff_cursor_t *cursor, ff_access_syntax_t *syntax);
 
-/* Takes the `N` or `N.name` that follows `%bb.` or `%stack.`. */
-bool ff_scan_numbered(ff_cursor_t *cursor, uint32_t *number);
-
 void ff_syntax_clear(ff_syntax_t *syntax);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_syntax_t, ff_syntax_clear)
 

@@ -1,18 +1,12 @@
 #include "mir/text_map.h"
 
-/* Eight bytes at a time: every opcode and every entry of `registers:` passes through here. */
+/* Every opcode and every entry of `registers:` is hashed, so a call would count. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 static guint hash_span(gconstpointer key) {
-    const uint64_t multiplier = 0x9e3779b97f4a7c15;
-    ff_span_t span = *(const ff_span_t *)key;
-    uint64_t hash = 0;
-    uint64_t word = 0;
-    for (; ff_span_length(span) >= sizeof word; span.begin += sizeof word) {
-        memcpy(&word, span.begin, sizeof word);
-        hash = (hash ^ hash >> 32 ^ word) * multiplier;
-    }
-    for (word = 0; span.begin < span.end; span.begin++)
-        word = word << 8 | (uint8_t)*span.begin;
-    return (guint)((hash ^ hash >> 32 ^ word) * multiplier >> 32);
+    const ff_span_t *span = key;
+    return (guint)XXH3_64bits(span->begin, ff_span_length(*span));
 }
 
 static gboolean spans_equal(gconstpointer a_key, gconstpointer b_key) {

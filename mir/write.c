@@ -91,8 +91,3 @@ ff_changes_t ff_mir_changes(const ff_mir_file_t *file, ff_function_t *const *rew
             done = write_function(&file->sources[i], rewritten[i], done, &changes);
     return changes;
 }
-
-GString *ff_mir_write(const ff_mir_file_t *file, ff_function_t *const *rewritten) {
-    g_auto(ff_changes_t) changes = ff_mir_changes(file, rewritten);
-    return ff_changes_text(&changes, file->bytes);
-}

@@ -151,6 +151,8 @@ static void write_hosted_variables(const block_writer_t *entry) {
             continue;
         GString *out = ff_patch(entry->writer, at, at);
         start_line(entry, out);
+        ff_print_object(entry->writer, entry->writer->after->objects[object].host - 1,
+                        g_string_append(out, "DBG_VALUE "));
         g_string_append(out, line->str);
     }
 }

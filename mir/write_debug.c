@@ -44,8 +44,6 @@ bool ff_print_hosted_variable(const ff_mir_writer_t *writer, uint32_t index, GSt
     const char *variable = ff_node_string(entry, "debug-info-variable");
     if (!object->host || !*variable)
         return false;
-    g_string_append(out, "DBG_VALUE ");
-    ff_print_object(writer, object->host - 1, out);
     g_string_append_printf(out, ", 0, %s, ", variable);
     print_expression(ff_span_of(ff_node_string(entry, "debug-info-expression")), object->offset, false, out);
     g_string_append_printf(out, ", debug-location %s", ff_node_string(entry, "debug-info-location"));

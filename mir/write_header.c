@@ -24,9 +24,9 @@ static char *print_register(const ff_mir_writer_t *writer, uint32_t index) {
     ff_entry_add(writer, entry, "id: %u", writer->vregs[index].number);
     ff_entry_add(writer, entry, "class: %s", writer->after->names[vreg->class_name]);
     ff_entry_add(writer, entry, "preferred-register: %s", preferred);
-    uint32_t version = writer->before->properties.llvm_version;
+    const ff_properties_t *properties = &writer->before->properties;
     bool is_whole_wave = vreg->flags & FF_VREG_WHOLE_WAVE;
-    if (version == 22 || (version == 0 && is_whole_wave))
+    if (!ff_has_llvm19_forms(properties) && (properties->llvm_version != 0 || is_whole_wave))
         ff_entry_add(writer, entry, "flags: [ %s ]", is_whole_wave ? "WWM_REG" : "");
     return ff_entry_finish(entry);
 }
@@ -172,7 +172,7 @@ static void write_target_info(ff_mir_writer_t *writer) {
     if ((before->properties.flags ^ after->properties.flags) & FF_FUNCTION_SPILLS_SGPRS)
         ff_set_value(&section, "hasSpilledSGPRs",
                      boolean(after->properties.flags & FF_FUNCTION_SPILLS_SGPRS));
-    if (before->properties.llvm_version != 19)
+    if (!ff_has_llvm19_forms(&before->properties))
         write_physregs(&section, "spillPhysVGPRs", before->spill_vgprs, after->spill_vgprs);
     write_physregs(&section, "wwmReservedRegs", before->wwm_registers, after->wwm_registers);
     write_physreg(&section, "sgprForEXECCopy", before->properties.exec_copy, after->properties.exec_copy);

@@ -56,5 +56,5 @@ bool ff_print_shifted_expression(const ff_mir_writer_t *writer, const ff_instruc
                                  uint32_t position, GString *out);
 
 /* An entry of the frame can describe only one variable. So that of an object in a host becomes a debug value,
- * which this prints. False if the object has no host or no variable. */
+ * whose operands after the host this prints. False if the object has no host or no variable. */
 bool ff_print_hosted_variable(const ff_mir_writer_t *writer, uint32_t index, GString *out);

@@ -32,22 +32,8 @@ static ff_range_t range_after(ff_range_t previous, uint32_t count) {
 }
 
 static void read_properties(const Framefold__Properties *table, ff_properties_t *properties) {
-    *properties = (ff_properties_t){
-        .stage = (ff_stage_t)table->stage,
-        .llvm_version = table->llvm_version,
-        .wave_size = table->wave_size,
-        .convention = (ff_convention_t)table->convention,
-        .flags = table->flags,
-        .max_alignment = table->max_alignment,
-        .scratch_resource = table->scratch_resource,
-        .stack_pointer = table->stack_pointer,
-        .frame_pointer = table->frame_pointer,
-        .exec_copy = table->exec_copy,
-        .long_branch = table->long_branch,
-        .save_block = table->save_block,
-        .restore_block = table->restore_block,
-        .vgpr_limit = table->vgpr_limit,
-    };
+#define DECODE(name) properties->name = table->name;
+    FF_NUMBER_PROPERTIES(DECODE)
     g_strlcpy(properties->gpu, table->gpu, sizeof properties->gpu);
 }
 

@@ -19,21 +19,9 @@
 
 static Framefold__Properties *properties_table(ff_arena_t *arena, const ff_properties_t *properties) {
     NEW_TABLE(Properties, PROPERTIES);
-    table->stage = properties->stage;
-    table->llvm_version = properties->llvm_version;
     table->gpu = (char *)properties->gpu;
-    table->wave_size = properties->wave_size;
-    table->convention = properties->convention;
-    table->flags = properties->flags;
-    table->max_alignment = properties->max_alignment;
-    table->scratch_resource = properties->scratch_resource;
-    table->stack_pointer = properties->stack_pointer;
-    table->frame_pointer = properties->frame_pointer;
-    table->exec_copy = properties->exec_copy;
-    table->long_branch = properties->long_branch;
-    table->save_block = properties->save_block;
-    table->restore_block = properties->restore_block;
-    table->vgpr_limit = properties->vgpr_limit;
+#define ENCODE(name) table->name = properties->name;
+    FF_NUMBER_PROPERTIES(ENCODE)
     return table;
 }
 

@@ -63,6 +63,12 @@ typedef struct {
     uint32_t vgpr_limit; /* that "amdgpu-num-vgpr" and "amdgpu-waves-per-eu" set; 0 if neither is given */
 } ff_properties_t;
 
+/* Hand-written MIR may not show its version. It gets the forms of LLVM 22, which llc 19 refuses aloud,
+ * whereas llc 22 would take those of 19 and may miscompile them. */
+static inline bool ff_has_llvm19_forms(const ff_properties_t *properties) {
+    return properties->llvm_version != 0 && properties->llvm_version <= 19;
+}
+
 typedef enum {
     FF_OPERAND_VREG,        /* value: index into vregs */
     FF_OPERAND_PHYSREG,     /* value: an ff_physreg_t */

@@ -17,6 +17,14 @@ enum {
     FF_FORM_TIED_SHIFT = 16,
 };
 
+/* The properties that are numbers. Each has the same name in the message. */
+// clang-format off
+#define FF_NUMBER_PROPERTIES(DO) \
+    DO(stage) DO(llvm_version) DO(wave_size) DO(convention) DO(flags) DO(max_alignment) DO(scratch_resource) \
+    DO(stack_pointer) DO(frame_pointer) DO(exec_copy) DO(long_branch) DO(save_block) DO(restore_block) \
+    DO(vgpr_limit)
+// clang-format on
+
 /* The message borrows from `function`. */
 Framefold__Function *ff_tables_from_function(ff_arena_t *arena, const ff_function_t *function);
 

@@ -4,6 +4,7 @@
 #include "proto/edits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate_text.h"
+#include "tests/mir/written.h"
 #include "worker/frame/check/check.h"
 #include "worker/frame/pipeline.h"
 
@@ -37,7 +38,7 @@ static void check_text(const ff_mir_file_t *before, const ff_mir_file_t *after, 
 }
 
 static void read_back(const ff_mir_file_t *file, ff_function_t *const *rewritten) {
-    GString *out = ff_mir_write(file, rewritten);
+    GString *out = written_text(file, rewritten);
     g_autoptr(GBytes) text = g_string_free_to_bytes(out);
     g_autoptr(GError) error = NULL;
     g_autoptr(ff_mir_file_t) again = ff_mir_read(PATH, text, &(ff_mir_options_t){.like = file}, &error);

@@ -1,5 +1,6 @@
 /* llc is the reference: we read what it prints, and it verifies what we write. */
 #include "tests/mir/support.h"
+#include "tests/mir/written.h"
 
 static const unsigned versions[] = {19, 22};
 
@@ -92,7 +93,7 @@ static void check_rewrite(unsigned version, const char *text) {
         g_ptr_array_add(rewritten, ff_function_copy(function_of(file, i)));
         rewrite_soundly(rewritten->pdata[i]);
     }
-    g_autoptr(GString) out = ff_mir_write(file, (ff_function_t **)rewritten->pdata);
+    g_autoptr(GString) out = written_text(file, (ff_function_t **)rewritten->pdata);
     g_autofree char *reprinted = run_llc(version, "-x mir -run-pass=none -verify-machineinstrs", out->str);
     cr_assert_eq(!strstr(reprinted, "debug-info-variable: '!"), !strstr(text, "debug-info-variable: '!"));
     g_autoptr(ff_mir_file_t) again = read_text(reprinted);

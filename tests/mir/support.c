@@ -1,6 +1,7 @@
 #include "tests/mir/support.h"
 
 #include "proto/codec.h"
+#include "tests/mir/written.h"
 
 #include <glib/gstdio.h>
 
@@ -47,7 +48,7 @@ char *write_one(const ff_mir_file_t *file, uint32_t index, ff_function_t *rewrit
     cr_assert(!rewritten || ff_function_validate(rewritten, &error), "%s", error ? error->message : "");
     g_autofree ff_function_t **functions = g_new0(ff_function_t *, ff_mir_count(file) + 1);
     functions[index] = rewritten;
-    GString *out = ff_mir_write(file, functions);
+    GString *out = written_text(file, functions);
     return g_string_free(out, false);
 }
 

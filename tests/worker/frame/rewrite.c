@@ -3,6 +3,7 @@
 #include "mir/mir.h"
 #include "proto/codec.h"
 #include "proto/edits.h"
+#include "tests/mir/written.h"
 #include "worker/frame/pipeline.h"
 
 #include <criterion/criterion.h>
@@ -51,7 +52,7 @@ rewrite_t rewrite(source_t source) {
     g_autoptr(ff_function_t) after =
         result->edits ? ff_edits_apply(entry->function, result->edits, &error) : NULL;
     cr_assert_null(error, "%s", error->message);
-    GString *out = ff_mir_write(file, &after);
+    GString *out = written_text(file, &after);
     return (rewrite_t){result, g_string_free(out, FALSE)};
 }
 

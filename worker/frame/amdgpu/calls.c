@@ -19,7 +19,8 @@ bool ff_is_callee_saved(const ff_function_t *function, ff_convention_t conventio
     if (convention == FF_CONVENTION_GFX)
         return (number >= 4 && number < 32) || number >= 64;
     /* LLVM 22 leaves every other eight to the caller. */
-    return number >= 30 && (ff_is_llvm_19(function) || number < 40 || number >= 96 || number / 8 % 2 == 0);
+    return number >= 30 &&
+           (ff_has_llvm19_forms(&function->properties) || number < 40 || number >= 96 || number / 8 % 2 == 0);
 }
 
 bool ff_mask_preserves(const ff_function_t *function, const ff_operand_t *mask, ff_physreg_t reg) {

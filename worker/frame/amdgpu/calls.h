@@ -20,12 +20,6 @@ static inline ff_physreg_t ff_vgpr(uint32_t number) {
     return FF_PHYSREG(FF_FILE_VGPR, 2 * number, 2);
 }
 
-/* Hand-written MIR may not show its version. It gets the forms of LLVM 22, which llc 19 refuses aloud,
- * whereas llc 22 would take those of 19 and may miscompile them. */
-static inline bool ff_is_llvm_19(const ff_function_t *function) {
-    return function->properties.llvm_version == 19;
-}
-
 /* `reg` is one SGPR or VGPR. Only the C and gfx conventions are known to save any. */
 bool ff_is_callee_saved(const ff_function_t *function, ff_convention_t convention, ff_physreg_t reg);
 

@@ -13,6 +13,7 @@ add_library(ff_check STATIC
     equality.c
     equations.c
     exec.c
+    extents.c
     graph.c
     identity.c
     insertion.c
@@ -24,12 +25,12 @@ add_library(ff_check STATIC
     operands.c
     pauses.c
     pointers.c
+    reasons.c
     roles.c
     scratch.c
     sharers.c
     slots.c
     timeline.c
     touches.c
-    values.c
-    verdict.c)
+    values.c)
 target_link_libraries(ff_check PUBLIC ff_proto)

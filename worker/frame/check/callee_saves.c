@@ -15,8 +15,8 @@ bool ff_check_needs_callee_saves(const ff_checker_t *checker) {
 
 /* Frame lowering looks after the stack pointer, and after the frame pointer of a function with calls. */
 static bool must_preserve(const ff_properties_t *properties, uint32_t sgpr) {
-    return ff_check_is_callee_saved(properties->convention, properties->llvm_version, sgpr) &&
-           sgpr != STACK_POINTER && !(sgpr == FRAME_POINTER && (properties->flags & FF_FUNCTION_HAS_CALLS));
+    return ff_check_is_callee_saved(properties, properties->convention, sgpr) && sgpr != STACK_POINTER &&
+           !(sgpr == FRAME_POINTER && (properties->flags & FF_FUNCTION_HAS_CALLS));
 }
 
 /* The write to a physical lane VGPR that reads the register and kills it, or NULL. */

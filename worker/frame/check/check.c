@@ -1,4 +1,6 @@
 /* Runs the stages, and compares what lies outside the instructions. */
+#include "worker/frame/check/check.h"
+
 #include "worker/frame/check/pointers.h"
 
 static bool differs(ff_checker_t *checker, const char *what) {

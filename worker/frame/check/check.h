@@ -41,28 +41,7 @@
  * Any other difference is unsound or cannot be told. docs/checker.md has the reasoning and the limits. */
 #pragma once
 
-#include "proto/function.h"
-
-typedef enum {
-    FF_VERDICT_SOUND,
-    FF_VERDICT_UNSOUND,
-    FF_VERDICT_CANNOT_TELL,
-} ff_verdict_kind_t;
-
-/* An instruction of either function. */
-typedef struct {
-    bool is_after;
-    uint32_t instruction; /* FF_NONE if there is none to name */
-} ff_place_t;
-
-typedef struct {
-    ff_verdict_kind_t kind;
-    char *reason;         /* NULL if sound */
-    ff_place_t places[2]; /* the two that conflict */
-} ff_verdict_t;
+#include "worker/frame/check/verdict.h"
 
 /* Both functions are valid, and give equal names and equal symbols equal numbers. Origins are not read. */
 ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after);
-
-void ff_verdict_clear(ff_verdict_t *verdict);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_verdict_t, ff_verdict_clear)

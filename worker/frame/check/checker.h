@@ -1,11 +1,11 @@
 /* The state of one check, and its stages. A stage returns false once it has given a verdict. */
 #pragma once
 
-#include "worker/frame/check/check.h"
+#include "worker/frame/check/extents.h"
 #include "worker/frame/check/graph.h"
-#include "worker/frame/check/layout.h"
 #include "worker/frame/check/machine.h"
 #include "worker/frame/check/scratch.h"
+#include "worker/frame/check/verdict.h"
 
 enum {
     FF_CHECK_STACK_ALIGNMENT = 16, /* of the stack pointer that a function is given */
@@ -134,11 +134,11 @@ bool ff_check_note_position(ff_checker_t *checker, uint32_t object, int64_t posi
 /* Whether `after` says no more than `before`, pointers aside. */
 bool ff_check_access_is_weaker(const ff_access_t *before, const ff_access_t *after, uint32_t known_alignment);
 
-/* Both give the verdict, add the places to the reason, and return false. */
-bool ff_check_unsound(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-bool ff_check_cannot_tell(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+/* Gives the verdict, adds the places to the reason, and returns false. */
+bool ff_check_refuse(ff_checker_t *checker, ff_verdict_kind_t kind, ff_place_t first, ff_place_t second,
+                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+#define ff_check_unsound(checker, ...) ff_check_refuse(checker, FF_VERDICT_UNSOUND, __VA_ARGS__)
+#define ff_check_cannot_tell(checker, ...) ff_check_refuse(checker, FF_VERDICT_CANNOT_TELL, __VA_ARGS__)
 
 #define FF_BEFORE(instruction) ((ff_place_t){false, (instruction)})
 #define FF_AFTER(instruction) ((ff_place_t){true, (instruction)})

@@ -11,7 +11,7 @@ static bool check_virtual(ff_checker_t *checker, const ff_operand_t *vgpr, uint3
     const ff_vreg_t *vreg = &after->vregs[vgpr->value];
     if (!g_str_equal(after->names[vreg->class_name], "vgpr_32"))
         return ff_check_unsound(checker, FF_AFTER(move), FF_NOWHERE, "a lane VGPR is not of class vgpr_32");
-    if (!ff_check_has_llvm19_forms(old->llvm_version) && !(vreg->flags & FF_VREG_WHOLE_WAVE))
+    if (!ff_has_llvm19_forms(old) && !(vreg->flags & FF_VREG_WHOLE_WAVE))
         return ff_check_unsound(checker, FF_AFTER(move), FF_NOWHERE,
                                 "a lane VGPR lacks WWM_REG, so its inactive lanes may be lost");
     if (old->exec_copy && !after->properties.exec_copy)

@@ -70,14 +70,14 @@ ff_meaning_t ff_check_meaning(const char *opcode) {
     return (ff_meaning_t){0};
 }
 
-bool ff_check_is_callee_saved(ff_convention_t convention, uint32_t llvm_version, uint32_t sgpr) {
+bool ff_check_is_callee_saved(const ff_properties_t *properties, ff_convention_t convention, uint32_t sgpr) {
     if (sgpr > 105)
         return false;
     if (convention == FF_CONVENTION_GFX)
         return (sgpr >= 4 && sgpr <= 31) || sgpr >= 64;
     if (sgpr < 30)
         return false;
-    return ff_check_has_llvm19_forms(llvm_version) || sgpr < 40 || sgpr >= 96 || sgpr % 16 < 8;
+    return ff_has_llvm19_forms(properties) || sgpr < 40 || sgpr >= 96 || sgpr % 16 < 8;
 }
 
 bool ff_check_is_frame_register(const ff_properties_t *properties, ff_physreg_t reg) {
@@ -107,8 +107,8 @@ ff_call_effect_t ff_check_call_effect(const ff_function_t *function, const ff_op
     uint32_t number = ff_physreg_first(reg) / 2;
     bool preserved = false;
     if (ff_physreg_file(reg) == FF_FILE_SGPR)
-        preserved = ff_check_is_callee_saved(is_gfx ? FF_CONVENTION_GFX : FF_CONVENTION_C,
-                                             function->properties.llvm_version, number);
+        preserved = ff_check_is_callee_saved(&function->properties,
+                                             is_gfx ? FF_CONVENTION_GFX : FF_CONVENTION_C, number);
     else if (ff_physreg_file(reg) == FF_FILE_VGPR)
         preserved = number >= 40 && number < 256 && number % 16 >= 8;
     else if (ff_physreg_file(reg) == FF_FILE_AGPR)

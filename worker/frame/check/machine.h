@@ -37,7 +37,7 @@ typedef struct {
 ff_meaning_t ff_check_meaning(const char *opcode);
 
 /* For the C and amdgpu_gfx conventions. The return address counts. */
-bool ff_check_is_callee_saved(ff_convention_t convention, uint32_t llvm_version, uint32_t sgpr);
+bool ff_check_is_callee_saved(const ff_properties_t *properties, ff_convention_t convention, uint32_t sgpr);
 
 /* The stack pointer, the scratch descriptor, and the frame pointer of a function with calls. */
 bool ff_check_is_frame_register(const ff_properties_t *properties, ff_physreg_t reg);
@@ -55,8 +55,3 @@ static inline bool ff_check_is_mask(const ff_operand_t *operand) {
 /* What a call with this mask does to a 32-bit register. */
 ff_call_effect_t ff_check_call_effect(const ff_function_t *function, const ff_operand_t *mask,
                                       ff_physreg_t reg);
-
-/* Version 0 is unknown, and taken for the newest. */
-static inline bool ff_check_has_llvm19_forms(uint32_t llvm_version) {
-    return llvm_version != 0 && llvm_version <= 19;
-}

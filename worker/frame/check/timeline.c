@@ -138,8 +138,7 @@ static void add_instruction(ff_timeline_t *timeline, uint32_t block, uint32_t in
         (properties->flags & FF_FUNCTION_CALLEE_SAVES_DONE)) {
         for (uint32_t sgpr = 0; sgpr < CLOBBERABLE_DWORDS; sgpr++)
             add_event(timeline, ff_term_of_register(FF_PHYSREG(FF_FILE_SGPR, 2 * sgpr, 2)), event,
-                      ff_check_is_callee_saved(properties->convention, properties->llvm_version, sgpr),
-                      false);
+                      ff_check_is_callee_saved(properties, properties->convention, sgpr), false);
     }
 }
 

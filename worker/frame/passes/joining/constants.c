@@ -1,5 +1,5 @@
 /* A move of a constant costs no more than a copy, and keeps no second register alive. */
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 bool ff_is_constant_move(const ff_job_t *job, const ff_instruction_t *instruction) {
     ff_bank_t bank = ff_opcode_of(job, instruction)->moves_within;

@@ -2,7 +2,7 @@
  * value that it needs. A copy that the join makes an identity writes nothing.
  *
  * The lighter group is walked and the heavier one searched, so all joins together take O(n log² n). */
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 /* What a join would do: move every member of `light` by `shift` lanes, into `heavy`. */
 typedef struct {

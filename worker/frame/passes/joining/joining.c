@@ -2,7 +2,7 @@
  *
  * Needs virtual registers and no PHIs. Keeps, lane by lane, every defined value that an instruction reads. A
  * conflict refuses that one join. */
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 #include "worker/frame/analysis/blocks.h"
 #include "worker/frame/analysis/rank.h"

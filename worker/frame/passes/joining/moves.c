@@ -1,6 +1,6 @@
 /* Which registers take part in a round, and the moves among them. */
 #include "worker/frame/analysis/blocks.h"
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 bool ff_is_plain_copy(const ff_job_t *job, const ff_instruction_t *instruction) {
     if (ff_kind_of(job, instruction) != FF_OP_COPY || instruction->operands.count != 2)

@@ -4,7 +4,7 @@
  * them to that write would invent conflicts. The work for a lane is proportional to its mentions and to the
  * blocks in which it is live. */
 #include "worker/frame/analysis/bits.h"
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 typedef enum {
     EVENT_READ,

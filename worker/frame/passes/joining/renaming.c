@@ -1,7 +1,7 @@
 /* llc recomputes liveness from the flags, and wants every read to have a definition on every path to it. So a
  * changed group loses its IMPLICIT_DEFs and kill flags, and gets new flags from what is live. */
 #include "worker/frame/analysis/blocks.h"
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 static uint32_t lane_count(const ff_round_t *round, uint32_t group) {
     return round->groups[group].class.halves / round->lane_halves;

@@ -1,6 +1,6 @@
 /* Follows values from their definitions through copies and meetings of paths. Whatever none reaches is
  * undefined, and so is free to be anything. */
-#include "worker/frame/passes/joining/joining.h"
+#include "worker/frame/passes/joining/round.h"
 
 static ff_groups_t find_flows(ff_round_t *round) {
     ff_keyed_t *flows = NULL;

@@ -1,7 +1,7 @@
 /* Callee-saved SGPRs go to lanes of physical VGPRs, so that unwinding information can say where they are. */
 #include "worker/frame/analysis/bits.h"
 #include "worker/frame/analysis/blocks.h"
-#include "worker/frame/passes/sgpr_spills/lowering.h"
+#include "worker/frame/passes/sgpr_spills/steps.h"
 
 enum {
     /* Any function may use this many, unless its attributes say otherwise. */
@@ -169,7 +169,7 @@ void ff_insert_callee_saves(ff_lowering_t *lowering, const ff_callee_saves_t *sa
     update_live_ins(lowering->job, saves, save_block);
 
     FF_APPEND(function->wwm_registers, saves->vgprs, saves->vgpr_count);
-    if (!ff_is_llvm_19(function))
+    if (!ff_has_llvm19_forms(&function->properties))
         FF_APPEND(function->spill_vgprs, saves->vgprs, saves->vgpr_count);
     function->properties.flags |= FF_FUNCTION_SPILLS_SGPRS;
 }

@@ -1,4 +1,4 @@
-#include "worker/frame/passes/sgpr_spills/lowering.h"
+#include "worker/frame/passes/sgpr_spills/steps.h"
 
 /* Part of a tuple may be undefined, which the verifier allows only if the whole tuple is named too. So the
  * first write defines it, and the last one keeps it alive. */

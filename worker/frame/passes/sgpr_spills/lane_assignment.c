@@ -2,7 +2,7 @@
  * instruction of its own, so those of a slot need not be neighbours: no lane is lost to fragmentation. */
 #include "worker/frame/analysis/lives.h"
 #include "worker/frame/analysis/rank.h"
-#include "worker/frame/passes/sgpr_spills/lowering.h"
+#include "worker/frame/passes/sgpr_spills/steps.h"
 
 enum {
     DWORD_BYTES = 4,

@@ -1,7 +1,7 @@
 /* A lane write keeps the other lanes, so it reads its VGPR, which therefore needs a definition before all of
  * them. That lies outside every loop: one that ran again would discard the lanes of the iteration before. */
 #include "worker/frame/analysis/blocks.h"
-#include "worker/frame/passes/sgpr_spills/lowering.h"
+#include "worker/frame/passes/sgpr_spills/steps.h"
 
 typedef struct {
     uint32_t block;        /* dominates all reachable accesses */
@@ -25,7 +25,9 @@ static site_t *find_sites(const ff_lowering_t *lowering, const ff_spills_t *spil
     site_t *sites = FF_NEW(job->arena, site_t, vgpr_count);
     for (uint32_t vgpr = 0; vgpr < vgpr_count; vgpr++) {
         /* LLVM 19 does not know a whole-wave VGPR from another, and relies on its being live throughout. */
-        uint32_t block = ff_is_llvm_19(job->function) ? 0 : ff_common_dominator(dominators, &blocks, vgpr);
+        uint32_t block = ff_has_llvm19_forms(&job->function->properties)
+                             ? 0
+                             : ff_common_dominator(dominators, &blocks, vgpr);
         sites[vgpr] = (site_t){block == FF_NONE ? 0 : block, FF_NONE};
     }
     for (uint32_t i = 0; i < spills->all.count; i++) {
@@ -52,8 +54,9 @@ static void define(ff_lowering_t *lowering, const uint32_t *dominators, site_t s
     while (site.block != 0 && (job->cfg.loop_depth[site.block] > 0 ||
                                site.first_access < ff_after_exec_restore(job, site.block)))
         site = (site_t){dominators[site.block], FF_NONE};
-    uint32_t otherwise = ff_is_llvm_19(job->function) ? ff_after_exec_restore(job, site.block)
-                                                      : ff_first_terminator(job, site.block);
+    uint32_t otherwise = ff_has_llvm19_forms(&job->function->properties)
+                             ? ff_after_exec_restore(job, site.block)
+                             : ff_first_terminator(job, site.block);
     insert(lowering, site.block, MIN(site.first_access, otherwise), "IMPLICIT_DEF",
            ff_vreg_operand(vgpr, FF_OPERAND_DEF));
 }
@@ -62,7 +65,7 @@ static void finish_block(ff_lowering_t *lowering, uint32_t block, ff_range_t vgp
     const ff_job_t *job = lowering->job;
     /* llc looks for a definition along every path, even from a block that never runs. */
     bool has_no_predecessor = block != 0 && job->cfg.predecessors.of[block].count == 0;
-    bool holds = ff_is_llvm_19(job->function) && ff_block_returns(job, block);
+    bool holds = ff_has_llvm19_forms(&job->function->properties) && ff_block_returns(job, block);
     for (uint32_t vgpr = vgprs.first; vgpr < ff_range_end(vgprs); vgpr++) {
         if (has_no_predecessor)
             insert(lowering, block, job->function->blocks[block].instructions.first, "IMPLICIT_DEF",
@@ -83,7 +86,7 @@ uint32_t ff_create_lane_vgprs(ff_lowering_t *lowering, const ff_spills_t *spills
     for (uint32_t i = 0; i < vgprs.count; i++) {
         ff_vreg_t vgpr = {
             .class_name = ff_function_intern(function, "vgpr_32"),
-            .flags = ff_is_llvm_19(function) ? 0 : FF_VREG_WHOLE_WAVE,
+            .flags = ff_has_llvm19_forms(&function->properties) ? 0 : FF_VREG_WHOLE_WAVE,
         };
         arrput(function->vregs, vgpr);
         define(lowering, dominators.immediate, sites[i], vgprs.first + i);

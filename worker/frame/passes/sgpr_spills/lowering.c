@@ -2,7 +2,7 @@
  *
  * Needs the SGPRs assigned and the VGPRs still virtual. Keeps the value that every restore yields, and gives
  * the caller back its callee-saved SGPRs. It does all of that or, with a remark, nothing. */
-#include "worker/frame/passes/sgpr_spills/lowering.h"
+#include "worker/frame/passes/sgpr_spills/steps.h"
 
 #include "worker/frame/passes/passes.h"
 #include "worker/frame/passes/removal.h"

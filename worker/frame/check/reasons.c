@@ -10,12 +10,14 @@ static void append_place(const ff_checker_t *checker, ff_place_t place, GString 
                            place.instruction - block->instructions.first + 1, block->number);
 }
 
-G_GNUC_PRINTF(5, 0)
-static void give_verdict(ff_checker_t *checker, ff_verdict_kind_t kind, ff_place_t first, ff_place_t second,
-                         const char *format, va_list arguments) {
+bool ff_check_refuse(ff_checker_t *checker, ff_verdict_kind_t kind, ff_place_t first, ff_place_t second,
+                     const char *format, ...) {
     ff_verdict_t verdict = {.kind = kind, .places = {first, second}};
     GString *reason = g_string_new(NULL);
+    va_list arguments;
+    va_start(arguments, format);
     g_string_append_vprintf(reason, format, arguments);
+    va_end(arguments);
     uint32_t named = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(verdict.places); i++) {
         if (verdict.places[i].instruction == FF_NONE)
@@ -27,25 +29,5 @@ static void give_verdict(ff_checker_t *checker, ff_verdict_kind_t kind, ff_place
         g_string_append_c(reason, ')');
     verdict.reason = g_string_free(reason, FALSE);
     checker->verdict = verdict;
-}
-
-bool ff_check_unsound(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    give_verdict(checker, FF_VERDICT_UNSOUND, first, second, format, arguments);
-    va_end(arguments);
     return false;
-}
-
-bool ff_check_cannot_tell(ff_checker_t *checker, ff_place_t first, ff_place_t second, const char *format,
-                          ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    give_verdict(checker, FF_VERDICT_CANNOT_TELL, first, second, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-void ff_verdict_clear(ff_verdict_t *verdict) {
-    g_clear_pointer(&verdict->reason, g_free);
 }
