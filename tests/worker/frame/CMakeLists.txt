@@ -4,4 +4,4 @@ add_suite(passes
     LIBRARIES ff_passes ff_mir)
 add_suite(pipeline
     SOURCES pipeline_test.c rewrite.c
-    LIBRARIES ff_passes ff_mir ff_broker ff_worker_loop test_scratch)
+    LIBRARIES ff_passes ff_mir ff_session ff_worker_loop test_scratch)
