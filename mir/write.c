@@ -1,10 +1,5 @@
 #include "mir/writer.h"
 
-GString *ff_patch(ff_mir_writer_t *writer, const char *begin, const char *end) {
-    arrput(writer->patches, ((ff_patch_t){.replaced = {begin, end}, .text_begin = writer->patch_text->len}));
-    return writer->patch_text;
-}
-
 /* By place, with an insertion before a replacement that starts there. */
 static int compare_patches(const void *a_patch, const void *b_patch, G_GNUC_UNUSED void *context) {
     ff_span_t a = ((const ff_patch_t *)a_patch)->replaced;

@@ -31,7 +31,10 @@ typedef struct {
 
 /* Replaces [begin, end) with all that is appended to the result until the next call. Patches may come in any
  * order, and must not overlap. Insertions at one place keep their order. */
-GString *ff_patch(ff_mir_writer_t *writer, const char *begin, const char *end);
+static inline GString *ff_patch(ff_mir_writer_t *writer, const char *begin, const char *end) {
+    arrput(writer->patches, ((ff_patch_t){.replaced = {begin, end}, .text_begin = writer->patch_text->len}));
+    return writer->patch_text;
+}
 
 static inline void ff_start_line(const ff_mir_writer_t *writer, ff_span_t indentation, GString *out) {
     g_string_append(out, writer->line_end);

@@ -1,8 +1,13 @@
 #!/bin/bash
+# Usage: layers.sh BUILD
 # Every #include is one that the table in docs/architecture.md allows. The linker cannot see to that, since all
-# the libraries are static and share one root for their headers.
+# the libraries are static and share one root for their headers. And no files or folders of the product use each
+# other in a circle, by includes or by the symbols of those objects that BUILD has.
 set -euo pipefail
+build=$(realpath "${1:?}")
 cd "$(dirname "$0")/.."
+export LC_ALL=C
+product=(proto store broker worker client mir compiler report cli)
 
 declare -A allowed
 while IFS='|' read -r _ folders _ includes _; do
@@ -29,7 +34,45 @@ while IFS=':"' read -r file line _ header _; do
         echo "$file:$line: docs/architecture.md does not let it include $header" >&2
         ((++wrong))
     fi
-done < <(grep -rn --include='*.[ch]' --include='*.[ch]pp' '^#include "' proto store broker worker client mir compiler report cli tools tests)
+done < <(grep -rn --include='*.[ch]' --include='*.[ch]pp' '^#include "' "${product[@]}" tools tests)
 
 echo "$checked includes, $wrong wrong"
 ((checked > 0 && wrong == 0))
+
+# Both print pairs: a file, and one that it uses.
+includes() {
+    grep -r --include='*.[ch]' --include='*.[ch]pp' '^#include "' "${product[@]}" | sed -E 's/:#include "([^"]*)".*/ \1/'
+}
+
+calls() {
+    local objects
+    # CMake names the object of FOLDER/NAME.c as FOLDER/CMakeFiles/TARGET.dir/NAME.c.o.
+    objects=$(jq -r '.[].command | capture(" -o (?<object>[^ ]*)").object' "$build/compile_commands.json" |
+        grep -E "^($(tr ' ' '|' <<<"${product[*]}"))/" | grep -v '/__/')
+    (cd "$build" && find . -name '*.o' -printf '%P\n' | grep -Fx "$objects" | xargs nm -g -P -A) |
+        sed -E 's,CMakeFiles/[^/]*/(.*)\.o:,\1,' |
+        awk '$3 == "U" { users[$2] = users[$2] " " $1 } $3 ~ /[BDRT]/ { owner[$2] = $1 } END {
+            for (name in owner) for (n = split(users[name], user); n > 0; n--) print user[n], owner[name] }'
+}
+
+# Each of these uses closes a circle that is still to be broken.
+known_circles() {
+    cat <<END
+broker/dispatcher broker/broker
+broker/schedule broker/scheduler
+client/input/modules client/input/inputs
+client/label_call client/labels
+client/settings client/session
+store/internal store/store
+store/writer store/store
+END
+}
+
+# a.c and a.h count as one. tsort fails on a circle and names its members: files, folders, then top folders.
+called=$(calls)
+[[ $called ]]
+uses=$(cat <(includes) - <<<"$called" | sed -E 's/\.[ch](pp)?( |$)/\2/g' | sort -u | comm -23 - <(known_circles))
+echo "$(wc -l <<<"$uses") uses of one file by another"
+tsort <<<"$uses" >/dev/null
+sed -E 's,/[^/ ]*( |$),\1,g' <<<"$uses" | tsort >/dev/null
+sed -E 's,/[^ ]*,,g' <<<"$uses" | tsort >/dev/null

@@ -30,7 +30,7 @@ static char *real_folder(const char *path) {
     return real ? real : g_canonicalize_filename(path, NULL);
 }
 
-static bool climb(char **folder) {
+static bool go_to_parent(char **folder) {
     if (g_str_equal(*folder, "/"))
         return false;
     g_autofree char *child = *folder;
@@ -42,7 +42,7 @@ static bool climb(char **folder) {
 static char *project_around(const char *file) {
     char *project = NULL;
     g_autofree char *folder = g_strdup(file);
-    for (bool is_repository = false; !is_repository && climb(&folder);) {
+    for (bool is_repository = false; !is_repository && go_to_parent(&folder);) {
         is_repository = holds_any(folder, repository_marks);
         if (is_repository || holds_any(folder, build_files)) {
             g_free(project);
@@ -56,7 +56,7 @@ static char *root_of(const char *file, const char *given) {
     char *root = given ? real_folder(given) : project_around(file);
     if (!root)
         root = real_folder(".");
-    while (!path_below(root, file) && climb(&root)) {
+    while (!path_below(root, file) && go_to_parent(&root)) {
     }
     return root;
 }

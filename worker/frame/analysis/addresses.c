@@ -126,11 +126,6 @@ static void settle(analysis_t *analysis, uint32_t source) {
     }
 }
 
-static bool is_real(const ff_job_t *job, const ff_instruction_t *instruction) {
-    ff_op_kind_t kind = ff_kind_of(job, instruction);
-    return kind != FF_OP_DEBUG && kind != FF_OP_LIFETIME_START && kind != FF_OP_LIFETIME_END;
-}
-
 static void add_uses(analysis_t *analysis, uint32_t index, ff_keyed_t **uses) {
     const ff_function_t *function = analysis->job->function;
     const ff_instruction_t *instruction = &function->instructions[index];
@@ -158,7 +153,7 @@ static void find_users(analysis_t *analysis) {
         ff_range_t range = function->blocks[block].instructions;
         for (uint32_t index = range.first; index < ff_range_end(range); index++) {
             analysis->block_of[index] = block;
-            if (is_real(analysis->job, &function->instructions[index]))
+            if (!ff_is_meta(analysis->job, &function->instructions[index]))
                 add_uses(analysis, index, &uses);
         }
     }
@@ -174,7 +169,7 @@ static uint32_t end_of_arguments(const ff_job_t *job) {
         const ff_instruction_t *instruction = &job->function->instructions[end];
         bool copies_to_vreg = ff_kind_of(job, instruction) == FF_OP_COPY && instruction->operands.count > 0 &&
                               ff_operand_at(job->function, instruction, 0)->kind == FF_OPERAND_VREG;
-        if (!copies_to_vreg && is_real(job, instruction))
+        if (!copies_to_vreg && !ff_is_meta(job, instruction))
             break;
     }
     return end;
@@ -186,7 +181,7 @@ static void follow_escaped_addresses(analysis_t *analysis) {
     for (uint32_t index = end_of_arguments(job); index < FF_COUNT(function->instructions); index++) {
         const ff_instruction_t *instruction = &function->instructions[index];
         ff_op_kind_t kind = ff_kind_of(job, instruction);
-        if (!is_real(job, instruction) || kind == FF_OP_IMPLICIT_DEF)
+        if (ff_is_meta(job, instruction) || kind == FF_OP_IMPLICIT_DEF)
             continue;
         if (kind != FF_OP_ALU && kind != FF_OP_COPY)
             pass_to_definitions(analysis, analysis->escaped, index);

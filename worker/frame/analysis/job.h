@@ -34,6 +34,12 @@ static inline ff_op_kind_t ff_kind_of(const ff_job_t *job, const ff_instruction_
     return job->opcodes[instruction->opcode].kind;
 }
 
+/* A debug instruction or a lifetime marker, which becomes no code. */
+static inline bool ff_is_meta(const ff_job_t *job, const ff_instruction_t *instruction) {
+    ff_op_kind_t kind = ff_kind_of(job, instruction);
+    return kind == FF_OP_DEBUG || kind == FF_OP_LIFETIME_START || kind == FF_OP_LIFETIME_END;
+}
+
 static inline int64_t ff_align_up(int64_t offset, uint32_t alignment) {
     return (offset + alignment - 1) & -(int64_t)alignment;
 }

@@ -1,7 +1,5 @@
 #include "worker/frame/analysis/liveness.h"
 
-#include "worker/frame/analysis/worklist.h"
-
 ff_liveness_t ff_liveness_new(const ff_job_t *job, uint32_t members, ff_event_t *events, bool backward) {
     uint32_t blocks = FF_COUNT(job->function->blocks);
     ff_liveness_t liveness = {
@@ -41,21 +39,31 @@ static bool pass_on(ff_liveness_t *liveness, ff_bits_t live, uint32_t block, ff_
     return ff_bits_unite(ff_row(liveness->entering, block), spare);
 }
 
+/* Blocks are numbered in the direction of the flow and taken in rising sweeps, of which it then needs few. */
+static bool take_turn(ff_bits_t pending, uint32_t *turn) {
+    *turn = ff_bits_next(pending, *turn);
+    if (*turn == FF_NONE)
+        *turn = ff_bits_next(pending, 0);
+    return *turn != FF_NONE;
+}
+
 void ff_liveness_solve(const ff_job_t *job, ff_liveness_t *liveness) {
     const ff_cfg_t *cfg = &job->cfg;
     bool backward = liveness->backward;
     const uint32_t *neighbours = backward ? cfg->predecessors.values : job->function->successors;
     uint32_t last = cfg->reachable_count - 1;
     ff_bits_t spare = ff_bits_new(job->arena, liveness->members);
-    ff_worklist_t turns = ff_worklist_of_all(job->arena, cfg->reachable_count);
-    for (uint32_t turn = 0; ff_worklist_take(&turns, &turn);) {
+    ff_bits_t pending = ff_bits_new(job->arena, cfg->reachable_count);
+    ff_bits_fill(pending, cfg->reachable_count);
+    for (uint32_t turn = 0; take_turn(pending, &turn); turn++) {
+        ff_bits_remove(pending, turn);
         uint32_t block = cfg->order[backward ? last - turn : turn];
         cross_block(liveness, block);
         ff_range_t onward = backward ? cfg->predecessors.of[block] : job->function->blocks[block].successors;
         FF_EACH_IN (next, neighbours, onward)
             if (ff_is_reachable(cfg, *next) &&
                 pass_on(liveness, ff_row(liveness->leaving, block), *next, spare))
-                ff_worklist_add(&turns, backward ? last - cfg->rank[*next] : cfg->rank[*next]);
+                ff_bits_add(pending, backward ? last - cfg->rank[*next] : cfg->rank[*next]);
     }
 }
 

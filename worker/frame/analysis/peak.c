@@ -10,15 +10,15 @@ enum {
 
 typedef struct {
     uint32_t *order;
-    uint32_t *place;   /* of each member in `order` */
-    uint64_t *promise; /* of each member: its bytes, and those of the neighbours visited before it */
+    uint32_t *place;    /* of each member in `order` */
+    uint64_t *estimate; /* of each member: its bytes, and those of the neighbours visited before it */
 } search_t;
 
 static search_t search_by_cardinality(ff_arena_t *arena, const ff_lives_t *lives) {
     search_t search = {
         .order = FF_NEW(arena, uint32_t, lives->count),
         .place = FF_NEW(arena, uint32_t, lives->count),
-        .promise = FF_NEW(arena, uint64_t, lives->count),
+        .estimate = FF_NEW(arena, uint64_t, lives->count),
     };
     uint32_t *visited_neighbours = FF_NEW(arena, uint32_t, lives->count);
     for (uint32_t member = 0; member < lives->count; member++)
@@ -29,14 +29,14 @@ static search_t search_by_cardinality(ff_arena_t *arena, const ff_lives_t *lives
         search.order[next] = search.order[place];
         search.order[place] = member;
         search.place[member] = place;
-        search.promise[member] += size;
+        search.estimate[member] += size;
         ff_bits_t neighbours = ff_row(lives->conflicts, member);
         uint32_t most = 0;
         for (uint32_t later = next = place + 1; later < lives->count; later++) {
             uint32_t other = search.order[later];
             bool conflicts = ff_bits_has(neighbours, other);
             visited_neighbours[other] += conflicts;
-            search.promise[other] += conflicts * size;
+            search.estimate[other] += conflicts * size;
             if (visited_neighbours[other] > most) {
                 most = visited_neighbours[other];
                 next = later;
@@ -68,13 +68,13 @@ static uint32_t grow_clique(const ff_lives_t *lives, const search_t *search, uin
 
 ff_peak_t ff_find_peak(ff_arena_t *arena, const ff_lives_t *lives) {
     search_t search = search_by_cardinality(arena, lives);
-    const uint32_t *seeds = ff_rank(arena, search.promise, lives->count);
+    const uint32_t *seeds = ff_rank(arena, search.estimate, lives->count);
     ff_bits_t compatible = ff_bits_new(arena, lives->count);
     ff_peak_t peak = {.members = ff_bits_new(arena, lives->count)};
     ff_peak_t clique = {.members = ff_bits_new(arena, lives->count)};
     uint64_t steps = 0;
-    for (uint32_t i = 0; i < lives->count && search.promise[seeds[i]] > peak.bytes && steps < MOST_WORD_STEPS;
-         i++) {
+    for (uint32_t i = 0;
+         i < lives->count && search.estimate[seeds[i]] > peak.bytes && steps < MOST_WORD_STEPS; i++) {
         uint64_t count = grow_clique(lives, &search, seeds[i], compatible, &clique);
         steps += lives->count + count * compatible.word_count;
         if (clique.bytes > peak.bytes) {

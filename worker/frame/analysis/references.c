@@ -51,8 +51,7 @@ static void note_reference(ff_markers_t *markers, const ff_reference_t *referenc
 
 /* One sweep, so back edges bring nothing: an address taken before the start of the first iteration is outside
  * the markers, whatever later iterations do. */
-static void survey_markers(const ff_job_t *job, const ff_references_t *found,
-                           const ff_range_t *references_of) {
+static void find_markers(const ff_job_t *job, const ff_references_t *found, const ff_range_t *references_of) {
     const ff_function_t *function = job->function;
     ff_bit_matrix_t on_entry =
         ff_bit_matrix_new(job->arena, FF_COUNT(function->blocks), FF_COUNT(function->objects));
@@ -77,6 +76,6 @@ ff_references_t ff_find_references(const ff_job_t *job) {
             add_references(job, index, &found.references);
         references_of[block] = (ff_range_t){first, FF_COUNT(found.references) - first};
     }
-    survey_markers(job, &found, references_of);
+    find_markers(job, &found, references_of);
     return found;
 }

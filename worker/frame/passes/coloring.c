@@ -10,18 +10,18 @@ ff_coloring_t ff_coloring_new(const ff_job_t *job, const ff_lives_t *lives) {
 
 ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order) {
     ff_coloring_t coloring = ff_coloring_new(job, lives);
-    ff_bit_matrix_t barred = ff_bit_matrix_new(job->arena, lives->count, lives->count);
+    ff_bit_matrix_t forbidden = ff_bit_matrix_new(job->arena, lives->count, lives->count);
     for (uint32_t i = 0; i < lives->count; i++) {
         uint32_t member = order[i];
         uint32_t color = job->options & FF_OPTION_NO_SHARING ? coloring.count : 0;
-        while (color < coloring.count && ff_bits_has(ff_row(barred, color), member))
+        while (color < coloring.count && ff_bits_has(ff_row(forbidden, color), member))
             color++;
         const ff_member_t *object = &lives->members[member];
         coloring.count = MAX(coloring.count, color + 1);
         coloring.color_of[member] = color;
         coloring.size[color] = MAX(coloring.size[color], object->size);
         coloring.alignment[color] = MAX(coloring.alignment[color], object->alignment);
-        ff_bits_unite(ff_row(barred, color), ff_row(lives->conflicts, member));
+        ff_bits_unite(ff_row(forbidden, color), ff_row(lives->conflicts, member));
     }
     for (uint32_t color = 0; color < coloring.count; color++)
         coloring.bytes += (uint64_t)coloring.size[color];

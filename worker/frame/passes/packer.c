@@ -103,7 +103,7 @@ static void propose_order(packer_t *packer, uint32_t *order) {
     packer->steps += count;
 }
 
-/* A layout of the same height is accepted too, since the way down mostly leads across a plain. */
+/* A layout of the same height is accepted too, since a lower one is mostly several such steps away. */
 static void search(const ff_job_t *job, packer_t *packer) {
     uint32_t *order = FF_NEW(job->arena, uint32_t, packer->lives->count);
     uint64_t rounds = (uint64_t)job->effort * ROUNDS_PER_EFFORT_AND_MEMBER * packer->lives->count;

@@ -27,8 +27,7 @@ static const uint64_t *weight_of_members(const ff_job_t *job, const ff_lives_t *
     const ff_function_t *function = job->function;
     uint64_t *weight = FF_NEW(job->arena, uint64_t, lives->count);
     FF_EACH (instruction, function->instructions) {
-        ff_op_kind_t kind = ff_kind_of(job, instruction);
-        if (kind == FF_OP_DEBUG || kind == FF_OP_LIFETIME_START || kind == FF_OP_LIFETIME_END)
+        if (ff_is_meta(job, instruction))
             continue;
         FF_EACH_IN (operand, function->operands, instruction->operands)
             if (operand->kind == FF_OPERAND_OBJECT && lives->member_of[operand->value] != FF_NONE)

@@ -103,10 +103,6 @@ static bool is_scc_live_before(const ff_function_t *function, const ff_instructi
     return reads || after;
 }
 
-static bool is_bookkeeping(ff_op_kind_t kind) {
-    return kind == FF_OP_DEBUG || kind == FF_OP_LIFETIME_START || kind == FF_OP_LIFETIME_END;
-}
-
 static void add_operands(const ff_job_t *job, const ff_hosts_t *hosts, reference_t reference, bool may_insert,
                          reference_t **found) {
     uint32_t index = reference.instruction;
@@ -135,7 +131,7 @@ static void add_references(const ff_job_t *job, const ff_hosts_t *hosts, uint32_
         const ff_instruction_t *instruction = &function->instructions[index];
         const ff_opcode_t *opcode = ff_opcode_of(job, instruction);
         /* Markers are gone by the time that the registers are set, so they offer no place. */
-        if (is_bookkeeping(opcode->kind))
+        if (ff_is_meta(job, instruction))
             continue;
         bool may_insert = index >= top && opcode->flow == FF_FLOW_ON && !opcode->is_phi &&
                           !(instruction->flags & FF_INSTRUCTION_BUNDLED);

@@ -16,22 +16,22 @@ typedef struct {
 /* Gives each dword the lowest lane that no conflicting member has. */
 static assignment_t assign_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order) {
     assignment_t assignment = {.of_member = FF_NEW(job->arena, uint32_t *, lives->count)};
-    ff_bits_t *barred = NULL;
+    ff_bits_t *forbidden = NULL;
     for (uint32_t i = 0; i < lives->count; i++) {
         uint32_t member = order[i];
         uint32_t dwords = (uint32_t)((lives->members[member].size + DWORD_BYTES - 1) / DWORD_BYTES);
         assignment.of_member[member] = FF_NEW(job->arena, uint32_t, dwords);
         for (uint32_t lane = 0, dword = 0; dword < dwords; lane++) {
-            if (lane == FF_COUNT(barred))
-                arrput(barred, ff_bits_new(job->arena, lives->count));
-            if (!ff_bits_has(barred[lane], member)) {
+            if (lane == FF_COUNT(forbidden))
+                arrput(forbidden, ff_bits_new(job->arena, lives->count));
+            if (!ff_bits_has(forbidden[lane], member)) {
                 assignment.of_member[member][dword++] = lane;
-                ff_bits_unite(barred[lane], ff_row(lives->conflicts, member));
+                ff_bits_unite(forbidden[lane], ff_row(lives->conflicts, member));
             }
         }
     }
-    assignment.count = FF_COUNT(barred);
-    arrfree(barred);
+    assignment.count = FF_COUNT(forbidden);
+    arrfree(forbidden);
     return assignment;
 }
 
