@@ -15,8 +15,8 @@ static void say(const char *text) {
 
 static void handle(int number, siginfo_t *origin, G_GNUC_UNUSED void *context) {
     bool is_fault = origin->si_code > 0;
-    const char *directory = ff_store_at_work();
-    if (directory && (is_fault || origin->si_pid == getpid())) {
+    const char *directory = is_fault || origin->si_pid == getpid() ? ff_store_blame_crash() : NULL;
+    if (directory) {
         say("framefold: cannot use the store in ");
         say(directory);
         say(": data.mdb is damaged or truncated; remove it to start afresh\n");
@@ -29,8 +29,6 @@ static void handle(int number, siginfo_t *origin, G_GNUC_UNUSED void *context) {
 
 void ff_guard_stores(void) {
     static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGSEGV};
-    static char stack[FF_SIGNAL_STACK_BYTES]; /* the crash may be a stack overflow */
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++)
         sigaction(crashes[i], &action, &earlier_actions[crashes[i]]);

@@ -1,5 +1,7 @@
 #include "client/session.h"
 
+#include "store/store.h"
+
 static void fill_in(const char **field, const char *variable) {
     const char *value = g_getenv(variable);
     if (!*field && value && *value)
@@ -15,6 +17,5 @@ void ff_session_options_add_environment(ff_session_options_t *options) {
 }
 
 char *ff_session_options_store(const ff_session_options_t *options) {
-    return options->store ? g_strdup(options->store)
-                          : g_build_filename(g_get_user_cache_dir(), "framefold", NULL);
+    return ff_store_directory(options->store);
 }

@@ -10,8 +10,8 @@ add_library(ff_store STATIC
     label_read.c
     label_tables.c
     label_write.c
-    ledger.c
-    mapping.c
+    pages.c
+    quota.c
     record.c
     size.c
     store.c

@@ -1,23 +1,25 @@
 #include "store/database.h"
 
-#include "store/mapping.h"
+#include "store/pages.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define FORMAT "1"
 #define FORMAT_KEY "format"
 
 enum {
-    READS_PER_LETTING_GO = 128,
+    LOCK_MICROSECONDS = 5 * G_USEC_PER_SEC,
+    MAX_LOCK_WAITS = 6, /* while others commit, so that the lock is busy and not stuck */
 };
 
 static const char *const table_names[FF_TABLE_COUNT] = {
     [FF_TABLE_META] = "meta",
     [FF_TABLE_RESULTS] = "results",
+    [FF_TABLE_MEMOS] = "memos",
     [FF_TABLE_USES] = "uses",
     [FF_TABLE_HISTORY] = "history",
     [FF_TABLE_LABELS] = "labels",
@@ -25,59 +27,139 @@ static const char *const table_names[FF_TABLE_COUNT] = {
     [FF_TABLE_LABEL_BODIES] = "label-bodies",
 };
 
-G_LOCK_DEFINE_STATIC(open_databases);
-static GSList *open_databases;
-
 static _Thread_local const char *volatile at_work;
+static const char *_Atomic last_written; /* interned, so that it outlasts its store */
 
-const char *ff_database_at_work(void) {
-    return at_work;
+const char *ff_database_blame_crash(void) {
+    if (at_work || !last_written)
+        return at_work;
+    /* To write on a damaged page can damage the heap, and then any thread may crash at any later time. */
+    int fd = openat(open(last_written, O_PATH | O_CLOEXEC), "data.mdb", O_RDONLY | O_CLOEXEC);
+    return fd < 0 || ff_pages_are_sound(fd) ? NULL : last_written;
 }
 
-static int begin(ff_txn_t *txn, ff_database_t *database, unsigned flags) {
-    *txn = (ff_txn_t){.tables = database->tables, .database = database, .writes = flags != MDB_RDONLY};
+void ff_txn_note_read(const ff_txn_t *txn, const void *address, bool release) {
+    ff_database_t *database = txn->database;
+    const char *page = (const char *)address - (uintptr_t)address % (uintptr_t)getpagesize();
+    const char *lowest = database->lowest_read;
+    const char *highest = database->highest_read;
+    /* Whichever thread wins, both lie in LMDB's one mapping, and so does all between them. */
+    database->lowest_read = lowest = lowest ? MIN(lowest, page) : page;
+    database->highest_read = highest = highest ? MAX(highest, page) : page;
+    if (release)
+        madvise((void *)lowest, (size_t)(highest - lowest), MADV_DONTNEED);
+}
+
+static int begin_reading(ff_txn_t *txn, ff_database_t *database) {
+    *txn = (ff_txn_t){.tables = database->tables, .database = database};
     at_work = database->directory;
-    return mdb_txn_begin(database->files.env, NULL, flags, &txn->mdb);
-}
-
-void ff_txn_let_go(const ff_txn_t *txn) {
-    MDB_val mapped;
-    if (mdb_get(txn->mdb, txn->tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &mapped) == 0)
-        ff_mapping_let_go(mapped.mv_data);
-}
-
-int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
-    int status = begin(txn, database, MDB_RDONLY);
+    int status = mdb_txn_begin(database->files.env, NULL, MDB_RDONLY, &txn->mdb);
     if (status == MDB_READERS_FULL && mdb_reader_check(database->files.env, NULL) == 0)
-        status = begin(txn, database, MDB_RDONLY);
-    if (status == 0 && ++database->reads % READS_PER_LETTING_GO == 0)
-        ff_txn_let_go(txn);
+        status = mdb_txn_begin(database->files.env, NULL, MDB_RDONLY, &txn->mdb);
     return status;
 }
 
-int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
+int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
+    return database->is_open ? begin_reading(txn, database) : FF_STATUS_LOCKED;
+}
+
+/* A damaged page can make a write overflow the stack, and a program's signal handler then needs another. */
+static void use_signal_stack(ff_database_t *database, stack_t *earlier) {
+    sigaltstack(&(stack_t){.ss_sp = database->signal_stack, .ss_size = sizeof database->signal_stack},
+                earlier);
+}
+
+/* LMDB waits for its write lock without limit, and only the thread that took it can release it. So this
+ * thread begins and ends each write transaction, and the caller, who fills it, can stop waiting. */
+static void *run_locker(void *data) {
+    ff_database_t *database = data;
+    at_work = database->directory;
     /* A process that was killed while reading would keep every freed page from being used again. */
     mdb_reader_check(database->files.env, NULL);
-    return begin(txn, database, 0);
+    int status = database->begin_status = mdb_txn_begin(database->files.env, NULL, 0, &database->locked);
+    database->waiting_since = 0;
+    g_async_queue_push(database->begun, database);
+    bool commits = g_str_equal(g_async_queue_pop(database->endings), "commit");
+    stack_t earlier;
+    use_signal_stack(database, &earlier);
+    if (status == 0 && commits)
+        status = ff_files_commit(&database->files, database->locked);
+    else if (status == 0)
+        mdb_txn_abort(database->locked);
+    sigaltstack(&earlier, NULL);
+    return GINT_TO_POINTER(status);
+}
+
+static int end_locker(ff_database_t *database, char *ending) {
+    g_async_queue_push(database->endings, ending);
+    return GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&database->locker)));
+}
+
+/* Whether a locker that was abandoned still waits. */
+static bool is_stuck(ff_database_t *database) {
+    if (database->locker && g_async_queue_try_pop(database->begun))
+        g_thread_join(g_steal_pointer(&database->locker));
+    return database->locker != NULL;
+}
+
+static int take_write_lock(ff_database_t *database, MDB_txn **mdb) {
+    if (is_stuck(database))
+        return FF_STATUS_LOCKED;
+    database->waiting_since = g_get_monotonic_time();
+    database->locker = g_thread_new("ff-store-lock", run_locker, database);
+    MDB_envinfo before;
+    MDB_envinfo now;
+    mdb_env_info(database->files.env, &now);
+    for (int waits = 1; !g_async_queue_timeout_pop(database->begun, LOCK_MICROSECONDS); waits++) {
+        before = now;
+        mdb_env_info(database->files.env, &now);
+        if (now.me_last_txnid == before.me_last_txnid || waits == MAX_LOCK_WAITS) {
+            g_async_queue_push(database->endings, "abort");
+            return FF_STATUS_LOCKED;
+        }
+    }
+    if (database->begin_status != 0)
+        return end_locker(database, "abort");
+    *mdb = database->locked;
+    return 0;
+}
+
+static int open_database(ff_database_t *database, int64_t deadline);
+
+int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
+    g_mutex_lock(&database->writing);
+    *txn = (ff_txn_t){.tables = database->tables, .database = database, .writes = true};
+    use_signal_stack(database, &txn->earlier_stack);
+    int status = database->is_open ? ff_files_check_present(&database->files) : open_database(database, 0);
+    last_written = at_work = database->directory;
+    return status == 0 ? take_write_lock(database, &txn->mdb) : status;
 }
 
 int ff_txn_commit(ff_txn_t *txn) {
-    MDB_txn *mdb = g_steal_pointer(&txn->mdb);
-    return txn->writes ? ff_files_commit(&txn->database->files, mdb) : mdb_txn_commit(mdb);
+    txn->mdb = NULL;
+    return end_locker(txn->database, "commit");
 }
 
 void ff_txn_end(ff_txn_t *txn) {
-    g_clear_pointer(&txn->mdb, mdb_txn_abort);
+    if (txn->writes) {
+        if (txn->mdb)
+            end_locker(txn->database, "abort");
+        sigaltstack(&txn->earlier_stack, NULL);
+        g_mutex_unlock(&txn->database->writing);
+    } else if (txn->mdb) {
+        mdb_txn_abort(txn->mdb);
+    }
+    *txn = (ff_txn_t){0};
     at_work = NULL;
 }
 
-uint64_t ff_txn_count(const ff_txn_t *txn, ff_table_t table) {
+uint64_t ff_txn_count(const ff_txn_t *txn, ff_store_table_t table) {
     MDB_stat figures = {0};
     mdb_stat(txn->mdb, txn->tables[table], &figures);
     return figures.ms_entries;
 }
 
-int ff_txn_each(const ff_txn_t *txn, ff_table_t table,
+int ff_txn_each(const ff_txn_t *txn, ff_store_table_t table,
                 void (*visit)(MDB_val key, MDB_val value, void *context), void *context) {
     g_autoptr(MDB_cursor) cursor = NULL;
     int status = mdb_cursor_open(txn->mdb, txn->tables[table], &cursor);
@@ -94,7 +176,7 @@ int ff_txn_each(const ff_txn_t *txn, ff_table_t table,
     return left == 0 ? 0 : MDB_CORRUPTED;
 }
 
-uint64_t ff_txn_get_number(const ff_txn_t *txn, ff_table_t table, MDB_val key) {
+uint64_t ff_txn_get_number(const ff_txn_t *txn, ff_store_table_t table, MDB_val key) {
     uint64_t number = 0;
     MDB_val value;
     if (mdb_get(txn->mdb, txn->tables[table], &key, &value) == 0 && value.mv_size == sizeof number)
@@ -102,7 +184,7 @@ uint64_t ff_txn_get_number(const ff_txn_t *txn, ff_table_t table, MDB_val key) {
     return GUINT64_FROM_BE(number);
 }
 
-int ff_txn_put_number(const ff_txn_t *txn, ff_table_t table, MDB_val key, uint64_t number) {
+int ff_txn_put_number(const ff_txn_t *txn, ff_store_table_t table, MDB_val key, uint64_t number) {
     number = GUINT64_TO_BE(number);
     return mdb_put(txn->mdb, txn->tables[table], &key, &(MDB_val){sizeof number, &number}, 0);
 }
@@ -120,19 +202,36 @@ static int check_format(MDB_txn *txn) {
     return is_ours ? 0 : FF_STATUS_OTHER_FORMAT;
 }
 
-static int open_tables(ff_database_t *database, bool create) {
+static int open_tables(ff_database_t *database, MDB_txn *txn, unsigned flags) {
+    int status = check_format(txn);
+    for (ff_store_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
+        status = mdb_dbi_open(txn, table_names[table], flags, &database->tables[table]);
+    if (status == 0 && flags == MDB_CREATE)
+        status = mdb_put(txn, database->tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &FF_NAME(FORMAT), 0);
+    return status;
+}
+
+/* Only a commit keeps the handles of tables open, and only a store that lacks one needs the write lock. */
+static int open_database(ff_database_t *database, int64_t deadline) {
     g_auto(ff_txn_t) txn = {0};
-    int status = create ? ff_txn_write(&txn, database) : ff_txn_read(&txn, database);
+    at_work = database->directory;
+    int status =
+        database->files.env ? 0 : ff_files_open(&database->files, database->directory, false, deadline);
     if (status == 0)
-        status = check_format(txn.mdb);
-    for (ff_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
-        status = mdb_dbi_open(txn.mdb, table_names[table], create ? MDB_CREATE : 0, &database->tables[table]);
-    if (status == 0 && create)
-        status = mdb_put(txn.mdb, txn.tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &FF_NAME(FORMAT), 0);
-    if (status != 0)
-        return status;
-    /* Only a commit keeps the handles open. */
-    return create ? ff_txn_commit(&txn) : mdb_txn_commit(g_steal_pointer(&txn.mdb));
+        status = begin_reading(&txn, database);
+    if (status == 0)
+        status = open_tables(database, txn.mdb, 0);
+    if (status == 0)
+        status = mdb_txn_commit(g_steal_pointer(&txn.mdb));
+    g_clear_pointer(&txn.mdb, mdb_txn_abort);
+    MDB_txn *creation = NULL;
+    if (status == MDB_NOTFOUND && (status = take_write_lock(database, &creation)) == 0) {
+        status = open_tables(database, creation, MDB_CREATE);
+        int ending = end_locker(database, status == 0 ? "commit" : "abort");
+        status = status == 0 ? ending : status;
+    }
+    database->is_open = status == 0;
+    return status;
 }
 
 static const char *describe(int status) {
@@ -143,6 +242,13 @@ static const char *describe(int status) {
         return "its format is not version " FORMAT ", which this framefold reads; use another directory";
     case FF_STATUS_IN_USE:
         return "it is in use";
+    case FF_STATUS_LOCKED:
+        return "another process keeps it locked; resume or end that process if it is stopped";
+    case FF_STATUS_REMOVED:
+        return "data.mdb was removed or replaced while in use; restart this process";
+    case FF_STATUS_NETWORK:
+        return "it is on a network file system, where LMDB is not safe; set FRAMEFOLD_STORE to a folder on a "
+               "local disk, or use a broker";
     case FF_STATUS_PID_TAKEN:
         return "it is open under our process id, as in another container; share the process ids, or use a "
                "broker";
@@ -170,93 +276,43 @@ static const char *describe(int status) {
     }
 }
 
-static bool check(const char *directory, const char *action, int status, GError **error) {
+bool ff_database_check(const char *directory, const char *action, int status, GError **error) {
     return status == 0 || FF_FAIL(error, FF_ERROR_STORE, "cannot %s the store in %s: %s", action, directory,
                                   describe(status));
 }
 
-bool ff_database_check(const ff_database_t *database, const char *action, int status, GError **error) {
-    return check(database->directory, action, status, error);
+int ff_database_open(const char *directory, ff_database_t **opened) {
+    ff_database_t *database = *opened = g_new0(ff_database_t, 1);
+    database->directory = g_intern_string(directory);
+    database->begun = g_async_queue_new();
+    database->endings = g_async_queue_new();
+    g_mutex_init(&database->writing);
+    database->files.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return database->files.directory < 0
+               ? errno
+               : open_database(database, g_get_monotonic_time() + LOCK_MICROSECONDS);
 }
 
-static void close_database(ff_database_t *database) {
+bool ff_database_close(ff_database_t *database) {
+    if (is_stuck(database))
+        return false;
+    at_work = database->directory;
     ff_files_close(&database->files);
-    g_free(database->directory);
-    g_free(database);
-}
-
-/* A directory may have two names, and a name may come to mean another directory. */
-static bool is_in(const ff_database_t *database, const char *directory) {
-    struct stat held;
-    struct stat named;
-    return fstat(database->files.directory, &held) == 0 && stat(directory, &named) == 0 &&
-           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
-}
-
-static ff_database_t *find_open(const char *directory) {
-    for (GSList *node = open_databases; node; node = node->next) {
-        ff_database_t *database = node->data;
-        if (database->opener == getpid() && is_in(database, directory))
-            return database;
-    }
-    return NULL;
-}
-
-static int find_or_open(const char *directory, ff_database_t **found) {
-    *found = find_open(directory);
-    if (*found) {
-        (*found)->users++;
-        return 0;
-    }
-    ff_database_t *database = g_new(ff_database_t, 1);
-    *database = (ff_database_t){.directory = g_strdup(directory), .opener = getpid(), .users = 1};
-    at_work = directory;
-    int status = ff_files_open(&database->files, directory, false);
     at_work = NULL;
-    if (status == 0)
-        status = open_tables(database, false);
-    if (status == MDB_NOTFOUND) /* only a store that lacks a table waits for the write lock */
-        status = open_tables(database, true);
-    if (status != 0) {
-        close_database(database);
-        return status;
-    }
-    open_databases = g_slist_prepend(open_databases, database);
-    *found = database;
-    return 0;
+    g_async_queue_unref(database->begun);
+    g_async_queue_unref(database->endings);
+    g_mutex_clear(&database->writing);
+    g_free(database);
+    return true;
 }
 
-ff_database_t *ff_database_acquire(const char *directory, GError **error) {
-    ff_database_t *database = NULL;
-    char resolved[PATH_MAX];
-    int status = 0;
-    if (g_mkdir_with_parents(directory, 0777) != 0 || !realpath(directory, resolved)) {
-        status = errno;
-    } else {
-        G_LOCK(open_databases);
-        status = find_or_open(resolved, &database);
-        G_UNLOCK(open_databases);
-    }
-    check(directory, "open", status, error);
-    return database;
-}
-
-void ff_database_release(ff_database_t *database) {
-    G_LOCK(open_databases);
-    if (--database->users == 0) {
-        open_databases = g_slist_remove(open_databases, database);
-        close_database(database);
-    }
-    G_UNLOCK(open_databases);
-}
-
-bool ff_database_compact(const char *directory, GError **error) {
-    ff_files_t files;
+int ff_database_compact(const char *directory) {
+    ff_files_t files = {.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     at_work = directory;
-    int status = ff_files_open(&files, directory, true);
+    int status = files.directory < 0 ? errno : ff_files_open(&files, directory, true, 0);
     if (status == 0)
         status = ff_files_compact(&files);
     ff_files_close(&files);
     at_work = NULL;
-    return check(directory, "compact", status, error);
+    return status;
 }

@@ -6,13 +6,13 @@
 
 #include "proto/array.h"
 #include "store/fact.h"
-#include "store/ledger.h"
+#include "store/quota.h"
 #include "store/uses.h"
 
 enum {
     MAX_SAMPLES = 1 << 16, /* the order is exact up to so many entries */
     VISITS_PER_STEP = 1 << 14,
-    REMOVALS_PER_STEP = 1 << 10,
+    MAX_REMOVALS_PER_STEP = 1 << 10,
 };
 
 typedef struct {
@@ -22,43 +22,43 @@ typedef struct {
 
 typedef struct {
     const ff_txn_t *txn;
-    ff_table_t table;
+    ff_store_table_t table;
     uint64_t stride;
     uint64_t seen;
     sample_t *samples; /* stb_ds array */
 } survey_t;
 
 typedef struct {
-    ff_table_t table;
+    ff_store_table_t table;
     ff_time_t cutoff;
     GBytes *next; /* the key at which the next step begins; NULL before the first */
     bool finished;
     uint64_t removed;
 } sweep_t;
 
-static uint64_t size_of(const ff_ledger_t *ledger, ff_table_t table) {
-    return table == FF_TABLE_HISTORY ? ff_ledger_history_bytes(ledger) : ff_ledger_size(ledger);
+static uint64_t size_of(const ff_quota_t *quota, ff_store_table_t table) {
+    return table == FF_TABLE_HISTORY ? ff_quota_history_bytes(quota) : ff_quota_size(quota);
 }
 
-static uint64_t limit_of(const ff_ledger_t *ledger, ff_table_t table) {
-    return table == FF_TABLE_HISTORY ? ff_ledger_history_limit(ledger) : ledger->max_size;
+static uint64_t limit_of(const ff_quota_t *quota, ff_store_table_t table) {
+    return table == FF_TABLE_HISTORY ? ff_quota_history_limit(quota) : quota->max_size;
 }
 
 /* How much must still go. */
-static uint64_t excess_of(const ff_ledger_t *ledger, ff_table_t table) {
-    uint64_t size = size_of(ledger, table);
-    return size - MIN(size, ff_low_water(limit_of(ledger, table)));
+static uint64_t excess_of(const ff_quota_t *quota, ff_store_table_t table) {
+    uint64_t size = size_of(quota, table);
+    return size - MIN(size, ff_low_water(limit_of(quota, table)));
 }
 
-static ff_time_t time_of(const ff_txn_t *txn, ff_table_t table, MDB_val key) {
+static ff_time_t time_of(const ff_txn_t *txn, ff_store_table_t table, MDB_val key) {
     return ff_txn_get_number(txn, table == FF_TABLE_HISTORY ? FF_TABLE_HISTORY : FF_TABLE_USES, key);
 }
 
-static int is_over_limit(ff_database_t *database, ff_table_t table, bool *over) {
+static int is_over_limit(ff_database_t *database, ff_store_table_t table, bool *over) {
     g_auto(ff_txn_t) txn = {0};
-    ff_ledger_t ledger;
-    int status = ff_ledger_read(&ledger, &txn, database);
-    *over = status == 0 && size_of(&ledger, table) > limit_of(&ledger, table);
+    ff_quota_t quota;
+    int status = ff_quota_read(&quota, &txn, database);
+    *over = status == 0 && size_of(&quota, table) > limit_of(&quota, table);
     return status;
 }
 
@@ -67,7 +67,7 @@ static void take_sample(MDB_val key, MDB_val value, void *context) {
     if (survey->seen++ % survey->stride != 0)
         return;
     sample_t sample = {time_of(survey->txn, survey->table, key),
-                       ff_ledger_cost(survey->table, value.mv_size) * survey->stride};
+                       ff_quota_cost(survey->table, value.mv_size) * survey->stride};
     arrput(survey->samples, sample);
 }
 
@@ -78,14 +78,18 @@ static int compare_times(const void *a, const void *b) {
 /* Finishes the sweep if nothing must go. */
 static int find_cutoff(ff_database_t *database, sweep_t *sweep) {
     g_auto(ff_txn_t) txn = {0};
-    ff_ledger_t ledger;
-    int status = ff_ledger_read(&ledger, &txn, database);
+    ff_quota_t quota;
+    int status = ff_quota_read(&quota, &txn, database);
     if (status != 0)
         return status;
-    uint64_t excess = excess_of(&ledger, sweep->table);
+    uint64_t excess = excess_of(&quota, sweep->table);
     survey_t survey = {&txn, sweep->table, .stride = ff_txn_count(&txn, sweep->table) / MAX_SAMPLES + 1};
     if (excess > 0)
         status = ff_txn_each(&txn, sweep->table, take_sample, &survey);
+    if (excess > 0 && status == 0 && sweep->table == FF_TABLE_RESULTS) {
+        survey.stride = ff_txn_count(&txn, FF_TABLE_MEMOS) / MAX_SAMPLES + 1;
+        status = ff_txn_each(&txn, FF_TABLE_MEMOS, take_sample, &survey);
+    }
     sweep->finished = !survey.samples;
     FF_SORT(survey.samples, compare_times);
     for (size_t i = 0; i < arrlenu(survey.samples) && excess > 0; i++) {
@@ -96,18 +100,20 @@ static int find_cutoff(ff_database_t *database, sweep_t *sweep) {
     return status;
 }
 
-/* Settles all about a record but its entry in `results`, and notes in history that it was there. */
-static int retire_record(ff_ledger_t *ledger, MDB_val key, MDB_val record) {
-    const ff_txn_t *txn = ledger->txn;
-    if (key.mv_size != FF_DIGEST_SIZE || !ff_ledger_release(ledger, record))
+/* Does all but delete the record itself. History notes a result, to explain its next miss. */
+static int prepare_removal(ff_quota_t *quota, ff_store_table_t table, MDB_val key, MDB_val record) {
+    const ff_txn_t *txn = quota->txn;
+    if (key.mv_size != FF_DIGEST_SIZE || !ff_quota_release(quota, table, record))
         return MDB_CORRUPTED;
     ff_fact_t fact = ff_fact_of_key(key.mv_data);
     int status = mdb_del(txn->mdb, txn->tables[FF_TABLE_USES], &key, NULL);
-    return status == 0 || status == MDB_NOTFOUND ? ff_fact_write(txn, &fact, g_get_real_time()) : status;
+    if (status != 0 && status != MDB_NOTFOUND)
+        return status;
+    return table == FF_TABLE_RESULTS ? ff_fact_write(txn, &fact, g_get_real_time()) : 0;
 }
 
-static int remove_some(ff_ledger_t *ledger, sweep_t *sweep) {
-    const ff_txn_t *txn = ledger->txn;
+static int remove_some(ff_quota_t *quota, sweep_t *sweep) {
+    const ff_txn_t *txn = quota->txn;
     g_autoptr(GBytes) first = g_steal_pointer(&sweep->next);
     g_autoptr(MDB_cursor) cursor = NULL;
     MDB_val key = {0};
@@ -118,14 +124,15 @@ static int remove_some(ff_ledger_t *ledger, sweep_t *sweep) {
     if (status == 0)
         status = mdb_cursor_get(cursor, &key, &value, first ? MDB_SET_RANGE : MDB_FIRST);
 
-    uint64_t last_removal = sweep->removed + REMOVALS_PER_STEP;
-    for (int visits = 0; status == 0 && excess_of(ledger, sweep->table) > 0; visits++) {
+    uint64_t most = sweep->table == FF_TABLE_HISTORY ? UINT64_MAX : ff_quota_records_per_commit(quota);
+    uint64_t last_removal = sweep->removed + MIN(most, MAX_REMOVALS_PER_STEP);
+    for (int visits = 0; status == 0 && excess_of(quota, sweep->table) > 0; visits++) {
         if (visits == VISITS_PER_STEP || sweep->removed == last_removal) {
             sweep->next = g_bytes_new(key.mv_data, key.mv_size);
             return first && g_bytes_compare(sweep->next, first) <= 0 ? MDB_CORRUPTED : 0;
         }
         if (time_of(txn, sweep->table, key) <= sweep->cutoff) {
-            status = sweep->table == FF_TABLE_RESULTS ? retire_record(ledger, key, value) : 0;
+            status = sweep->table == FF_TABLE_HISTORY ? 0 : prepare_removal(quota, sweep->table, key, value);
             if (status == 0)
                 status = mdb_cursor_del(cursor, 0);
             sweep->removed++;
@@ -133,21 +140,23 @@ static int remove_some(ff_ledger_t *ledger, sweep_t *sweep) {
         if (status == 0)
             status = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
     }
-    sweep->finished = true;
+    sweep->finished = sweep->table != FF_TABLE_RESULTS || excess_of(quota, sweep->table) == 0;
+    if (!sweep->finished)
+        sweep->table = FF_TABLE_MEMOS;
     return status == MDB_NOTFOUND ? 0 : status;
 }
 
-/* The ledger is read anew, so processes that evict at the same time do not remove twice as much. */
+/* The quota is read anew, so processes that evict at the same time do not remove twice as much. */
 static int take_step(ff_database_t *database, sweep_t *sweep) {
     g_auto(ff_txn_t) txn = {0};
-    ff_ledger_t ledger;
-    int status = ff_ledger_edit(&ledger, &txn, database);
+    ff_quota_t quota;
+    int status = ff_quota_edit(&quota, &txn, database);
     if (status == 0)
-        status = remove_some(&ledger, sweep);
-    return status == 0 ? ff_ledger_commit(&ledger) : status;
+        status = remove_some(&quota, sweep);
+    return status == 0 ? ff_quota_commit(&quota) : status;
 }
 
-static int evict_from(ff_database_t *database, ff_table_t table) {
+static int evict_from(ff_database_t *database, ff_store_table_t table) {
     bool more = false;
     int status = is_over_limit(database, table, &more);
     if (more && table == FF_TABLE_RESULTS)

@@ -37,13 +37,5 @@ bool ff_fact_is_stored_for_any_version(const ff_txn_t *txn, const ff_fact_t *fac
 }
 
 int ff_fact_write(const ff_txn_t *txn, const ff_fact_t *fact, ff_time_t time) {
-    return ff_txn_put_number(txn, FF_TABLE_HISTORY, (MDB_val){sizeof *fact, (void *)fact}, time);
-}
-
-guint ff_fact_hash(gconstpointer fact) {
-    return (guint)XXH3_64bits(fact, sizeof(ff_fact_t));
-}
-
-gboolean ff_fact_equal(gconstpointer a, gconstpointer b) {
-    return memcmp(a, b, sizeof(ff_fact_t)) == 0;
+    return ff_txn_put_number(txn, FF_TABLE_HISTORY, FF_VALUE(fact), time);
 }

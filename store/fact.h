@@ -25,7 +25,3 @@ bool ff_fact_is_stored_for_any_version(const ff_txn_t *txn, const ff_fact_t *fac
 
 /* Returns LMDB's status. */
 int ff_fact_write(const ff_txn_t *txn, const ff_fact_t *fact, ff_time_t time);
-
-/* For a GHashTable whose keys point to facts. */
-guint ff_fact_hash(gconstpointer fact);
-gboolean ff_fact_equal(gconstpointer a, gconstpointer b);

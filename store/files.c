@@ -37,7 +37,7 @@ static marker_t marker_of(size_t transaction) {
     return marker;
 }
 
-static int data_file(const ff_files_t *files) {
+int ff_files_data(const ff_files_t *files) {
     int fd = -1;
     mdb_env_get_fd(files->env, &fd);
     return fd;
@@ -45,8 +45,16 @@ static int data_file(const ff_files_t *files) {
 
 size_t ff_files_size(const ff_files_t *files) {
     struct stat file = {0};
-    fstat(data_file(files), &file);
+    fstat(ff_files_data(files), &file);
     return (size_t)file.st_size;
+}
+
+int ff_files_check_present(const ff_files_t *files) {
+    struct stat held;
+    struct stat named;
+    bool is_same = fstat(ff_files_data(files), &held) == 0 &&
+                   fstatat(files->directory, DATA, &named, 0) == 0 && held.st_ino == named.st_ino;
+    return is_same ? 0 : FF_STATUS_REMOVED;
 }
 
 /* Where the pages of the last transaction end. */
@@ -69,7 +77,7 @@ static int settle(const ff_files_t *files) {
     size_t size = ff_files_size(files);
     if (!unfinished)
         return size < end ? FF_STATUS_TRUNCATED : 0;
-    if (size >= end || fallocate(data_file(files), 0, (off_t)size, (off_t)(end - size)) == 0)
+    if (size >= end || fallocate(ff_files_data(files), 0, (off_t)size, (off_t)(end - size)) == 0)
         unlinkat(files->directory, marker.name, 0);
     return 0;
 }
@@ -83,7 +91,7 @@ int ff_files_commit(const ff_files_t *files, MDB_txn *txn) {
     mknodat(files->directory, marker_of(mdb_txn_id(txn)).name, S_IFREG | 0666, 0);
     status = mdb_txn_commit(txn);
     settle(files);
-    return status;
+    return status == 0 ? ff_files_check_present(files) : status;
 }
 
 void ff_files_keep_spare(const ff_files_t *files) {
@@ -101,10 +109,11 @@ void ff_files_release_spare(const ff_files_t *files) {
     unlinkat(files->directory, SPARE, 0);
 }
 
-static int lock(int fd, int operation) {
-    if (TEMP_FAILURE_RETRY(flock(fd, operation)) == 0)
-        return 0;
-    return errno == EWOULDBLOCK ? FF_STATUS_IN_USE : errno;
+static int lock(int fd, int operation, int64_t deadline) {
+    for (; flock(fd, operation | LOCK_NB) != 0; g_usleep(1000))
+        if (errno != EWOULDBLOCK || g_get_monotonic_time() >= deadline)
+            return errno == EWOULDBLOCK ? FF_STATUS_LOCKED : errno;
+    return 0;
 }
 
 static struct flock byte_of_pid(short type) {
@@ -150,57 +159,55 @@ static int prepare_lock_file(const ff_files_t *files, bool alone) {
 
 /* The first process to open a store resets lock.mdb. If it is killed halfway, LMDB lets those that waited for
  * it use the half-made table. So processes open one at a time. */
-static int open_in_turn(const ff_files_t *files, const char *path) {
+static int open_in_turn(ff_files_t *files, const char *path, int64_t deadline) {
     int fd = openat(files->directory, DATA, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return errno;
-    int status = lock(fd, LOCK_EX);
+    int status = lock(fd, LOCK_EX, deadline);
     if (status == 0) /* half a header would never open again */
         status = reserve(fd, 2 * sysconf(_SC_PAGESIZE));
     if (status == 0)
+        status = mdb_env_create(&files->env);
+    if (status == 0) {
+        mdb_env_set_mapsize(files->env, map_size(files));
+        mdb_env_set_maxdbs(files->env, MAX_TABLES);
+        mdb_env_set_maxreaders(files->env, MAX_READERS);
         status = mdb_env_open(files->env, path, MDB_NOTLS, 0666);
-    lock(fd, LOCK_UN);
+    }
+    if (status != 0)
+        g_clear_pointer(&files->env, mdb_env_close);
+    flock(fd, LOCK_UN);
     close(fd);
     return status;
 }
 
-int ff_files_open(ff_files_t *files, const char *path, bool alone) {
-    *files = (ff_files_t){.directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    int status = files->directory < 0 ? errno : lock(files->directory, alone ? LOCK_EX | LOCK_NB : LOCK_SH);
+int ff_files_open(ff_files_t *files, const char *path, bool alone, int64_t deadline) {
+    int status = lock(files->directory, alone ? LOCK_EX : LOCK_SH, deadline);
     if (status == 0)
         status = claim_pid(files);
     if (status == 0)
         status = prepare_lock_file(files, alone);
     if (status == 0)
-        status = mdb_env_create(&files->env);
+        status = open_in_turn(files, path, deadline);
     if (status != 0)
-        return status;
-    mdb_env_set_mapsize(files->env, map_size(files));
-    mdb_env_set_maxdbs(files->env, MAX_TABLES);
-    mdb_env_set_maxreaders(files->env, MAX_READERS);
-    status = open_in_turn(files, path);
-    if (status != 0)
-        return status;
-    fcntl(data_file(files), F_SETFD, FD_CLOEXEC);
+        return alone && status == FF_STATUS_LOCKED ? FF_STATUS_IN_USE : status;
+    fcntl(ff_files_data(files), F_SETFD, FD_CLOEXEC);
     return settle(files);
 }
 
 void ff_files_close(ff_files_t *files) {
     g_clear_pointer(&files->env, mdb_env_close);
-    if (files->directory < 0)
-        return;
     /* Closing would not release these while a forked child has the descriptor. */
     struct flock claim = byte_of_pid(F_UNLCK);
     fcntl(files->directory, F_OFD_SETLK, &claim);
-    lock(files->directory, LOCK_UN);
+    flock(files->directory, LOCK_UN);
     close(files->directory);
-    files->directory = -1;
 }
 
 /* The copy keeps the owner and the mode, so that root may trim a service's store. */
 static int write_copy(const ff_files_t *files, int copy) {
     struct stat original;
-    if (fstat(data_file(files), &original) != 0 || fchown(copy, original.st_uid, original.st_gid) != 0 ||
+    if (fstat(ff_files_data(files), &original) != 0 || fchown(copy, original.st_uid, original.st_gid) != 0 ||
         fchmod(copy, original.st_mode) != 0)
         return errno;
     int status = mdb_env_copyfd2(files->env, copy, MDB_CP_COMPACT);
@@ -210,7 +217,7 @@ static int write_copy(const ff_files_t *files, int copy) {
 int ff_files_compact(const ff_files_t *files) {
     /* What a failed commit left behind may be just the room that the copy needs. */
     size_t transaction = 0;
-    if (ftruncate(data_file(files), (off_t)end_of_pages(files, &transaction)) != 0)
+    if (ftruncate(ff_files_data(files), (off_t)end_of_pages(files, &transaction)) != 0)
         return errno;
     unlinkat(files->directory, marker_of(transaction + 1).name, 0);
 

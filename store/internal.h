@@ -1,7 +1,4 @@
-/* The parts of a store. Private to store/.
- *
- * To keep something new, add a table to database.h, and open transactions on `database`. The size cap, `trim`
- * and `clear` touch only `results`, `uses` and `history`. */
+/* The parts of a store. Private to store/. */
 #pragma once
 
 #include "store/database.h"
@@ -10,5 +7,8 @@
 
 struct ff_store {
     ff_database_t *database;
-    ff_writer_t *writer;
+    ff_store_writer_t *writer;
+    pid_t opener; /* a forked child has none of its locks */
+    unsigned users;
+    _Atomic unsigned hits;
 };

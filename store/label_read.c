@@ -45,7 +45,7 @@ GBytes *ff_store_label_list(ff_store_t *store, GError **error) {
     int status = ff_txn_read(&txn, store->database);
     if (status == 0)
         status = list_labels(&txn, &encoded);
-    ff_database_check(store->database, "read", status, error);
+    ff_database_check(store->database->directory, "read", status, error);
     return encoded;
 }
 
@@ -90,7 +90,8 @@ static int read_page(const ff_label_t *label, MDB_val start, GBytes **encoded) {
         reply.next = bookmark(&walk, label, FF_FUNCTION_PREFIX);
         *encoded = ff_message_pack(&reply.base);
     }
-    ff_txn_let_go(label->txn);
+    for (size_t i = 0; i < arrlenu(reply.entries); i++)
+        ff_txn_note_read(label->txn, reply.entries[i].data, i + 1 == arrlenu(reply.entries));
     arrfree(reply.entries);
     arrfree(ids);
     return status;

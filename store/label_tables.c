@@ -54,7 +54,7 @@ Framefold__Label ff_label_to_message(const ff_label_t *label) {
     return message;
 }
 
-int ff_label_delete(const ff_label_t *label, ff_table_t table, MDB_val key) {
+int ff_label_delete(const ff_label_t *label, ff_store_table_t table, MDB_val key) {
     g_auto(ff_walk_t) walk = {0};
     ff_walk_start(&walk, label->txn, table, key);
     if (ff_walk_is_within(&walk, key.mv_data, key.mv_size) && walk.key.mv_size == key.mv_size)
@@ -62,7 +62,8 @@ int ff_label_delete(const ff_label_t *label, ff_table_t table, MDB_val key) {
     return ff_walk_status(&walk);
 }
 
-int ff_label_put(const ff_label_t *label, ff_table_t table, MDB_val key, const ProtobufCMessage *message) {
+int ff_label_put(const ff_label_t *label, ff_store_table_t table, MDB_val key,
+                 const ProtobufCMessage *message) {
     g_autoptr(GBytes) payload = ff_message_pack(message);
     int status = ff_label_delete(label, table, key);
     return status == 0 ? ff_record_put(label->txn, table, key, payload) : status;
@@ -97,11 +98,11 @@ bool ff_label_check(const ff_database_t *database, const char *name, const char 
         return FF_FAIL(error, FF_ERROR_INPUT, "too many corpora in the label '%s' differ in one function",
                        name);
     default:
-        return ff_database_check(database, action, status, error);
+        return ff_database_check(database->directory, action, status, error);
     }
 }
 
-void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_val start) {
+void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_store_table_t table, MDB_val start) {
     *walk = (ff_walk_t){.txn = txn, .key = start};
     walk->status = mdb_cursor_open(txn->mdb, txn->tables[table], &walk->cursor);
     if (walk->status == 0)
@@ -115,8 +116,7 @@ void ff_walk_step(ff_walk_t *walk) {
 }
 
 void ff_walk_delete(ff_walk_t *walk) {
-    walk->status =
-        ff_record_may_be_freed(walk->txn, walk->record) ? mdb_cursor_del(walk->cursor, 0) : MDB_CORRUPTED;
+    walk->status = ff_pages_may_be_freed(walk->record) ? mdb_cursor_del(walk->cursor, 0) : MDB_CORRUPTED;
 }
 
 bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size) {

@@ -73,8 +73,9 @@ bool ff_label_check(const ff_database_t *database, const char *name, const char 
                     GError **error);
 
 /* These free the record that has the key, if there is one, only if that harms no other. */
-int ff_label_put(const ff_label_t *label, ff_table_t table, MDB_val key, const ProtobufCMessage *message);
-int ff_label_delete(const ff_label_t *label, ff_table_t table, MDB_val key);
+int ff_label_put(const ff_label_t *label, ff_store_table_t table, MDB_val key,
+                 const ProtobufCMessage *message);
+int ff_label_delete(const ff_label_t *label, ff_store_table_t table, MDB_val key);
 
 /* Declare it as `g_auto(ff_walk_t) walk = {0}`. It must end before its transaction is committed. */
 typedef struct {
@@ -86,7 +87,7 @@ typedef struct {
 } ff_walk_t;
 
 /* Begins at the first key that is not less than `start`. */
-void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_table_t table, MDB_val start);
+void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_store_table_t table, MDB_val start);
 void ff_walk_step(ff_walk_t *walk);
 
 /* Deletes the record at which it stands. The next step leads to the one after. */

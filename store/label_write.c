@@ -99,7 +99,7 @@ bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *
 }
 
 /* A record that is damaged goes whatever its key says, since that may be what is damaged. */
-static int delete_records(const ff_label_t *label, ff_table_t table) {
+static int delete_records(const ff_label_t *label, ff_store_table_t table) {
     g_auto(ff_walk_t) walk = {0};
     ff_walk_start(&walk, label->txn, table, (MDB_val){FF_LABEL_PREFIX, (void *)&label->tag});
     for (MDB_val payload; walk.status == 0; ff_walk_step(&walk)) {

@@ -25,7 +25,7 @@ bool ff_record_open(MDB_val key, MDB_val record, MDB_val *payload) {
     return memcmp(record.mv_data, &sum, sizeof sum) == 0;
 }
 
-int ff_record_get(const ff_txn_t *txn, ff_table_t table, MDB_val key, MDB_val *payload) {
+int ff_record_get(const ff_txn_t *txn, ff_store_table_t table, MDB_val key, MDB_val *payload) {
     MDB_val record;
     int status = mdb_get(txn->mdb, txn->tables[table], &key, &record);
     if (status != 0)
@@ -33,17 +33,7 @@ int ff_record_get(const ff_txn_t *txn, ff_table_t table, MDB_val key, MDB_val *p
     return ff_record_open(key, record, payload) ? 0 : MDB_CORRUPTED;
 }
 
-bool ff_record_may_be_freed(const ff_txn_t *txn, MDB_val record) {
-    MDB_stat figures;
-    mdb_env_stat(mdb_txn_env(txn->mdb), &figures);
-    if (record.mv_size < figures.ms_psize / 2) /* it may share a page */
-        return true;
-    uint32_t pages = 0;
-    memcpy(&pages, (const char *)record.mv_data - sizeof pages, sizeof pages);
-    return pages == (FF_PAGE_HEADER_BYTES + record.mv_size - 1) / figures.ms_psize + 1;
-}
-
-int ff_record_put(const ff_txn_t *txn, ff_table_t table, MDB_val key, GBytes *payload) {
+int ff_record_put(const ff_txn_t *txn, ff_store_table_t table, MDB_val key, GBytes *payload) {
     size_t size = 0;
     const void *data = g_bytes_get_data(payload, &size);
     XXH64_canonical_t sum = checksum(key, data, size);
@@ -55,12 +45,4 @@ int ff_record_put(const ff_txn_t *txn, ff_table_t table, MDB_val key, GBytes *pa
     if (size > 0)
         memcpy((char *)record.mv_data + sizeof sum, data, size);
     return 0;
-}
-
-int ff_record_find(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, MDB_val *payload) {
-    return ff_record_get(txn, table, (MDB_val){sizeof *key, (void *)key}, payload);
-}
-
-int ff_record_write(const ff_txn_t *txn, ff_table_t table, const ff_digest_t *key, GBytes *payload) {
-    return ff_record_put(txn, table, (MDB_val){sizeof *key, (void *)key}, payload);
 }

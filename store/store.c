@@ -1,53 +1,135 @@
 #include "store/internal.h"
 #include "store/record.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum {
+    HITS_PER_RELEASE = 64,
+};
+
+G_LOCK_DEFINE_STATIC(open_stores);
+static GSList *open_stores;
+static _Atomic bool default_was_named;
+
+char *ff_store_directory(const char *named) {
+    g_autofree char *standard = g_build_filename(g_get_user_cache_dir(), "framefold", NULL);
+    if (g_strcmp0(named, standard) == 0)
+        default_was_named = true;
+    return g_strdup(named ? named : standard);
+}
+
+/* Machines that share a home folder would share the store, but not its locks. */
+static bool is_default_on_network(const char *directory) {
+    /* NFS, SMB, CIFS, SMB2, the two AFS, Ceph, Lustre, GPFS and BeeGFS. */
+    static const uint32_t types[] = {0x6969,     0x517b,     0xff534d42, 0xfe534d42, 0x5346414f,
+                                     0x6b414653, 0x00c36400, 0x0bd00bd0, 0x47504653, 0x19830326};
+    g_autofree char *standard = ff_store_directory(NULL);
+    struct statfs system;
+    bool found = false;
+    if (!default_was_named && g_str_equal(directory, standard) && statfs(directory, &system) == 0)
+        for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+            found |= (uint32_t)system.f_type == types[i];
+    return found;
+}
+
+/* A directory may have two names, and a name may come to mean another directory. */
+static int compare_place(const void *element, const void *directory) {
+    const ff_store_t *store = element;
+    struct stat held;
+    struct stat named;
+    return store->opener != getpid() || fstat(store->database->files.directory, &held) != 0 ||
+           stat(directory, &named) != 0 || held.st_dev != named.st_dev || held.st_ino != named.st_ino;
+}
+
+static int find_or_open(const char *directory, ff_store_t **store) {
+    GSList *found = g_slist_find_custom(open_stores, directory, compare_place);
+    if (!found) {
+        ff_database_t *database = NULL;
+        int status = ff_database_open(directory, &database);
+        if (status != 0 && status != FF_STATUS_LOCKED) {
+            ff_database_close(database);
+            return status;
+        }
+        ff_store_t opened = {database, ff_store_writer_new(database, status), .opener = getpid()};
+        found = open_stores = g_slist_prepend(open_stores, g_memdup2(&opened, sizeof opened));
+    }
+    *store = found->data;
+    (*store)->users++;
+    return 0;
+}
+
 ff_store_t *ff_store_open(const char *directory, GError **error) {
-    ff_database_t *database = ff_database_acquire(directory, error);
-    if (!database)
-        return NULL;
-    ff_store_t *store = g_new(ff_store_t, 1);
-    *store = (ff_store_t){database, ff_writer_new(database)};
+    ff_store_t *store = NULL;
+    char resolved[PATH_MAX];
+    int status = g_mkdir_with_parents(directory, 0777) == 0 && realpath(directory, resolved) ? 0 : errno;
+    G_LOCK(open_stores);
+    if (status == 0)
+        status = is_default_on_network(directory) ? FF_STATUS_NETWORK : find_or_open(resolved, &store);
+    G_UNLOCK(open_stores);
+    ff_database_check(directory, "open", status, error);
     return store;
 }
 
+/* A store that cannot be closed yet stays in the list, for the next user or until the process ends. */
 void ff_store_destroy(ff_store_t *store) {
     if (!store)
         return;
-    ff_writer_destroy(store->writer);
-    ff_database_release(store->database);
-    g_free(store);
+    ff_store_writer_flush(store->writer);
+    G_LOCK(open_stores);
+    if (--store->users == 0 && ff_database_close(store->database)) {
+        open_stores = g_slist_remove(open_stores, store);
+        ff_store_writer_destroy(store->writer);
+        g_free(store);
+    }
+    G_UNLOCK(open_stores);
 }
 
-static GBytes *get_committed(ff_database_t *database, const ff_digest_t *key) {
+static GBytes *get(ff_store_t *store, ff_store_table_t table, const ff_digest_t *key) {
+    GBytes *payload = ff_store_writer_find(store->writer, table, FF_VALUE(key));
     g_auto(ff_txn_t) txn = {0};
-    MDB_val payload;
-    if (ff_txn_read(&txn, database) != 0 || ff_record_find(&txn, FF_TABLE_RESULTS, key, &payload) != 0)
-        return NULL;
-    return g_bytes_new(payload.mv_data, payload.mv_size);
-}
-
-GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key) {
-    GBytes *payload = ff_writer_get_record(store->writer, key);
-    if (!payload)
-        payload = get_committed(store->database, key);
+    MDB_val stored;
+    if (!payload && ff_txn_read(&txn, store->database) == 0 &&
+        ff_record_get(&txn, table, FF_VALUE(key), &stored) == 0) {
+        payload = g_bytes_new(stored.mv_data, stored.mv_size);
+        ff_txn_note_read(&txn, stored.mv_data, ++store->hits % HITS_PER_RELEASE == 0);
+    }
     if (payload)
-        ff_writer_add_use(store->writer, key);
+        ff_store_writer_add_hit(store->writer, key);
     return payload;
 }
 
+GBytes *ff_store_get(ff_store_t *store, const ff_digest_t *key) {
+    return get(store, FF_TABLE_RESULTS, key);
+}
+
+GBytes *ff_store_get_memo(ff_store_t *store, const ff_digest_t *key) {
+    return get(store, FF_TABLE_MEMOS, key);
+}
+
 void ff_store_put(ff_store_t *store, const ff_digest_t *key, GBytes *result) {
-    ff_writer_add_record(store->writer, key, result);
+    ff_store_writer_put(store->writer, FF_TABLE_RESULTS, FF_VALUE(key), result);
+}
+
+void ff_store_put_memo(ff_store_t *store, const ff_digest_t *key, GBytes *memo) {
+    ff_store_writer_put(store->writer, FF_TABLE_MEMOS, FF_VALUE(key), memo);
 }
 
 bool ff_store_check_writes(ff_store_t *store, GError **error) {
-    return ff_database_check(store->database, "write to", ff_writer_take_failure(store->writer), error);
+    int status = ff_store_writer_take_failure(store->writer);
+    if (status == 0 && store->database->is_open)
+        status = ff_files_check_present(&store->database->files);
+    return ff_database_check(store->database->directory, "write to", status, error);
 }
 
 bool ff_store_flush(ff_store_t *store, GError **error) {
-    ff_writer_flush(store->writer);
+    ff_store_writer_flush(store->writer);
     return ff_store_check_writes(store, error);
 }
 
-const char *ff_store_at_work(void) {
-    return ff_database_at_work();
+const char *ff_store_blame_crash(void) {
+    return ff_database_blame_crash();
 }

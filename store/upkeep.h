@@ -18,7 +18,7 @@ typedef struct {
 bool ff_store_info(ff_store_t *store, ff_store_info_t *info, GError **error);
 
 /* Reads every table, and counts the records that fail their checksum or cannot be found by their key. Fails
- * if a table cannot be read to its end. */
+ * if a page of LMDB's trees or of its free list is malformed. */
 bool ff_store_verify(ff_store_t *store, uint64_t *damaged, GError **error);
 
 /* The cap is kept in the store, so it holds for every process. Evicts if the store is over it. */

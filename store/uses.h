@@ -1,6 +1,6 @@
 /* When each record was last used. Private to store/.
  *
- * A process that only has hits appends them to a log, for which it neither takes the write lock nor syncs.
+ * Hits are appended to a log, for which a process neither takes the write lock nor syncs.
  * The log moves into the table `uses` when it is long, and before an eviction. A lost use only makes a record
  * look older. */
 #pragma once
@@ -13,12 +13,7 @@ typedef struct {
     uint64_t big_endian_time;
 } ff_use_t;
 
-ff_use_t ff_use_now(const ff_digest_t *key);
-
-/* Skips the uses of records that are gone, or that have a later one. */
-int ff_uses_write(const ff_txn_t *txn, const ff_use_t *uses, size_t count);
-
-void ff_uses_log(ff_database_t *database, const ff_use_t *uses, size_t count);
+int ff_uses_log(ff_database_t *database, const ff_use_t *uses, size_t count);
 
 /* Moves the log into the table. */
 int ff_uses_absorb_log(ff_database_t *database);

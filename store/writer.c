@@ -2,11 +2,9 @@
 
 #include "proto/array.h"
 #include "store/eviction.h"
-#include "store/ledger.h"
-#include "store/store.h"
+#include "store/fact.h"
+#include "store/quota.h"
 #include "store/uses.h"
-
-#include <signal.h>
 
 enum {
     BATCH_MICROSECONDS = 500 * 1000,
@@ -16,78 +14,112 @@ enum {
 };
 
 typedef struct {
-    GHashTable *records; /* ff_digest_t * to GBytes * */
-    GHashTable *facts;   /* a set of ff_fact_t * */
-    ff_use_t *uses;      /* stb_ds array; storing a record is a use too */
-    size_t bytes;        /* 0 if it is empty */
+    ff_digest_t key; /* first, for ff_digest_hash(); or a fact, and then zeros */
+    ff_store_table_t table;
+    ff_time_t time;
+    GBytes *payload;
+    bool has_no_room;
+} change_t;
+
+typedef struct {
+    change_t **changes; /* stb_ds array, oldest first */
+    GHashTable *latest; /* a set of those that no later one replaces */
+    ff_use_t *hits;     /* stb_ds array */
+    size_t bytes;       /* 0 if it is empty */
 } batch_t;
 
-struct ff_writer {
+struct ff_store_writer {
     ff_database_t *database;
     GMutex mutex; /* guards all below */
     GCond changed;
     GThread *thread; /* starts with the first change */
     batch_t pending;
-    batch_t writing; /* in the thread's hands, so nobody changes it */
-    unsigned flushers;
+    batch_t writing;           /* in the thread's hands, so nobody changes it */
+    uint64_t written, awaited; /* counts of batches */
     bool closing;
     int failure;
 };
 
+static change_t change_of(ff_store_table_t table, MDB_val key) {
+    change_t change = {.table = table};
+    memcpy(&change.key, key.mv_data, key.mv_size);
+    return change;
+}
+
+static gboolean have_same_key(const void *a, const void *b) {
+    return memcmp(a, b, offsetof(change_t, table) + sizeof(ff_store_table_t)) == 0;
+}
+
 static batch_t new_batch(void) {
-    return (batch_t){
-        .records =
-            g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, (GDestroyNotify)g_bytes_unref),
-        .facts = g_hash_table_new_full(ff_fact_hash, ff_fact_equal, g_free, NULL),
-    };
+    return (batch_t){.latest = g_hash_table_new(ff_digest_hash, have_same_key)};
 }
 
 static void free_batch(batch_t *batch) {
-    g_hash_table_unref(batch->records);
-    g_hash_table_unref(batch->facts);
-    arrfree(batch->uses);
+    for (size_t i = 0; i < arrlenu(batch->changes); i++) {
+        g_bytes_unref(batch->changes[i]->payload);
+        g_free(batch->changes[i]);
+    }
+    arrfree(batch->changes);
+    g_hash_table_unref(batch->latest);
+    arrfree(batch->hits);
 }
 
-static int commit_batch(ff_database_t *database, const batch_t *batch) {
+static int apply(ff_quota_t *quota, change_t *change) {
+    if (change->table == FF_TABLE_HISTORY)
+        return ff_fact_write(quota->txn, (const ff_fact_t *)&change->key, change->time);
+    if (change->has_no_room || !ff_quota_admits(quota, g_bytes_get_size(change->payload)))
+        return ff_fact_write(quota->txn, (ff_fact_t[]){ff_fact_of_key(&change->key)}, change->time);
+    int status = ff_quota_add_record(quota, change->table, &change->key, change->payload);
+    change->has_no_room = status == FF_STATUS_NO_ROOM;
+    return status == 0 ? ff_txn_put_number(quota->txn, FF_TABLE_USES, FF_VALUE(&change->key), change->time)
+                       : status;
+}
+
+/* Stops as soon as the store is over its cap, since the file never gives back what it once needed. */
+static int commit_some(ff_database_t *database, const batch_t *batch, size_t *done) {
     g_auto(ff_txn_t) txn = {0};
-    ff_ledger_t ledger;
-    int status = ff_ledger_edit(&ledger, &txn, database);
-    GHashTableIter iterator;
-    void *key = NULL;
-    void *payload = NULL;
-    g_hash_table_iter_init(&iterator, batch->records);
-    while (status == 0 && g_hash_table_iter_next(&iterator, &key, &payload))
-        status = ff_ledger_add_record(&ledger, key, payload);
-    g_hash_table_iter_init(&iterator, batch->facts);
-    while (status == 0 && g_hash_table_iter_next(&iterator, &key, NULL))
-        status = ff_fact_write(&txn, key, g_get_real_time());
-    if (status == 0)
-        status = ff_uses_write(&txn, batch->uses, arrlenu(batch->uses));
-    return status == 0 ? ff_ledger_commit(&ledger) : status;
+    ff_quota_t quota;
+    int status = ff_quota_edit(&quota, &txn, database);
+    if (status != 0)
+        return status;
+    ff_files_keep_spare(&database->files);
+    uint64_t left = ff_quota_records_per_commit(&quota);
+    size_t next = *done;
+    do {
+        change_t *change = batch->changes[next++];
+        left -= change->table != FF_TABLE_HISTORY;
+        status = g_hash_table_lookup(batch->latest, change) == change ? apply(&quota, change) : 0;
+    } while (status == 0 && next < arrlenu(batch->changes) && left > 0 &&
+             ff_quota_size(&quota) <= quota.max_size);
+    if (status != 0) /* the next try leaves out the record that has no room */
+        return status == FF_STATUS_NO_ROOM ? 0 : status;
+    *done = next;
+    return ff_quota_commit(&quota);
 }
 
 static int write_batch(ff_database_t *database, const batch_t *batch) {
-    if (g_hash_table_size(batch->records) == 0 && g_hash_table_size(batch->facts) == 0) {
-        ff_uses_log(database, batch->uses, arrlenu(batch->uses));
-        return 0;
+    int status = batch->hits ? ff_uses_log(database, batch->hits, arrlenu(batch->hits)) : 0;
+    for (size_t done = 0; status == 0 && done < arrlenu(batch->changes);) {
+        status = commit_some(database, batch, &done);
+        if (status == 0)
+            status = ff_evict(database);
     }
-    ff_files_keep_spare(&database->files);
-    int status = commit_batch(database, batch);
-    return status == 0 ? ff_evict(database) : status;
+    return status;
 }
 
-/* False when the store closes with nothing left to write. */
-static bool await_batch(ff_writer_t *writer) {
+/* False when the store closes. */
+static bool await_batch(ff_store_writer_t *writer) {
     while (writer->pending.bytes == 0 && !writer->closing)
         g_cond_wait(&writer->changed, &writer->mutex);
     int64_t deadline = g_get_monotonic_time() + BATCH_MICROSECONDS;
-    bool early = true;
-    while (early && writer->pending.bytes < BATCH_BYTES && writer->flushers == 0 && !writer->closing)
+    bool early = !writer->closing;
+    while (early && writer->pending.bytes < BATCH_BYTES && writer->awaited <= writer->written)
         early = g_cond_wait_until(&writer->changed, &writer->mutex, deadline);
-    return writer->pending.bytes > 0;
+    return !writer->closing;
 }
 
-static void write_batches(ff_writer_t *writer) {
+static void *write_batches(void *data) {
+    ff_store_writer_t *writer = data;
     g_mutex_lock(&writer->mutex);
     while (await_batch(writer)) {
         batch_t empty = writer->writing;
@@ -100,30 +132,23 @@ static void write_batches(ff_writer_t *writer) {
             writer->failure = status;
         free_batch(&writer->writing);
         writer->writing = new_batch();
+        writer->written++;
         g_cond_broadcast(&writer->changed);
     }
     g_mutex_unlock(&writer->mutex);
-}
-
-/* A damaged page can make LMDB overflow the stack, and a program's signal handler then needs another. */
-static void *run_thread(void *writer) {
-    char signal_stack[FF_SIGNAL_STACK_BYTES];
-    stack_t earlier;
-    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &earlier);
-    write_batches(writer);
-    sigaltstack(&earlier, NULL);
     return NULL;
 }
 
-ff_writer_t *ff_writer_new(ff_database_t *database) {
-    ff_writer_t *writer = g_new(ff_writer_t, 1);
-    *writer = (ff_writer_t){.database = database, .pending = new_batch(), .writing = new_batch()};
+ff_store_writer_t *ff_store_writer_new(ff_database_t *database, int failure) {
+    ff_store_writer_t *writer = g_new(ff_store_writer_t, 1);
+    *writer =
+        (ff_store_writer_t){database, .pending = new_batch(), .writing = new_batch(), .failure = failure};
     g_mutex_init(&writer->mutex);
     g_cond_init(&writer->changed);
     return writer;
 }
 
-void ff_writer_destroy(ff_writer_t *writer) {
+void ff_store_writer_destroy(ff_store_writer_t *writer) {
     g_mutex_lock(&writer->mutex);
     writer->closing = true;
     g_cond_broadcast(&writer->changed);
@@ -137,75 +162,65 @@ void ff_writer_destroy(ff_writer_t *writer) {
     g_free(writer);
 }
 
-/* Call it with the mutex held, before adding an entry to the pending batch. */
-static void make_room(ff_writer_t *writer, size_t payload_bytes) {
+/* Call it with the mutex held, for each entry of the pending batch. */
+static void count_entry(ff_store_writer_t *writer, size_t payload_bytes) {
     if (!writer->thread)
-        writer->thread = g_thread_new("ff-store", run_thread, writer);
-    while (writer->pending.bytes > BACKLOG_BYTES)
-        g_cond_wait(&writer->changed, &writer->mutex);
+        writer->thread = g_thread_new("ff-store", write_batches, writer);
     bool was_empty = writer->pending.bytes == 0;
     writer->pending.bytes += ENTRY_BYTES + payload_bytes;
     if (was_empty || writer->pending.bytes >= BATCH_BYTES)
         g_cond_broadcast(&writer->changed);
 }
 
-void ff_writer_add_record(ff_writer_t *writer, const ff_digest_t *key, GBytes *payload) {
-    g_mutex_lock(&writer->mutex);
-    make_room(writer, g_bytes_get_size(payload));
-    g_hash_table_replace(writer->pending.records, g_memdup2(key, sizeof *key), g_bytes_ref(payload));
-    arrput(writer->pending.uses, ff_use_now(key));
-    g_mutex_unlock(&writer->mutex);
-}
-
-void ff_writer_add_use(ff_writer_t *writer, const ff_digest_t *key) {
-    g_mutex_lock(&writer->mutex);
-    if (writer->pending.bytes <= BACKLOG_BYTES) { /* a hit is not worth waiting for the disk */
-        make_room(writer, 0);
-        arrput(writer->pending.uses, ff_use_now(key));
+void ff_store_writer_put(ff_store_writer_t *writer, ff_store_table_t table, MDB_val key, GBytes *payload) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
+    while (writer->pending.bytes > BACKLOG_BYTES) { /* the disk is worth waiting for, but no other process */
+        int64_t now = g_get_monotonic_time();
+        int64_t since = writer->database->waiting_since;
+        if (since != 0 && now - since > BATCH_MICROSECONDS) {
+            writer->failure = FF_STATUS_LOCKED;
+            return;
+        }
+        g_cond_wait_until(&writer->changed, &writer->mutex, now + BATCH_MICROSECONDS);
     }
-    g_mutex_unlock(&writer->mutex);
+    count_entry(writer, g_bytes_get_size(payload));
+    change_t *change = g_new(change_t, 1);
+    *change = change_of(table, key);
+    change->time = g_get_real_time();
+    change->payload = g_bytes_ref(payload);
+    arrput(writer->pending.changes, change);
+    g_hash_table_add(writer->pending.latest, change);
 }
 
-void ff_writer_add_fact(ff_writer_t *writer, const ff_fact_t *fact) {
-    g_mutex_lock(&writer->mutex);
-    make_room(writer, 0);
-    g_hash_table_add(writer->pending.facts, g_memdup2(fact, sizeof *fact));
-    g_mutex_unlock(&writer->mutex);
+void ff_store_writer_add_hit(ff_store_writer_t *writer, const ff_digest_t *key) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
+    if (writer->pending.bytes <= BACKLOG_BYTES) { /* a hit is not worth waiting for the disk */
+        count_entry(writer, 0);
+        arrput(writer->pending.hits, ((ff_use_t){*key, GUINT64_TO_BE(g_get_real_time())}));
+    }
 }
 
-GBytes *ff_writer_get_record(ff_writer_t *writer, const ff_digest_t *key) {
-    g_mutex_lock(&writer->mutex);
-    GBytes *payload = g_hash_table_lookup(writer->pending.records, key);
-    if (!payload)
-        payload = g_hash_table_lookup(writer->writing.records, key);
-    if (payload)
-        g_bytes_ref(payload);
-    g_mutex_unlock(&writer->mutex);
-    return payload;
+GBytes *ff_store_writer_find(ff_store_writer_t *writer, ff_store_table_t table, MDB_val key) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
+    change_t wanted = change_of(table, key);
+    const change_t *found = g_hash_table_lookup(writer->pending.latest, &wanted);
+    if (!found)
+        found = g_hash_table_lookup(writer->writing.latest, &wanted);
+    return found ? g_bytes_ref(found->payload) : NULL;
 }
 
-bool ff_writer_has_fact(ff_writer_t *writer, const ff_fact_t *fact) {
-    g_mutex_lock(&writer->mutex);
-    bool found = g_hash_table_contains(writer->pending.facts, fact) ||
-                 g_hash_table_contains(writer->writing.facts, fact);
-    g_mutex_unlock(&writer->mutex);
-    return found;
-}
-
-void ff_writer_flush(ff_writer_t *writer) {
-    g_mutex_lock(&writer->mutex);
-    writer->flushers++;
+void ff_store_writer_flush(ff_store_writer_t *writer) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
+    uint64_t last = writer->awaited =
+        writer->written + (writer->writing.bytes > 0) + (writer->pending.bytes > 0);
     g_cond_broadcast(&writer->changed);
-    while (writer->pending.bytes > 0 || writer->writing.bytes > 0)
+    while (writer->written < last)
         g_cond_wait(&writer->changed, &writer->mutex);
-    writer->flushers--;
-    g_mutex_unlock(&writer->mutex);
 }
 
-int ff_writer_take_failure(ff_writer_t *writer) {
-    g_mutex_lock(&writer->mutex);
+int ff_store_writer_take_failure(ff_store_writer_t *writer) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
     int failure = writer->failure;
     writer->failure = 0;
-    g_mutex_unlock(&writer->mutex);
     return failure;
 }

@@ -1,27 +1,25 @@
-/* Changes gather in memory, and a thread writes each batch in one transaction. So the broker never waits for
- * the disk or for another process's write lock, and a crash loses only the last moment. Private to store/. */
+/* Changes gather in memory, and a thread writes them in batches. So the broker never waits for the disk or
+ * for another process's write lock, and a crash loses only the last moment. Private to store/. */
 #pragma once
 
-#include "store/fact.h"
+#include "proto/key.h"
+#include "store/database.h"
 
-typedef struct ff_writer ff_writer_t;
+typedef struct ff_store_writer ff_store_writer_t;
 
-ff_writer_t *ff_writer_new(ff_database_t *database);
+/* `failure` is the first to be taken, or 0. Flush it before it is destroyed. */
+ff_store_writer_t *ff_store_writer_new(ff_database_t *database, int failure);
+void ff_store_writer_destroy(ff_store_writer_t *writer);
 
-/* Writes what is pending. */
-void ff_writer_destroy(ff_writer_t *writer);
+/* A result, a memo, or a fact with an empty payload. Blocks only if the disk is far behind. */
+void ff_store_writer_put(ff_store_writer_t *writer, ff_store_table_t table, MDB_val key, GBytes *payload);
+void ff_store_writer_add_hit(ff_store_writer_t *writer, const ff_digest_t *key);
 
-/* These block only if the disk is far behind. */
-void ff_writer_add_record(ff_writer_t *writer, const ff_digest_t *key, GBytes *payload);
-void ff_writer_add_use(ff_writer_t *writer, const ff_digest_t *key);
-void ff_writer_add_fact(ff_writer_t *writer, const ff_fact_t *fact);
+/* The payload, if it was put and is not yet committed. */
+GBytes *ff_store_writer_find(ff_store_writer_t *writer, ff_store_table_t table, MDB_val key);
 
-/* These see what was added and is not yet committed. */
-GBytes *ff_writer_get_record(ff_writer_t *writer, const ff_digest_t *key);
-bool ff_writer_has_fact(ff_writer_t *writer, const ff_fact_t *fact);
-
-/* Returns when nothing is pending. */
-void ff_writer_flush(ff_writer_t *writer);
+/* Returns when all that came before the call is written or lost. */
+void ff_store_writer_flush(ff_store_writer_t *writer);
 
 /* The status of the last batch that was lost since the last call, or 0. */
-int ff_writer_take_failure(ff_writer_t *writer);
+int ff_store_writer_take_failure(ff_store_writer_t *writer);

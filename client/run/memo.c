@@ -5,8 +5,7 @@
 #include "proto/arena.h"
 #include "proto/memo.pb-c.h"
 
-#include <nettle/umac.h>
-#include <sys/random.h>
+#include <xxhash.h>
 
 enum {
     COMPRESSION_LEVEL = 1,
@@ -17,35 +16,15 @@ struct ff_memos {
     ff_store_t *store;
     ff_recipe_t recipe;
     char *program;
-    struct umac128_ctx keyed;
 };
 
-/* Texts are known by their UMAC, which is several times faster than SHA-256. Nobody can make two texts
- * collide without the key, which is a random record of the store. If it is lost, so are the memos. */
-static bool find_secret(ff_store_t *store, bool may_write, uint8_t secret[UMAC_KEY_SIZE]) {
-    static const char name[] = "the secret of memos";
-    ff_digest_t key = ff_digest(name, sizeof name);
-    g_autoptr(GBytes) stored = ff_store_get(store, &key);
-    if (stored && g_bytes_get_size(stored) == UMAC_KEY_SIZE) {
-        memcpy(secret, g_bytes_get_data(stored, NULL), UMAC_KEY_SIZE);
-        return true;
-    }
-    if (!may_write || getentropy(secret, UMAC_KEY_SIZE) != 0)
-        return false;
-    g_autoptr(GBytes) made = g_bytes_new(secret, UMAC_KEY_SIZE);
-    ff_store_put(store, &key, made);
-    return true;
-}
-
 /* Any change to the reader or the writer can outdate a memo, so one holds only for the build that made it. */
-ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe, bool may_write) {
+ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe, G_GNUC_UNUSED bool may_write) {
     struct stat program;
-    uint8_t secret[UMAC_KEY_SIZE];
-    if (stat("/proc/self/exe", &program) != 0 || !find_secret(store, may_write, secret))
+    if (stat("/proc/self/exe", &program) != 0)
         return NULL;
     ff_memos_t *memos = g_new(ff_memos_t, 1);
     *memos = (ff_memos_t){.store = store, .recipe = recipe, .program = ff_file_stamp(&program)};
-    umac128_set_key(&memos->keyed, secret);
     return memos;
 }
 
@@ -54,13 +33,10 @@ void ff_memos_destroy(ff_memos_t *memos) {
     g_free(memos);
 }
 
-/* The nonce may stay the same, since the tag is never shown. */
+/* XXH3 is many times faster than SHA-256. It will do, since a memo never leaves its user's own store. */
 ff_digest_t ff_memo_key(const ff_memos_t *memos, GBytes *text, const ff_mir_options_t *reading) {
-    struct umac128_ctx context = memos->keyed;
-    uint8_t tag[UMAC128_DIGEST_SIZE];
-    umac128_update(&context, g_bytes_get_size(text), g_bytes_get_data(text, NULL));
-    umac128_digest(&context, sizeof tag, tag);
-    g_autoptr(GString) all = g_string_new_len((const char *)tag, sizeof tag);
+    XXH128_hash_t hash = XXH3_128bits(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    g_autoptr(GString) all = g_string_new_len((const char *)&hash, sizeof hash);
     g_string_append_printf(all, "memo\n%s\n%s\n%s", memos->program, reading->gpu ? reading->gpu : "",
                            reading->has_stage ? ff_stage_name(reading->stage) : "");
     ff_digest_t digest = ff_digest(all->str, all->len);
@@ -80,7 +56,7 @@ static bool read_output(const Framefold__Memo *memo, GBytes *text, ff_output_t *
 
 bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *text, ff_unit_t *unit,
                     ff_output_t *output) {
-    g_autoptr(GBytes) stored = ff_store_get(memos->store, key);
+    g_autoptr(GBytes) stored = ff_store_get_memo(memos->store, key);
     g_autoptr(GBytes) bytes = stored ? ff_zstd_expand(stored, NULL) : NULL;
     g_auto(ff_arena_t) arena = {0};
     const Framefold__Memo *memo =
@@ -108,5 +84,5 @@ void ff_memo_keep(const ff_memos_t *memos, const ff_digest_t *key, const ff_unit
     memo.hazards = output->hazards;
     g_autoptr(GBytes) bytes = ff_message_pack(&memo.base);
     g_autoptr(GBytes) compressed = ff_zstd_compress(bytes, COMPRESSION_LEVEL);
-    ff_store_put(memos->store, key, compressed);
+    ff_store_put_memo(memos->store, key, compressed);
 }

@@ -170,7 +170,7 @@ typedef enum {
 } harm_t;
 
 /* Harms the last record of a table of the label "a", as a bad disk might. */
-static void damage(ff_table_t table, harm_t harm) {
+static void damage(ff_store_table_t table, harm_t harm) {
     record_with_bodies("a", (ff_entry_t[]){entry_of("f", 8), entry_of("g", 16)}, 2);
     g_autoptr(ff_store_t) store = ff_store_open(scratch_path("store"), NULL);
     uint64_t damaged = 0;

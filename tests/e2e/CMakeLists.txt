@@ -23,6 +23,12 @@ foreach(script ${scripts})
 endforeach()
 set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")
 
+add_executable(stopped-writer plugin/stopped_writer.c)
+target_link_libraries(stopped-writer PRIVATE lmdb)
+add_library(network-disk MODULE ../store/network_disk.c)
+set_property(TEST e2e_store_faults APPEND PROPERTY ENVIRONMENT
+    STOPPED_WRITER=$<TARGET_FILE:stopped-writer> NETWORK_DISK=$<TARGET_FILE:network-disk>)
+
 add_executable(library-host library/host.c)
 target_include_directories(library-host PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(library-host PRIVATE framefold_library PkgConfig::PROTO_LIBRARIES)
@@ -38,8 +44,6 @@ if(TARGET framefold-llvm)
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
     add_executable(dying-worker plugin/dying_worker.c)
     target_link_libraries(dying-worker PRIVATE ff_worker_loop ff_broker)
-    add_executable(stopped-writer plugin/stopped_writer.c)
-    target_link_libraries(stopped-writer PRIVATE lmdb)
     set_property(TEST e2e_plugin_faults APPEND PROPERTY ENVIRONMENT
         DYING_WORKER=$<TARGET_FILE:dying-worker> STOPPED_WRITER=$<TARGET_FILE:stopped-writer>)
 endif()

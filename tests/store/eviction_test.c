@@ -102,15 +102,61 @@ Test(eviction, replacing_a_record_does_not_count_it_twice) {
     cr_assert_eq(info_of(store).size, size);
 }
 
-Test(eviction, the_file_stops_growing_under_records_of_all_sizes) {
+/* Writes `times` the cap, without a pause. Of each `period` records one is of up to `large` bytes, and the
+ * others of up to `small`. Hits keep old records all over the file. */
+static void expect_file_within_twice_the_cap(uint64_t cap, int times, int small, int large, int period) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(ff_store_t) store = open_with_cap(CAP);
-    for (int number = 0; number < 3000; number++) { /* 15 times the cap */
-        put_bytes(store, number, g_rand_int_range(random, 0, number % 20 == 0 ? CAP / 5 : 1000));
-        if (number % 40 == 0)
-            cr_assert_leq(info_of(store).size, CAP);
+    g_autoptr(ff_store_t) store = open_with_cap(cap);
+    int number = 0;
+    for (uint64_t written = 0; written < times * cap; number++) {
+        size_t size = g_rand_int_range(random, 0, number % period == 0 ? large : small);
+        put_bytes(store, number, size);
+        ff_store_remember(store, &(ff_fingerprints_t){key_of(number), .body = number, .identity = number});
+        written += size + 200;
+        if (number % 10 == 0)
+            has(store, g_rand_int_range(random, 0, number + 1));
     }
-    cr_assert_lt(info_of(store).file_size, (uint64_t)3 * CAP);
+    ff_store_info_t info = info_of(store);
+    cr_assert(info.size <= cap && info.size > cap / 3, "the size is %zu", (size_t)info.size);
+    cr_assert(info.file_size <= 2 * cap, "the file has %zu bytes", (size_t)info.file_size);
+    cr_assert_eq(count_damaged(store), 0);
+}
+
+Test(eviction, the_file_stays_within_twice_the_cap_under_small_records) {
+    expect_file_within_twice_the_cap(4 << 20, 2, 1900, 1900, 1);
+}
+
+Test(eviction, the_file_stays_within_twice_the_cap_under_records_of_all_sizes) {
+    expect_file_within_twice_the_cap(16 << 20, 4, 6000, 400000, 50);
+}
+
+Test(eviction, the_file_stays_within_twice_the_cap_under_huge_records) {
+    expect_file_within_twice_the_cap(16 << 20, 8, 8000, 10 << 20, 500);
+}
+
+Test(eviction, the_file_stays_within_twice_the_cap_under_tiny_records) {
+    expect_file_within_twice_the_cap(4 << 20, 2, 400, 400, 1);
+}
+Test(eviction, memos_and_results_go_in_one_order) {
+    g_autoptr(ff_store_t) store = open_with_cap(CAP);
+    g_autoptr(GBytes) memo = value_of(9);
+    ff_digest_t old = key_of(-1);
+    ff_digest_t used = key_of(-2);
+    ff_store_put_memo(store, &old, memo);
+    ff_store_put_memo(store, &used, memo);
+    for (int number = 0; number < 1000; number += 100) {
+        put_range(store, number, number + 100);
+        cr_assert(ff_store_flush(store, NULL));
+        g_autoptr(GBytes) found = ff_store_get_memo(store, &used);
+        cr_assert_not_null(found);
+    }
+    cr_assert_null(ff_store_get_memo(store, &old));
+
+    for (int number = 0; number < 300; number++)
+        ff_store_put_memo(store, (ff_digest_t[]){key_of(2000 + number)}, memo);
+    cr_assert_leq(info_of(store).size, CAP);
+    cr_assert_eq(count_range(store, 0, 1000), 0);
+    cr_assert(ff_store_clear(store, NULL) && info_of(store).size == 0 && info_of(store).records == 0);
 }
 
 Test(eviction, a_sample_finds_the_old_among_very_many_records) {

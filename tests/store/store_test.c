@@ -1,12 +1,13 @@
 #include "tests/store/fixture.h"
 
 #include "proto/limits.h"
-#include "store/files.h"
+#include "store/internal.h"
 
 #include <fcntl.h>
 #include <lmdb.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -89,8 +90,8 @@ Test(store, is_known_by_its_directory_and_not_by_a_name) {
 
 Test(store, is_refused_while_another_has_it_under_our_process_id) {
     fill(1);
-    ff_files_t other;
-    cr_assert_eq(ff_files_open(&other, store_path(), false), 0);
+    ff_files_t other = {.directory = open(store_path(), O_RDONLY)};
+    cr_assert_eq(ff_files_open(&other, store_path(), false, 0), 0);
     expect_refusal(store_path(), "our process id");
     ff_files_close(&other);
     ff_store_destroy(open_store());
@@ -119,14 +120,85 @@ Test(store, a_forked_child_takes_locks_of_its_own) {
     cr_assert(is_locked && reopened);
 }
 
-Test(store, may_be_open_twice_in_one_process_and_writes_unasked) {
-    g_autoptr(ff_store_t) reader = open_store();
-    ff_store_t *writer = open_store();
-    put_range(writer, 0, 10);
-    while (count_range(reader, 0, 10) < 10)
+Test(store, a_process_has_one_handle_for_a_directory) {
+    ff_store_t *first = open_store();
+    g_autoptr(ff_store_t) second = ff_store_open(scratch_path("a/../a/b/"), NULL);
+    cr_assert_eq(first, second);
+    put_range(first, 0, 10);
+    ff_store_destroy(first);
+    put_range(second, 10, 20);
+    cr_assert_eq(count_range(second, 0, 20), 20);
+    cr_assert_eq(info_of(second).records, 20);
+}
+
+static bool file_holds(const char *text) {
+    g_autofree char *data = NULL;
+    size_t size = 0;
+    return g_file_get_contents(data_path(), &data, &size, NULL) && memmem(data, size, text, strlen(text));
+}
+
+Test(store, writes_unasked) {
+    g_autoptr(ff_store_t) store = open_store();
+    put_range(store, 0, 10);
+    while (!file_holds("value 9:"))
         g_usleep(10000);
-    ff_store_destroy(writer);
-    cr_assert_eq(count_range(reader, 0, 10), 10);
+}
+
+Test(store, a_memo_and_a_result_may_have_one_key) {
+    ff_digest_t key = key_of(1);
+    g_autoptr(GBytes) memo = value_of(2);
+    g_autoptr(ff_store_t) store = open_store();
+    ff_store_put_memo(store, &key, memo);
+    cr_assert_null(ff_store_get(store, &key));
+    cr_assert(ff_store_flush(store, NULL));
+    cr_assert_null(ff_store_get(store, &key));
+    put_range(store, 1, 2);
+    cr_assert_eq(info_of(store).records, 2);
+    g_autoptr(GBytes) found = ff_store_get_memo(store, &key);
+    cr_assert(found && g_bytes_equal(found, memo) && count_range(store, 1, 2) == 1);
+}
+
+/* A child that stops with the write lock. */
+static pid_t stop_a_writer(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        g_auto(ff_txn_t) txn = {0};
+        _exit(ff_txn_write(&txn, open_store()->database) == 0 ? raise(SIGSTOP) : 1);
+    }
+    cr_assert_eq(waitpid(child, NULL, WUNTRACED), child);
+    return child;
+}
+
+Test(store, drops_a_backlog_while_it_is_locked_and_recovers) {
+    fill(10);
+    pid_t child = stop_a_writer();
+    ff_store_t *store = open_store();
+    put_range(store, 10, 20000); /* more than the backlog */
+    g_autoptr(GError) error = NULL;
+    bool flushed = ff_store_flush(store, &error);
+    ff_store_destroy(store);
+    store = open_store();
+    int hits = count_range(store, 0, 20000);
+    kill(child, SIGKILL);
+    cr_assert(!flushed && strstr(error->message, "locked") && hits == 10);
+    do
+        put_range(store, 10, 20);
+    while (!ff_store_flush(store, NULL));
+    cr_assert_eq(count_range(store, 0, 30), 20);
+    ff_store_destroy(store);
+}
+
+Test(store, opens_empty_while_another_has_it_alone_and_recovers) {
+    fill(10);
+    int directory = open(store_path(), O_RDONLY);
+    cr_assert_eq(flock(directory, LOCK_EX), 0);
+    g_autoptr(ff_store_t) store = open_store();
+    cr_assert_not(ff_store_check_writes(store, NULL));
+    cr_assert_eq(count_range(store, 0, 10), 0);
+    close(directory);
+    put_range(store, 10, 20);
+    cr_assert(ff_store_flush(store, NULL));
+    cr_assert_eq(count_range(store, 0, 20), 20);
 }
 
 Test(store, a_damaged_record_is_a_miss_and_is_replaced) {
