@@ -6,20 +6,21 @@ add_library(ff_broker STATIC
     context.c
     dispatcher.c
     endpoint.c
-    fetching.c
     gate.c
     handshake.c
+    inputs.c
     jobs.c
     keys.c
-    label_desk.c
+    label_queue.c
     label_services.c
     leases.c
     link.c
     log.c
     peer.c
-    request.c
+    pools.c
     scheduler.c
     socket.c
     status.c
+    version1.c
     wire.c)
-target_link_libraries(ff_broker PUBLIC ff_proto ff_store PRIVATE PkgConfig::BROKER_LIBRARIES)
+target_link_libraries(ff_broker PUBLIC ff_compression ff_store PRIVATE PkgConfig::BROKER_LIBRARIES)

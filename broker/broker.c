@@ -26,10 +26,6 @@ struct ff_broker {
     uint32_t quiet_beats; /* until another loss is logged */
 };
 
-static bool send_to_socket(void *socket, GBytes *route, const ff_frames_t *frames) {
-    return ff_socket_send(socket, route, frames);
-}
-
 static void receive_some(ff_broker_t *broker, ff_dispatcher_t *dispatcher) {
     for (int i = 0; i < MESSAGES_PER_STEP; i++) {
         g_autoptr(GBytes) route = NULL;
@@ -56,15 +52,15 @@ static void watch_store(ff_broker_t *broker) {
 
 static void *serve(void *data) {
     ff_broker_t *broker = data;
-    ff_dispatcher_t *dispatcher =
-        ff_dispatcher_new(&broker->options, broker->store, (ff_outlet_t){send_to_socket, broker->socket});
+    ff_outlet_t outlet = {ff_socket_send, broker->socket, ff_endpoint_is_inproc(broker->endpoint)};
+    ff_dispatcher_t *dispatcher = ff_dispatcher_new(&broker->options, broker->store, outlet);
     if (broker->store)
         ff_dispatcher_open_labels(dispatcher, broker->store, &broker->alarm);
     while (!broker->stopping) {
         bool beat_is_due = ff_alarm_wait(&broker->alarm, broker->socket);
         ff_gate_attend(broker->gate, broker->socket);
         receive_some(broker, dispatcher);
-        ff_dispatcher_deliver(dispatcher);
+        broker->alarm.is_polling = ff_dispatcher_deliver(dispatcher);
         if (beat_is_due) {
             ff_gate_beat(broker->gate);
             ff_dispatcher_beat(dispatcher);

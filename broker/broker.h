@@ -21,7 +21,7 @@ typedef struct {
     const char *workers;   /* and those of workers */
     bool insecure;         /* allow a TCP address other than loopback without keys */
     uint32_t heartbeat_ms; /* 1000 by default; clients and workers adopt it */
-    uint32_t lease_beats;  /* heartbeats for which a worker may hold one job; 600 by default */
+    uint32_t lease_beats;  /* heartbeats for which a lease lasts unless it is renewed; 600 by default */
     ff_log_fn log;
 } ff_broker_options_t;
 

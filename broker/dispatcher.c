@@ -1,6 +1,6 @@
 #include "broker/dispatcher.h"
 
-#include "broker/label_desk.h"
+#include "broker/label_queue.h"
 #include "broker/label_services.h"
 #include "broker/scheduler.h"
 #include "broker/services.h"
@@ -15,7 +15,7 @@ struct ff_dispatcher {
     ff_broker_options_t options;
     ff_outlet_t outlet;
     ff_scheduler_t *scheduler;
-    ff_label_desk_t *labels; /* or NULL */
+    ff_label_queue_t *labels; /* or NULL */
     ff_tally_t tally;
     GHashTable *peers; /* by route */
     uint64_t last_peer;
@@ -29,8 +29,7 @@ static void drop(ff_dispatcher_t *dispatcher, ff_peer_t *peer, bool good_order, 
     dispatcher->tally.workers_lost += peer->is_worker && !good_order;
     ff_scheduler_leave(dispatcher->scheduler, peer, good_order);
     g_hash_table_remove(dispatcher->peers, peer->route);
-    g_bytes_unref(peer->route);
-    g_free(peer);
+    ff_peer_destroy(peer);
 }
 
 static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
@@ -39,18 +38,13 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission
     if (!(is_worker ? admission->as_worker : admission->as_client))
         return FF_FAIL(error, FF_ERROR_INPUT, "has the key %s, which is not listed for %s", admission->name,
                        is_worker ? "workers" : "clients");
-    if (hello->header.algorithm_version != FF_ALGORITHM_VERSION)
-        return FF_FAIL(error, FF_ERROR_INPUT, "has algorithm version %u, and the broker version %d",
-                       hello->header.algorithm_version, FF_ALGORITHM_VERSION);
-    ff_peer_t *peer = g_new0(ff_peer_t, 1);
-    peer->outlet = &dispatcher->outlet;
-    peer->route = g_bytes_ref(route);
+    ff_peer_t *peer = ff_peer_new(&dispatcher->outlet, route, hello->version);
     peer->number = ++dispatcher->last_peer;
     peer->admission = admission;
     peer->is_worker = is_worker;
     peer->credit = peer->is_worker ? hello->header.credit : CLIENT_CREDIT;
     g_hash_table_insert(dispatcher->peers, peer->route, peer);
-    ff_scheduler_join(dispatcher->scheduler, peer);
+    ff_scheduler_join(dispatcher->scheduler, peer, hello);
     if (peer->is_worker)
         ff_log(dispatcher->options.log, "worker %" PRIu64 " joined", peer->number);
 
@@ -67,6 +61,7 @@ static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_a
     if (message->command == FF_COMMAND_CLIENT_HELLO || message->command == FF_COMMAND_WORKER_HELLO)
         return admit(dispatcher, route, admission, message, error);
     ff_message_t reset = ff_message(FF_COMMAND_RESET);
+    reset.version = message->version;
     if (message->command != FF_COMMAND_GOODBYE)
         ff_outlet_send(&dispatcher->outlet, route, &reset);
     return true;
@@ -83,7 +78,7 @@ static GBytes *serve(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_me
     else if (!dispatcher->labels)
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "labels need a store, and none is in use");
     else
-        ff_label_desk_take(dispatcher->labels, client, call, error);
+        ff_label_queue_take(dispatcher->labels, client, call, error);
     return NULL;
 }
 
@@ -101,11 +96,16 @@ static void reply(ff_dispatcher_t *dispatcher, ff_peer_t *client, const ff_messa
     ff_peer_send(client, &message);
 }
 
-static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_message_t *message,
-                      GError **error) {
+static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, ff_message_t *message, GError **error) {
     ff_wire_command_t command = message->command;
+    if (message->version != peer->version)
+        return FF_FAIL(error, FF_ERROR_INPUT, "changed its protocol version");
+    if (!ff_chunks_join(&peer->chunks, message, error))
+        return false;
     peer->silent_beats = 0;
-    if (command == FF_COMMAND_HEARTBEAT)
+    if (command == FF_COMMAND_CHUNK || command == FF_COMMAND_INPUT)
+        peer->owing_beats = 0;
+    if (command == FF_COMMAND_HEARTBEAT || command == FF_COMMAND_CHUNK)
         return true;
     if (command == FF_COMMAND_GOODBYE) {
         drop(dispatcher, peer, true, "left");
@@ -117,17 +117,19 @@ static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, const ff_mes
     }
     if (command == FF_COMMAND_ASK && !peer->is_worker)
         return ff_scheduler_ask(dispatcher->scheduler, peer, message, error);
-    if (command == FF_COMMAND_BODY && !peer->is_worker)
-        return ff_scheduler_body(dispatcher->scheduler, peer, message, error);
-    if (command == FF_COMMAND_RESULT && peer->is_worker)
-        return ff_scheduler_result(dispatcher->scheduler, peer, message, error);
+    if (command == FF_COMMAND_INPUT && !peer->is_worker)
+        return ff_scheduler_input(dispatcher->scheduler, peer, message, error);
+    if ((command == FF_COMMAND_RESULT || command == FF_COMMAND_RENEW) && peer->is_worker)
+        return ff_scheduler_report(dispatcher->scheduler, peer, message, error);
     return FF_FAIL(error, FF_ERROR_INPUT, "sent command %d, which is not its to send", command);
 }
 
-static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, const char *why) {
+static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, uint32_t version,
+                   const char *why) {
     g_autofree char *text = g_strconcat("the peer ", why, NULL);
     ff_message_t refusal = ff_message(FF_COMMAND_REFUSE);
     refusal.header.text = text;
+    refusal.version = version;
     dispatcher->tally.peers_refused++;
     ff_outlet_send(&dispatcher->outlet, route, &refusal);
     if (peer)
@@ -149,7 +151,7 @@ void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_
                     (peer ? hear_peer(dispatcher, peer, &message, &error)
                           : hear_stranger(dispatcher, route, admission, &message, &error));
     if (!accepted)
-        refuse(dispatcher, route, peer, error->message);
+        refuse(dispatcher, route, peer, message.version, error->message);
     ff_scheduler_advance(dispatcher->scheduler);
 }
 
@@ -179,12 +181,13 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
 }
 
 void ff_dispatcher_open_labels(ff_dispatcher_t *dispatcher, ff_store_t *store, const ff_alarm_t *alarm) {
-    dispatcher->labels = ff_label_desk_new(store, alarm);
+    dispatcher->labels = ff_label_queue_new(store, alarm);
 }
 
-void ff_dispatcher_deliver(ff_dispatcher_t *dispatcher) {
+bool ff_dispatcher_deliver(ff_dispatcher_t *dispatcher) {
     if (dispatcher->labels)
-        ff_label_desk_deliver(dispatcher->labels, dispatcher->peers);
+        ff_label_queue_deliver(dispatcher->labels, dispatcher->peers);
+    return ff_scheduler_advance(dispatcher->scheduler);
 }
 
 void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
@@ -194,7 +197,7 @@ void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
         ff_peer_send(node->data, &goodbye);
         drop(dispatcher, node->data, true, NULL);
     }
-    ff_label_desk_destroy(dispatcher->labels);
+    ff_label_queue_destroy(dispatcher->labels);
     ff_scheduler_destroy(dispatcher->scheduler);
     g_hash_table_unref(dispatcher->peers);
     g_free(dispatcher);

@@ -16,8 +16,9 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
 /* Has calls on labels served on other threads, which wake `alarm`. Until then such calls fail. */
 void ff_dispatcher_open_labels(ff_dispatcher_t *dispatcher, ff_store_t *store, const ff_alarm_t *alarm);
 
-/* Sends the replies that those threads have ready. */
-void ff_dispatcher_deliver(ff_dispatcher_t *dispatcher);
+/* Sends the replies that those threads have ready, and what was held back from slow readers. True if more is
+ * held back. */
+bool ff_dispatcher_deliver(ff_dispatcher_t *dispatcher);
 
 /* Says goodbye to every peer. */
 void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher);

@@ -1,5 +1,6 @@
 #include "broker/label_services.h"
 
+#include "broker/version1.h"
 #include "proto/label.pb-c.h"
 #include "store/labels.h"
 
@@ -60,7 +61,8 @@ static bool keep_body(const call_t *call, GError **error) {
     ff_recipe_t recipe = ff_recipe_from_message(kept->recipe);
     ff_digest_t digest = ff_digest(kept->body.data, kept->body.len);
     ff_digest_t key = ff_key(&digest, recipe);
-    if (!ff_digest_equal(&key, &entry.key))
+    ff_digest_t old_key = ff_version1_key(&digest, kept->recipe);
+    if (!ff_digest_equal(&key, &entry.key) && !ff_digest_equal(&old_key, &entry.key))
         return FF_FAIL(error, FF_ERROR_INPUT, "the key of %.80s is not that of its body and recipe",
                        entry.function);
     return ff_store_label_keep(call->store, call->label, &entry, recipe, kept->body, error);

@@ -1,162 +1,174 @@
 #include "broker/schedule.h"
-#include "proto/result.h"
+#include "broker/version1.h"
 
 enum {
     DOUBTFUL_BEATS = 2,    /* a worker that is silent for more may be frozen, and gets no new job */
     MAX_ABANDONED = 65536, /* keys that are remembered */
+    MAX_REASON_BYTES = 1000,
+    /* A thread has two credits, so that a short job can wait there. A long one had better wait here, for
+     * whichever worker is free first. */
+    LONG_JOB_CREDITS = 2,
 };
-
-typedef struct {
-    uint64_t id;
-    ff_shared_job_t *job; /* NULL once it is overdue; it still takes up a credit until the worker reports */
-} lease_t;
-
-size_t ff_leases_capacity(const ff_scheduler_t *scheduler) {
-    size_t total = 0;
-    for (guint i = 0; i < scheduler->workers->len; i++) {
-        const ff_peer_t *worker = scheduler->workers->pdata[i];
-        total += worker->broken ? 0 : worker->credit - worker->overdue;
-    }
-    return total;
-}
 
 /* No worker gets two retries at once: a job that kills its worker would drag the same bystanders through all
  * of their attempts. */
 static bool can_take(const ff_peer_t *worker, const ff_shared_job_t *job) {
-    return g_hash_table_size(worker->open) < worker->credit && !worker->broken &&
+    return worker->used < worker->credit && !worker->broken && !ff_peer_is_behind(worker) &&
            worker->silent_beats <= DOUBTFUL_BEATS && (job->attempts == 0 || worker->retries == 0);
 }
 
 /* Lower is better. A retry has few attempts to waste, so it prefers a worker that was heard lately. */
 static double burden(const ff_peer_t *worker, const ff_shared_job_t *job) {
-    double load = (double)g_hash_table_size(worker->open) / worker->credit;
+    double load = (double)worker->used / worker->credit;
     return job->attempts > 0 ? worker->silent_beats + load : load;
 }
 
-static ff_peer_t *choose_worker(const ff_scheduler_t *scheduler, const ff_shared_job_t *job) {
-    ff_peer_t *best = NULL;
-    for (guint i = 0; i < scheduler->workers->len; i++) {
-        ff_peer_t *worker = scheduler->workers->pdata[i];
-        if (can_take(worker, job) && (!best || burden(worker, job) < burden(best, job)))
-            best = worker;
+/* The first job of the pool that some worker can take, and the best such worker. */
+static ff_lease_t next_of(const ff_pool_t *pool) {
+    GSequenceIter *place = g_sequence_get_begin_iter(pool->ready);
+    for (; !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
+        ff_lease_t next = {.job = g_sequence_get(place)};
+        for (guint i = 0; i < pool->workers->len; i++) {
+            ff_peer_t *worker = pool->workers->pdata[i];
+            if (can_take(worker, next.job) &&
+                (!next.worker || burden(worker, next.job) < burden(next.worker, next.job)))
+                next.worker = worker;
+        }
+        if (next.worker || next.job->attempts == 0)
+            return next;
     }
-    return best;
+    return (ff_lease_t){0};
 }
 
-/* False if the worker turns out to be gone. */
-static bool grant(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_peer_t *worker) {
-    Framefold__Recipe recipe = ff_recipe_to_message(job->recipe);
+/* Short jobs go first. They often carry on from a long one, whose outcome their client holds meanwhile. */
+static bool goes_before(const ff_shared_job_t *job, const ff_shared_job_t *other) {
+    return (job->seconds > 0) == (other->seconds > 0) ? job->turn < other->turn : job->seconds == 0;
+}
+
+static void send_input(ff_peer_t *worker, ff_shared_input_t *input) {
+    ff_message_t message = ff_message(FF_COMMAND_INPUT);
+    message.header.id = input->id;
+    message.header.compressed = input->is_compressed;
+    message.payload = input->data;
+    if (g_hash_table_add(worker->inputs, input))
+        ff_peer_send(worker, &message);
+}
+
+static bool send_job(const ff_lease_t *lease) {
+    const ff_waiter_t *supplier = lease->job->supplier;
+    g_auto(ff_arena_t) arena = {0};
+    uint64_t ids[FF_MAX_JOB_INPUTS];
     ff_message_t message = ff_message(FF_COMMAND_JOB);
-    message.header.id = ++scheduler->last_lease;
-    message.header.recipe = &recipe;
-    message.payload = job->body;
-    if (!ff_peer_send(worker, &message))
-        return false;
-    lease_t *lease = g_new(lease_t, 1);
-    *lease = (lease_t){.id = message.header.id, .job = job};
-    g_hash_table_insert(worker->open, &lease->id, lease);
-    worker->retries += job->attempts > 0;
+    message.header.id = lease->id;
+    if (lease->worker->version == 1) {
+        message.header.recipe = ff_message_unpack(&arena, &framefold__recipe__descriptor, supplier->encoded);
+        message.payload = supplier->inputs[0]->data;
+        return ff_peer_send(lease->worker, &message);
+    }
+    for (size_t i = 0; i < supplier->input_count; i++) {
+        send_input(lease->worker, supplier->inputs[i]);
+        ids[i] = supplier->inputs[i]->id;
+    }
+    message.header.job = ff_data_of(supplier->encoded);
+    message.header.seconds = lease->job->seconds;
+    message.header.inputs = ids;
+    message.header.n_inputs = supplier->input_count;
+    return ff_peer_send(lease->worker, &message);
+}
+
+/* If the worker turns out to be gone, it is marked as broken, and the job stays ready. */
+static void grant(ff_scheduler_t *scheduler, ff_lease_t lease) {
+    ff_shared_job_t *job = lease.job;
+    lease.id = ++scheduler->last_id;
+    lease.credits = job->seconds > 0 ? LONG_JOB_CREDITS : 1;
+    if (!send_job(&lease))
+        return;
+    job->lease = g_memdup2(&lease, sizeof lease);
+    g_hash_table_insert(lease.worker->open, &job->lease->id, job->lease);
+    lease.worker->used += lease.credits;
+    lease.worker->retries += job->attempts > 0;
+    scheduler->running++;
     scheduler->turn = MAX(scheduler->turn, job->turn);
     ff_jobs_move(scheduler, job, FF_JOB_LEASED);
-    return true;
 }
 
 void ff_leases_grant(ff_scheduler_t *scheduler) {
-    GSequenceIter *place = g_sequence_get_begin_iter(scheduler->ready);
-    while (!g_sequence_iter_is_end(place)) {
-        GSequenceIter *next = g_sequence_iter_next(place);
-        ff_shared_job_t *job = g_sequence_get(place);
-        ff_peer_t *worker = choose_worker(scheduler, job);
-        if (!worker && job->attempts == 0)
+    for (;;) {
+        ff_lease_t best = {0};
+        GHashTableIter pools;
+        g_hash_table_iter_init(&pools, scheduler->pools);
+        for (void *pool; g_hash_table_iter_next(&pools, NULL, &pool);) {
+            ff_lease_t next = next_of(pool);
+            if (next.worker && (!best.worker || goes_before(next.job, best.job)))
+                best = next;
+        }
+        if (!best.worker)
             return;
-        if (!worker || grant(scheduler, job, worker))
-            place = next;
+        grant(scheduler, best);
     }
-}
-
-/* The job of a lease that has ended, or NULL if it was overdue. */
-static ff_shared_job_t *take_job(ff_peer_t *worker, lease_t *lease) {
-    ff_shared_job_t *job = g_steal_pointer(&lease->job);
-    if (job && job->attempts > 0)
-        worker->retries--;
-    return job;
-}
-
-GBytes *ff_leases_abandoned_result(void) {
-    g_autofree char *message =
-        g_strdup_printf("given up after %d attempts: each worker died or ran out of time", FF_MAX_ATTEMPTS);
-    return ff_result_encode_failure(message);
-}
-
-static void abandon(ff_scheduler_t *scheduler, ff_shared_job_t *job) {
-    if (g_hash_table_size(scheduler->abandoned) == MAX_ABANDONED)
-        g_hash_table_remove_all(scheduler->abandoned);
-    g_hash_table_add(scheduler->abandoned, g_memdup2(&job->key, sizeof job->key));
-    scheduler->tally->abandoned++;
-    g_autoptr(GBytes) failure = ff_leases_abandoned_result();
-    ff_jobs_finish(scheduler, job, failure);
 }
 
 static void requeue(ff_scheduler_t *scheduler, ff_shared_job_t *job, bool attempted) {
     job->attempts += attempted;
-    if (job->attempts == FF_MAX_ATTEMPTS) {
-        abandon(scheduler, job);
-    } else if (g_queue_is_empty(&job->waiters)) {
-        ff_jobs_finish(scheduler, job, NULL);
-    } else {
+    if (job->attempts < FF_MAX_ATTEMPTS) {
         scheduler->tally->requeued++;
-        ff_jobs_move(scheduler, job, FF_JOB_READY);
+        ff_jobs_move(scheduler, job, job->supplier ? FF_JOB_READY : FF_JOB_WANTED);
+        return;
     }
+    if (g_hash_table_size(scheduler->abandoned) < MAX_ABANDONED)
+        g_hash_table_add(scheduler->abandoned, g_memdup2(&job->key, sizeof job->key));
+    scheduler->tally->abandoned++;
+    ff_jobs_finish(scheduler, job, FF_ENDING_ABANDONED, NULL, NULL);
 }
 
-void ff_leases_revoke(ff_scheduler_t *scheduler, ff_peer_t *worker, bool attempted) {
+void ff_leases_requeue(ff_scheduler_t *scheduler, ff_peer_t *worker, bool attempted) {
     g_autoptr(GList) leases = g_hash_table_get_values(worker->open);
     for (GList *node = leases; node; node = node->next) {
-        ff_shared_job_t *job = take_job(worker, node->data);
-        if (job)
-            requeue(scheduler, job, attempted);
+        ff_lease_t *lease = node->data;
+        if (lease->job)
+            requeue(scheduler, ff_jobs_end_lease(scheduler, lease, false), attempted);
     }
 }
 
-void ff_leases_age(ff_scheduler_t *scheduler) {
-    for (guint i = 0; i < scheduler->workers->len; i++) {
-        ff_peer_t *worker = scheduler->workers->pdata[i];
-        g_autoptr(GList) leases = g_hash_table_get_values(worker->open);
-        for (GList *node = leases; node; node = node->next) {
-            lease_t *lease = node->data;
-            if (lease->job && ++lease->job->beats > scheduler->lease_beats) {
-                worker->overdue++;
-                requeue(scheduler, take_job(worker, lease), true);
-            }
-        }
+void ff_leases_age(ff_scheduler_t *scheduler, ff_peer_t *worker) {
+    g_autoptr(GList) leases = g_hash_table_get_values(worker->open);
+    for (GList *node = leases; node; node = node->next) {
+        ff_lease_t *lease = node->data;
+        if (lease->job && ++lease->beats > scheduler->lease_beats)
+            requeue(scheduler, ff_jobs_end_lease(scheduler, lease, true), true);
     }
 }
 
-static void store_result(ff_store_t *store, const ff_shared_job_t *job, GBytes *result) {
-    ff_store_put(store, &job->key, result);
-    for (const GList *node = job->waiters.head; node; node = node->next)
-        ff_store_remember(store, &((const ff_waiter_t *)node->data)->fingerprints);
+static void finish(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_ending_t ending,
+                   const ff_message_t *result) {
+    scheduler->tally->computed += ending != FF_ENDING_DECLINED;
+    scheduler->tally->failed += ending == FF_ENDING_FAILED;
+    if (job->keep && ending == FF_ENDING_COMPUTED) {
+        ff_store_put(scheduler->store, &job->key, result->payload);
+        for (const GList *node = job->waiters.head; node; node = node->next)
+            ff_store_remember(scheduler->store, &((const ff_waiter_t *)node->data)->fingerprints);
+    }
+    g_autofree char *reason = g_strndup(result->header.text, MAX_REASON_BYTES);
+    ff_jobs_finish(scheduler, job, ending, reason, result->payload);
 }
 
-bool ff_scheduler_result(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *result,
+bool ff_scheduler_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
                          GError **error) {
-    lease_t *lease = g_hash_table_lookup(worker->open, &result->header.id);
+    ff_lease_t *lease = g_hash_table_lookup(worker->open, &report->header.id);
     if (!lease)
-        return FF_FAIL(error, FF_ERROR_INPUT, "sent a result for a job that it does not hold");
-    g_autoptr(ff_result_t) decoded = ff_result_decode(result->payload, NULL);
-    if (!decoded)
-        return FF_FAIL(error, FF_ERROR_INPUT, "sent a malformed result");
-
-    ff_shared_job_t *job = take_job(worker, lease);
-    g_hash_table_remove(worker->open, &result->header.id);
-    if (!job) {
-        worker->overdue--;
+        return FF_FAIL(error, FF_ERROR_INPUT, "reported on a job that it does not hold");
+    lease->beats = 0;
+    if (report->command == FF_COMMAND_RENEW)
         return true;
-    }
-    scheduler->tally->computed++;
-    scheduler->tally->failed += decoded->failure.text != NULL;
-    if (job->keep && !decoded->failure.text)
-        store_result(scheduler->store, job, result->payload);
-    ff_jobs_finish(scheduler, job, result->payload);
+    ff_ending_t ending = report->header.ending;
+    if ((worker->version == 1 && !ff_version1_read_ending(report->payload, &ending)) ||
+        (ending != FF_ENDING_COMPUTED && ending != FF_ENDING_FAILED && ending != FF_ENDING_DECLINED))
+        return FF_FAIL(error, FF_ERROR_INPUT, "sent a malformed result");
+    worker->used -= lease->credits;
+    if (lease->job)
+        finish(scheduler, ff_jobs_end_lease(scheduler, lease, false), ending, report);
+    else
+        worker->revoked -= lease->credits;
+    g_hash_table_remove(worker->open, &report->header.id);
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "broker/endpoint.h"
 #include "broker/socket.h"
-#include "proto/recipe.h"
 
 enum {
     MESSAGES_PER_STEP = 256, /* so that a flood delays neither heartbeats nor the owner */
@@ -20,6 +19,7 @@ struct ff_link {
     void *owner;
     ff_alarm_t alarm;
     ff_socket_t *socket; /* NULL once refused or closed, or while none can be opened */
+    ff_chunks_t chunks;
     uint32_t silent_beats;
     uint32_t unreachable; /* attempts of this session that found nobody */
     uint32_t cut_offs;    /* handshakes of this session, in a row, on which the broker hung up */
@@ -31,13 +31,14 @@ struct ff_link {
 };
 
 void ff_link_send(ff_link_t *link, const ff_message_t *message) {
-    g_auto(ff_frames_t) frames = ff_wire_encode(message);
-    if (!link->socket || !ff_socket_send(link->socket, NULL, &frames))
+    ff_outlet_t outlet = {ff_socket_send, link->socket, ff_endpoint_is_inproc(link->endpoint)};
+    if (!link->socket || !ff_outlet_send(&outlet, NULL, message))
         link->send_failed = true;
 }
 
 /* Each session has a socket of its own, so that nothing that was queued in one turns up in the next. */
 static bool begin_session(ff_link_t *link, GError **error) {
+    ff_chunks_clear(&link->chunks);
     link->silent_beats = 0;
     link->unreachable = 0;
     link->cut_offs = 0;
@@ -96,6 +97,7 @@ static bool handle(ff_link_t *link, const ff_message_t *message) {
         end_session(link, FF_LINK_RESET, "has stopped");
         return true;
     case FF_COMMAND_HEARTBEAT:
+    case FF_COMMAND_CHUNK:
         return link->welcomed;
     default:
         return link->welcomed && link->handlers.receive(link->owner, message);
@@ -110,7 +112,8 @@ static bool receive_one(ff_link_t *link) {
     g_auto(ff_arena_t) arena = {0};
     g_autoptr(GError) error = NULL;
     ff_message_t message;
-    if (!ff_wire_decode(&frames, &arena, &message, &error))
+    if (!ff_wire_decode(&frames, &arena, &message, &error) ||
+        !ff_chunks_join(&link->chunks, &message, &error))
         end_session(link, FF_LINK_REFUSED, "%s", error->message);
     else if (!handle(link, &message))
         end_session(link, FF_LINK_REFUSED, "broke the protocol with command %d", message.command);
@@ -173,6 +176,7 @@ static const char *loss(const ff_link_t *link) {
 
 static void beat(ff_link_t *link) {
     link->silent_beats++;
+    link->handlers.beat(link->owner);
     const char *cause = loss(link);
     /* Before the welcome too: if a dying broker took our greeting, the next one answers this with RESET. */
     ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
@@ -209,16 +213,14 @@ static bool read_keys(ff_link_t *link, const ff_key_files_t *keys, GError **erro
     return ff_credentials_read(keys, link->credentials, error);
 }
 
-ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_wire_command_t hello,
-                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error) {
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, const ff_message_t *hello,
+                       ff_link_handlers_t handlers, void *owner, GError **error) {
     if (!ff_endpoint_check(endpoint, error))
         return NULL;
     ff_link_t *link = g_new(ff_link_t, 1);
-    *link = (ff_link_t){
-        .endpoint = g_strdup(endpoint), .hello = ff_message(hello), .handlers = handlers, .owner = owner};
-    link->hello.header.algorithm_version = FF_ALGORITHM_VERSION;
-    link->hello.header.credit = credit;
-    link->impatient = hello == FF_COMMAND_CLIENT_HELLO;
+    *link =
+        (ff_link_t){.endpoint = g_strdup(endpoint), .hello = *hello, .handlers = handlers, .owner = owner};
+    link->impatient = hello->command == FF_COMMAND_CLIENT_HELLO;
     if (ff_alarm_init(&link->alarm, FF_HEARTBEAT_MS, error) && read_keys(link, keys, error) &&
         begin_session(link, error))
         return link;
@@ -236,6 +238,7 @@ void ff_link_destroy(ff_link_t *link) {
     if (!link)
         return;
     ff_link_close(link);
+    ff_chunks_clear(&link->chunks);
     ff_alarm_clear(&link->alarm);
     g_free(link->credentials);
     g_free(link->endpoint);

@@ -18,12 +18,14 @@ typedef struct {
     bool (*receive)(void *owner, const ff_message_t *message);
     /* The session is over, or could not begin. The broker holds nothing of ours any more. */
     void (*end)(void *owner, ff_link_end_t how, const char *reason);
+    /* One heartbeat has passed, in a session or not. */
+    void (*beat)(void *owner);
 } ff_link_handlers_t;
 
-/* `hello` is FF_COMMAND_CLIENT_HELLO, or FF_COMMAND_WORKER_HELLO with its `credit`. `keys` may be NULL. They
- * are read here, once, and not at all for inproc://. */
-ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, ff_wire_command_t hello,
-                       uint32_t credit, ff_link_handlers_t handlers, void *owner, GError **error);
+/* `hello` opens each session, and what it points to must outlive the link. `keys` may be NULL. They are read
+ * here, once, and not at all for inproc://. */
+ff_link_t *ff_link_new(const char *endpoint, const ff_key_files_t *keys, const ff_message_t *hello,
+                       ff_link_handlers_t handlers, void *owner, GError **error);
 
 /* Says goodbye, so that the broker need not wait for missed heartbeats. The link may still be woken. */
 void ff_link_close(ff_link_t *link);

@@ -5,7 +5,9 @@
  *                             ^         |
  *                             +---------+
  *
- * A body is fetched only shortly before a worker can take it, so a backlog costs the broker only its keys. */
+ * Inputs are fetched only shortly before a worker can take them, so a backlog costs the broker little. One of
+ * the requests, the supplier, provides them, and they count against its client. If it goes before the job is
+ * leased, the job is wanted again. */
 #pragma once
 
 #include "broker/scheduler.h"
@@ -16,35 +18,68 @@ typedef enum {
     FF_JOB_FETCHING,
     FF_JOB_READY,
     FF_JOB_LEASED,
-    FF_JOB_STATES,
 } ff_job_state_t;
+
+/* The workers that have one kind and tool. */
+typedef struct {
+    GPtrArray *workers;
+    GSequence *ready;    /* jobs, in the order of leasing */
+    uint32_t idle_beats; /* for which none of them could work */
+} ff_pool_t;
+
+/* An input of one client, which all its open requests share. */
+typedef struct {
+    ff_digest_t digest;
+    uint64_t id;  /* by which workers know it; 0 unless it was sent for */
+    size_t size;  /* expanded */
+    GBytes *data; /* as it came; NULL until then */
+    bool is_compressed;
+    uint32_t requests;
+    uint32_t suppliers; /* among them */
+} ff_shared_input_t;
+
+typedef struct ff_waiter ff_waiter_t;
+typedef struct ff_lease ff_lease_t;
 
 typedef struct {
     ff_digest_t key;
     ff_job_state_t state;
-    GQueue waiters; /* of ff_waiter_t; while the job is fetching, the first supplies the body */
-    ff_recipe_t recipe;
-    GBytes *body;
-    uint64_t bytes;       /* of the body, as promised or received; 0 while the job is wanted */
+    GQueue waiters;
+    ff_waiter_t *supplier; /* NULL while it is wanted, and perhaps while it is leased */
+    ff_lease_t *lease;
     uint64_t turn;        /* ready jobs are leased in this order */
     GSequenceIter *place; /* among the ready jobs, or NULL */
-    uint32_t beats;       /* spent in this state */
     uint32_t attempts;    /* that came to nothing */
-    bool keep;            /* some request wants the result stored */
+    uint32_t seconds;     /* the longest time limit that was asked for */
+    bool keep;            /* some request wants the outcome stored */
 } ff_shared_job_t;
 
-/* A request that waits for a job. */
-typedef struct {
+/* An open request. */
+struct ff_waiter {
     uint64_t id;
     ff_peer_t *client;
-    ff_shared_job_t *job;
-    GList link; /* in the job's waiters */
+    ff_mode_t mode;
+    GBytes *encoded; /* its Job; in protocol 1 its Recipe, once that has come */
+    char *ability;   /* the name of its pool */
+    uint32_t seconds;
+    ff_shared_input_t *inputs[FF_MAX_JOB_INPUTS];
+    size_t input_count;
+    uint64_t bytes; /* of its inputs */
     ff_fingerprints_t fingerprints;
     ff_miss_t miss;
-    uint64_t bytes;       /* of the body, as promised */
-    int64_t rank;         /* a client's bodies are fetched in this order */
+    ff_shared_job_t *job; /* NULL while it is unread */
+    GList link;           /* in the job's waiters, or else in the client's unread requests */
+    int64_t rank;         /* a client's inputs are fetched in this order */
     GSequenceIter *place; /* in the client's backlog while the job is wanted, or NULL */
-} ff_waiter_t;
+};
+
+struct ff_lease {
+    uint64_t id;
+    ff_peer_t *worker;
+    ff_shared_job_t *job; /* NULL once it is revoked; it still takes up credits until the worker reports */
+    uint32_t credits;
+    uint32_t beats; /* since it was granted or renewed */
+};
 
 struct ff_scheduler {
     ff_store_t *store;
@@ -52,51 +87,63 @@ struct ff_scheduler {
     uint32_t lease_beats;
     GPtrArray *clients;
     GPtrArray *workers;
-
-    GHashTable *jobs; /* by key */
-    size_t counts[FF_JOB_STATES];
-    uint64_t held_bytes;
-    GSequence *ready;
-    uint64_t turn; /* of the latest job to be leased */
-    uint64_t last_lease;
-
-    GHashTable *abandoned;  /* the keys of jobs that used up their attempts */
-    uint32_t starved_beats; /* for which requests have waited with no worker there */
+    GHashTable *pools;     /* by name */
+    GHashTable *jobs;      /* by key */
+    GHashTable *abandoned; /* the keys of jobs that have lately used up their attempts */
+    size_t running;
+    uint64_t credit;     /* of all workers */
+    uint64_t held_bytes; /* of all clients' inputs */
+    uint64_t turn;       /* of the latest job to be leased */
+    uint64_t last_id;    /* of a lease or an input */
 };
 
 /* jobs.c: a job's states and waiters. */
 
-/* `waiter` has its id, client, fingerprints, miss and bytes. The job is made if its key is not in flight. */
-ff_shared_job_t *ff_jobs_add_waiter(ff_scheduler_t *scheduler, ff_waiter_t waiter);
+/* Makes an unread request wait for its job, which is made if its key is not in flight. */
+void ff_jobs_add_waiter(ff_scheduler_t *scheduler, ff_waiter_t *waiter);
 
-/* The job goes on if it has other waiters or is being computed. */
+/* Frees the request. Its job is cancelled unless it has other waiters. */
 void ff_jobs_withdraw(ff_scheduler_t *scheduler, ff_waiter_t *waiter);
 
-/* The client that owes the body of a job that is fetching. */
-ff_peer_t *ff_jobs_supplier(const ff_shared_job_t *job);
+/* Answers the request, and withdraws it. `text` and `outcome` may be NULL. */
+void ff_jobs_answer(ff_scheduler_t *scheduler, ff_waiter_t *waiter, ff_ending_t ending, const char *text,
+                    GBytes *outcome);
 
-bool ff_jobs_awaits_body(const ff_waiter_t *waiter);
+/* Does that for every waiter, and so frees the job. */
+void ff_jobs_finish(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_ending_t ending, const char *text,
+                    GBytes *outcome);
+
+/* Answers those open requests of the client that `is_meant` picks. */
+void ff_jobs_turn_away(ff_scheduler_t *scheduler, ff_peer_t *client, ff_ending_t ending,
+                       bool (*is_meant)(const ff_waiter_t *waiter, const void *context), const void *context);
+
 void ff_jobs_move(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_job_state_t state);
-void ff_jobs_set_bytes(ff_scheduler_t *scheduler, ff_shared_job_t *job, uint64_t bytes);
 
-/* Answers every waiter with `result`, and frees the job. */
-void ff_jobs_finish(ff_scheduler_t *scheduler, ff_shared_job_t *job, GBytes *result);
+/* Takes the job from its worker, and returns it. If it `is_revoked`, the worker is told to drop it. */
+ff_shared_job_t *ff_jobs_end_lease(ff_scheduler_t *scheduler, ff_lease_t *lease, bool is_revoked);
 
-void ff_jobs_answer(ff_peer_t *client, uint64_t id, ff_outcome_t outcome, ff_miss_t miss, GBytes *result);
+/* inputs.c: what the broker holds of each client. */
 
-/* fetching.c: whose body comes next. */
-
-void ff_fetch_bodies(ff_scheduler_t *scheduler);
-void ff_fetches_age(ff_scheduler_t *scheduler);
+/* Gives the request one more input. `digest` is NULL in protocol 1, where no two requests share one. */
+void ff_inputs_add(ff_waiter_t *waiter, const ff_digest_t *digest, size_t size);
+void ff_inputs_fetch(ff_scheduler_t *scheduler, ff_peer_t *client);
 
 /* leases.c: the workers' side. */
 
-/* How many jobs the workers can hold, not counting threads that are stuck. */
-size_t ff_leases_capacity(const ff_scheduler_t *scheduler);
-
 void ff_leases_grant(ff_scheduler_t *scheduler);
-void ff_leases_age(ff_scheduler_t *scheduler);
-void ff_leases_revoke(ff_scheduler_t *scheduler, ff_peer_t *worker, bool attempted);
+void ff_leases_age(ff_scheduler_t *scheduler, ff_peer_t *worker);
+void ff_leases_requeue(ff_scheduler_t *scheduler, ff_peer_t *worker, bool attempted);
 
-/* The result of a job that used up its attempts. */
-GBytes *ff_leases_abandoned_result(void);
+/* pools.c: who can do what. */
+
+/* The caller frees it. */
+char *ff_pool_name(const char *kind, const char *tool);
+char *ff_pool_name_of_version1(uint32_t algorithm_version);
+
+GHashTable *ff_pools_new(void);
+void ff_pools_join(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *hello);
+void ff_pools_leave(ff_scheduler_t *scheduler, ff_peer_t *worker);
+
+/* Whether there is a worker for the request, or one is worth waiting for. */
+bool ff_pools_accept(ff_scheduler_t *scheduler, const ff_waiter_t *waiter);
+void ff_pools_age(ff_scheduler_t *scheduler);

@@ -1,6 +1,6 @@
 /* Turns requests into answers: from the store, or through a job that it leases to a worker. It has no socket
- * and no clock. A function that returns false has found that the peer broke the protocol, and its error
- * completes "the peer ...". */
+ * and no clock, and knows no kind of job. A function that returns false has found that the peer broke the
+ * protocol, and its error completes "the peer ...". */
 #pragma once
 
 #include "broker/peer.h"
@@ -11,7 +11,7 @@ typedef struct ff_scheduler ff_scheduler_t;
 
 enum {
     FF_MAX_ATTEMPTS = 3,
-    FF_STARVED_BEATS = 4, /* for which requests wait for a worker */
+    FF_WAITING_BEATS = 4, /* for which requests wait for a worker that may be starting */
 };
 
 /* `store` and `tally` are borrowed. `store` may be NULL. */
@@ -20,21 +20,24 @@ ff_scheduler_t *ff_scheduler_new(ff_store_t *store, ff_tally_t *tally, uint32_t 
 /* Every peer must have left. */
 void ff_scheduler_destroy(ff_scheduler_t *scheduler);
 
-void ff_scheduler_join(ff_scheduler_t *scheduler, ff_peer_t *peer);
+void ff_scheduler_join(ff_scheduler_t *scheduler, ff_peer_t *peer, const ff_message_t *hello);
 
 /* A worker's jobs are requeued. Unless it left in `good_order`, each of them has used up an attempt. */
 void ff_scheduler_leave(ff_scheduler_t *scheduler, ff_peer_t *peer, bool good_order);
 
 bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *ask, GError **error);
-bool ff_scheduler_body(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *body,
-                       GError **error);
-bool ff_scheduler_result(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *result,
+bool ff_scheduler_input(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *input,
+                        GError **error);
+
+/* Takes a RESULT or a RENEW. */
+bool ff_scheduler_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
                          GError **error);
 
 /* One heartbeat has passed. */
 void ff_scheduler_beat(ff_scheduler_t *scheduler);
 
-/* Hands out jobs and sends for bodies, as far as credits allow. Call it after any of the above. */
-void ff_scheduler_advance(ff_scheduler_t *scheduler);
+/* Looks up requests, sends for inputs and hands out jobs, as far as credits allow. Call it after any of the
+ * above. True if a peer is behind with its reading: call it again in a moment. */
+bool ff_scheduler_advance(ff_scheduler_t *scheduler);
 
 ff_load_t ff_scheduler_load(const ff_scheduler_t *scheduler);

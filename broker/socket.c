@@ -11,6 +11,7 @@ enum {
     /* Credits keep an honest peer's queue far below this, though libzmq may count half of it in error. */
     HIGH_WATER_MARK = 8 * FF_MAX_CREDIT,
     LINGER_MS = 250,
+    POLLING_MS = 10,
     SMALL_FRAME_BYTES = 256, /* cheaper to copy than to share */
     LISTEN_BACKLOG = 1024,
     CURVE_OVERHEAD_BYTES = 33, /* libzmq applies its size limit to the encrypted frame */
@@ -157,7 +158,7 @@ static bool send_frame(ff_socket_t *socket, GBytes *bytes, bool more) {
     return status >= 0;
 }
 
-bool ff_socket_send(ff_socket_t *socket, GBytes *route, const ff_frames_t *frames) {
+bool ff_socket_send(void *socket, GBytes *route, const ff_frames_t *frames) {
     bool sent = !route || send_frame(socket, route, true);
     for (size_t i = 0; sent && i < frames->count; i++)
         sent = send_frame(socket, frames->parts[i], i + 1 < frames->count);
@@ -230,6 +231,8 @@ bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket) {
             items[count++] = (zmq_pollitem_t){.socket = sources[i], .events = ZMQ_POLLIN};
     int64_t remaining = MAX(alarm->next_beat - g_get_monotonic_time(), 0);
     int64_t timeout_ms = (remaining + G_TIME_SPAN_MILLISECOND - 1) / G_TIME_SPAN_MILLISECOND;
+    if (alarm->is_polling)
+        timeout_ms = MIN(timeout_ms, POLLING_MS);
     eventfd_t wake_ups = 0;
     if (zmq_poll(items, count, timeout_ms) > 0 && items[0].revents)
         eventfd_read(alarm->wake_fd, &wake_ups);

@@ -23,9 +23,9 @@ void ff_socket_close(ff_socket_t *socket, bool linger);
 /* What a ROUTER is bound to. The caller frees it. */
 char *ff_socket_endpoint(ff_socket_t *socket);
 
-/* `route` names a ROUTER's peer, and is NULL for a DEALER. Never blocks, and does not copy the payload. False
- * if the peer is gone or does not read. */
-bool ff_socket_send(ff_socket_t *socket, GBytes *route, const ff_frames_t *frames);
+/* For an ff_outlet_t. `route` names a ROUTER's peer, and is NULL for a DEALER. Never blocks, and does not
+ * copy the payload. False if the peer is gone or does not read. */
+bool ff_socket_send(void *socket, GBytes *route, const ff_frames_t *frames);
 
 /* `route` must be given for a ROUTER only; the caller frees it. Never blocks. False if nothing has come. */
 bool ff_socket_receive(ff_socket_t *socket, GBytes **route, ff_frames_t *frames);
@@ -52,6 +52,7 @@ typedef struct {
     int wake_fd;
     int64_t interval; /* in microseconds */
     int64_t next_beat;
+    bool is_polling; /* for what gives no wake-up, so waits are short */
 } ff_alarm_t;
 
 bool ff_alarm_init(ff_alarm_t *alarm, uint32_t heartbeat_ms, GError **error);

@@ -15,7 +15,6 @@ add_executable(framefold
     comparison.c
     file_pairs.c
     hazard_warning.c
-    in_order.c
     inquiry.c
     json.c
     main.c

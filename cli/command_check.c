@@ -1,10 +1,10 @@
 /* `check`. It needs no broker and no store: a verdict is always reached anew. */
 #include "cli/file_pairs.h"
-#include "cli/in_order.h"
 #include "cli/json.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/text.h"
+#include "client/run/in_order.h"
 
 typedef struct {
     char **paths;
@@ -69,7 +69,12 @@ static void print_json(const ff_comparison_t *comparison, const ff_finding_t *fi
     ff_json_print_line(object);
 }
 
-static void report(G_GNUC_UNUSED uint32_t index, void *outcome, void *context) {
+static uint64_t size_of(uint32_t index, void *check) {
+    const ff_input_t *before = ((const check_t *)check)->pairs.comparisons[index].before;
+    return before ? before->size : 0;
+}
+
+static bool report(uint32_t index, void *outcome, void *context) {
     ff_comparison_t *comparison = outcome;
     check_t *check = context;
     FF_EACH (finding, comparison->findings) {
@@ -82,21 +87,22 @@ static void report(G_GNUC_UNUSED uint32_t index, void *outcome, void *context) {
             print_json(comparison, finding);
     }
     fflush(stdout);
-    ff_progress_advance(&check->progress, comparison->before ? comparison->before->size : 0);
+    ff_progress_advance(&check->progress, size_of(index, check));
     ff_comparison_clear(comparison);
+    return true;
 }
 
-static void *compare(uint32_t index, void *context) {
+static ff_request_t *compare(uint32_t index, void **state, void *context) {
     check_t *check = context;
-    ff_comparison_t *comparison = &check->pairs.comparisons[index];
-    ff_comparison_run(comparison, &check->reading);
-    return comparison;
+    *state = &check->pairs.comparisons[index];
+    ff_comparison_run(*state, &check->reading);
+    return NULL;
 }
 
 static void compare_all(check_t *check) {
     uint32_t count = FF_COUNT(check->pairs.comparisons);
     ff_progress_start(&check->progress, count, check->pairs.before.bytes);
-    ff_in_order_run(&(ff_in_order_t){count, check->threads, compare, report, check});
+    ff_in_order_run(&(ff_in_order_t){count, check->threads, .size = size_of, compare, report, check});
     ff_progress_hide(&check->progress);
 }
 

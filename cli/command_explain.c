@@ -54,9 +54,9 @@ static bool make_plan(explain_t *explain, GError **error) {
     if (g_strcmp0(explain->svg, "-") == 0)
         return FF_FAIL(error, FF_ERROR_USAGE, "--svg takes a file; it cannot write to standard output");
     explain->wanted = explain->operands[1];
-    g_autofree char *store = ff_option_store(explain->store);
     return ff_recipe_resolve(&explain->recipe_flags, &explain->recipe, error) &&
-           ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, store, error);
+           ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, error) &&
+           ff_reading_start_capturing(&explain->reading, explain->store, 1, error);
 }
 
 static ff_explanation_t *explain_entry(const ff_mir_file_t *mir, uint32_t index, ff_recipe_t recipe) {

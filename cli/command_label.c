@@ -92,7 +92,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     if (!ff_options_parse(&ff_command_label, arguments,
                           (const GOptionEntry *[]){entries, ff_place_options(&place), NULL}, &words, error))
         return FF_EXIT_TROUBLE;
-    ff_session_options_t options = {.without_worker = true};
+    ff_session_options_t options = {.without_worker = true, .without_fallback = true};
     if (!check_words(words, error) || !ff_place_resolve(&place, &options, error))
         return FF_EXIT_TROUBLE;
     g_autoptr(ff_session_t) session = ff_session_new(&options, error);

@@ -1,9 +1,9 @@
 /* `pack`. What cannot be read is packed as its error, so that a pack gives the same records as its files. */
-#include "cli/in_order.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/reading.h"
 #include "cli/text.h"
+#include "client/run/in_order.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -44,17 +44,21 @@ static bool is_replaced(const packing_t *packing, const ff_input_t *input) {
     return packing->replaced.inode && ff_file_id_equal(&packing->replaced, &input->id);
 }
 
-static void *make_member(uint32_t index, void *context) {
+static uint64_t size_of(uint32_t index, void *packing) {
+    return ((const packing_t *)packing)->reading.inputs.files[index].size;
+}
+
+static ff_request_t *make_member(uint32_t index, void **state, void *context) {
     const packing_t *packing = context;
     const ff_input_t *input = &packing->reading.inputs.files[index];
     if (is_replaced(packing, input))
         return NULL;
-    member_t *member = g_new(member_t, 1);
+    member_t *member = *state = g_new(member_t, 1);
     member->unit = ff_input_load(input, &packing->reading.loader, NULL);
     member->bytes = ff_pack_member(member->unit, FF_PACK_SMALL);
     FF_EACH (function, member->unit->functions)
         g_clear_pointer(&function->body, g_bytes_unref);
-    return member;
+    return NULL;
 }
 
 static void report_error(packing_t *packing, const char *error, const char *function) {
@@ -63,12 +67,12 @@ static void report_error(packing_t *packing, const char *error, const char *func
     ff_print_error(error, function);
 }
 
-static void add_member(uint32_t index, void *outcome, void *context) {
+static bool add_member(uint32_t index, void *outcome, void *context) {
     packing_t *packing = context;
     g_autofree member_t *member = outcome;
     ff_progress_advance(&packing->progress, packing->reading.inputs.files[index].size);
     if (!member)
-        return;
+        return true;
     g_autoptr(ff_unit_t) unit = member->unit;
     g_autoptr(GBytes) bytes = member->bytes;
     ff_pack_add(packing->draft, bytes);
@@ -82,6 +86,7 @@ static void add_member(uint32_t index, void *outcome, void *context) {
         else
             packing->functions++;
     }
+    return true;
 }
 
 static bool check_output(const packing_t *packing, GError **error) {
@@ -106,7 +111,8 @@ static ff_exit_t write_pack(packing_t *packing, uint32_t threads, GError **error
     ff_pack_begin(&draft);
     ff_progress_start(&packing->progress, FF_COUNT(inputs->files), inputs->bytes);
     if (!draft.failure)
-        ff_in_order_run(&(ff_in_order_t){FF_COUNT(inputs->files), threads, make_member, add_member, packing});
+        ff_in_order_run(&(ff_in_order_t){FF_COUNT(inputs->files), threads, .size = size_of, make_member,
+                                         add_member, packing});
     ff_progress_hide(&packing->progress);
     ff_pack_end(&draft);
     packing->draft = NULL;
@@ -132,9 +138,9 @@ static ff_exit_t run(char **arguments, GError **error) {
     if (!ff_options_parse(&ff_command_pack, arguments, tables, &packing.paths, error))
         return FF_EXIT_TROUBLE;
     uint32_t threads = 0;
-    g_autofree char *store = ff_option_store(packing.store);
     if (!check_output(&packing, error) || !ff_option_threads(packing.threads, &threads, error) ||
-        !ff_reading_start(&packing.reading, packing.paths, NULL, store, error))
+        !ff_reading_start(&packing.reading, packing.paths, NULL, error) ||
+        !ff_reading_start_capturing(&packing.reading, packing.store, threads, error))
         return FF_EXIT_TROUBLE;
     return write_pack(&packing, threads, error);
 }

@@ -139,7 +139,7 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
 }
 
 static bool write_label(records_t *records, GError **error) {
-    ff_session_options_t options = {.without_worker = true, .without_fallback = true};
+    ff_session_options_t options = {.without_worker = true};
     ff_session_options_add_environment(&options);
     g_autoptr(ff_session_t) session = ff_session_new(&options, error);
     g_autoptr(ff_label_writer_t) writer =

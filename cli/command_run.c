@@ -6,9 +6,13 @@
 #include "cli/recipe_flags.h"
 #include "cli/report.h"
 #include "cli/text.h"
-#include "client/run/batch.h"
+#include "client/run/in_order.h"
 
 #include <errno.h>
+
+enum {
+    MIR_BYTES_PER_IR_BYTE = 4, /* roughly, for the window */
+};
 
 /* The command line as it was typed. */
 typedef struct {
@@ -80,11 +84,6 @@ static bool check_output(const flags_t *flags, GError **error) {
     return true;
 }
 
-static bool start_reading(flags_t *flags, const ff_session_options_t *options, GError **error) {
-    g_autofree char *store = flags->no_cache ? NULL : ff_session_options_store(options);
-    return ff_reading_start(&flags->reading, flags->paths, flags->output, store, error);
-}
-
 /* The session has opened it already, and reports what is wrong with it. */
 static ff_store_t *open_store(const ff_session_options_t *options) {
     g_autofree char *folder = ff_session_options_store(options);
@@ -112,15 +111,51 @@ static bool finish_label(ff_label_writer_t *writer) {
     return false;
 }
 
-static ff_exit_t run_batch(const flags_t *flags, ff_batch_t *batch, uint64_t budget, GError **error) {
+typedef struct {
+    const ff_inputs_t *inputs;
+    const ff_plan_t *plan;
+    ff_report_t *report;
+    GError *outage;
+} batch_t;
+
+static uint64_t size_of(uint32_t index, void *batch) {
+    const ff_input_t *input = &((const batch_t *)batch)->inputs->files[index];
+    return input->size * (input->content == FF_CONTENT_IR ? MIR_BYTES_PER_IR_BYTE : 1);
+}
+
+static ff_request_t *step(uint32_t index, void **task, void *context) {
+    const batch_t *batch = context;
+    if (!*task)
+        *task = g_memdup2(&(ff_task_t){.input = &batch->inputs->files[index], .plan = batch->plan},
+                          sizeof(ff_task_t));
+    return ff_task_step(*task);
+}
+
+/* A bad file is a record. Only the broker's failure ends the run. */
+static bool take(G_GNUC_UNUSED uint32_t index, void *state, void *context) {
+    g_autofree ff_task_t *task = state;
+    batch_t *batch = context;
+    if (!task->outage)
+        ff_report_task(task, batch->report);
+    else if (!batch->outage)
+        batch->outage = g_steal_pointer(&task->outage);
+    ff_task_clear(task);
+    return !batch->outage;
+}
+
+static ff_exit_t run_batch(const flags_t *flags, const ff_plan_t *plan, ff_in_order_t work, uint64_t budget,
+                           GError **error) {
     g_auto(ff_report_t) report = {choose_listing(flags), flags->verbose, .budget = budget};
-    batch->on_task = ff_report_task;
-    batch->context = &report;
-    ff_report_start(&report, &flags->reading.inputs);
-    if (!ff_batch_run(batch, &flags->reading.inputs, error))
+    batch_t batch = {&flags->reading.inputs, plan, &report, NULL};
+    work.context = &batch;
+    ff_report_start(&report, batch.inputs);
+    ff_in_order_run(&work);
+    if (batch.outage) {
+        g_propagate_error(error, batch.outage);
         return FF_EXIT_TROUBLE;
+    }
     bool succeeded = ff_report_finish(&report);
-    return finish_label(batch->plan.label) && succeeded ? FF_EXIT_OK : FF_EXIT_FAILED;
+    return finish_label(plan->label) && succeeded ? FF_EXIT_OK : FF_EXIT_FAILED;
 }
 
 static ff_exit_t process(flags_t *flags, GError **error) {
@@ -134,8 +169,11 @@ static ff_exit_t process(flags_t *flags, GError **error) {
         !ff_option_threads(flags->threads, &options.threads, error) ||
         !ff_option_number("--budget", flags->budget, 0, UINT32_MAX, &budget, error) ||
         (label && !ff_label_check_name(label, error)) || !ff_place_resolve(&flags->place, &options, error) ||
-        !start_reading(flags, &options, error))
+        !ff_reading_start(&flags->reading, flags->paths, flags->output, error))
         return FF_EXIT_TROUBLE;
+    options.compiler = flags->reading.compiler;
+    /* A lookup captures too, since keys come from MIR. */
+    flags->reading.loader.capturer.mode = flags->no_cache ? FF_MODE_NO_CACHE : FF_MODE_COMPUTE;
     g_autoptr(ff_session_t) session = ff_session_new(&options, error);
     if (!session || !make_output_folder(flags->output, error))
         return FF_EXIT_TROUBLE;
@@ -145,8 +183,15 @@ static ff_exit_t process(flags_t *flags, GError **error) {
     g_autoptr(ff_store_t) local = flags->no_cache || options.broker || label ? NULL : open_store(&options);
     g_autoptr(ff_memos_t) memos = local ? ff_memos_new(local, plan.recipe, !flags->lookup) : NULL;
     plan.memos = memos;
-    ff_batch_t batch = {plan, session, options.threads, .remote = options.broker != NULL};
-    return run_batch(flags, &batch, budget, error);
+    ff_in_order_t work = {FF_COUNT(flags->reading.inputs.files),
+                          options.threads,
+                          session,
+                          options.broker != NULL,
+                          size_of,
+                          step,
+                          take,
+                          NULL};
+    return run_batch(flags, &plan, work, budget, error);
 }
 
 static ff_exit_t run_or_lookup(bool lookup, char **arguments, GError **error) {

@@ -61,7 +61,7 @@ static void print_json(const status_t *status) {
 }
 
 static bool show(const ff_place_flags_t *place, bool json, GError **error) {
-    ff_session_options_t options = {0};
+    ff_session_options_t options = {.without_fallback = true};
     if (!ff_place_resolve(place, &options, error))
         return false;
     if (!options.broker)

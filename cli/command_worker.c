@@ -2,8 +2,14 @@
 #include "cli/signals.h"
 #include "cli/text.h"
 #include "client/session.h"
-#include "worker/frame/pipeline.h"
+#include "worker/frame/ability.h"
 #include "worker/worker.h"
+
+enum {
+    DEFAULT_SECONDS = 3600,
+    MOST_SECONDS = 7 * 24 * 3600,
+    DEFAULT_MEBIBYTES = 8192,
+};
 
 static void log_line(const char *message) {
     ff_print_line(stderr, "framefold worker: %s", message);
@@ -25,11 +31,33 @@ static bool serve(const ff_worker_options_t *options, GError **error) {
     return accepted;
 }
 
+static bool find_compilers(char **programs, const char *time_limit, const char *memory_limit,
+                           GPtrArray *compilers, GError **error) {
+    uint64_t seconds = DEFAULT_SECONDS;
+    uint64_t mebibytes = DEFAULT_MEBIBYTES;
+    if (!ff_option_number("--time-limit", time_limit, 1, MOST_SECONDS, &seconds, error) ||
+        !ff_option_number("--memory-limit", memory_limit, 1, UINT32_MAX, &mebibytes, error))
+        return false;
+    for (char **program = programs; program && *program; program++) {
+        ff_compiler_t *compiler = ff_compiler_find(*program, error);
+        if (!compiler)
+            return false;
+        compiler->is_confined = true;
+        compiler->seconds = seconds;
+        compiler->memory_bytes = mebibytes << 20;
+        g_ptr_array_add(compilers, compiler);
+    }
+    return true;
+}
+
 static ff_exit_t run(char **arguments, GError **error) {
     g_autofree char *broker = NULL;
     g_autofree char *threads = NULL;
     g_autofree char *key = NULL;
     g_autofree char *broker_key = NULL;
+    g_auto(GStrv) programs = NULL;
+    g_autofree char *time_limit = NULL;
+    g_autofree char *memory_limit = NULL;
     const GOptionEntry entries[] = {
         {"broker", 0, 0, G_OPTION_ARG_FILENAME, &broker, "The broker to work for (FRAMEFOLD_BROKER)",
          "ENDPOINT"},
@@ -37,6 +65,12 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "The worker's secret key (FRAMEFOLD_KEY)", "FILE"},
         {"broker-key", 0, 0, G_OPTION_ARG_FILENAME, &broker_key,
          "The broker's public key (FRAMEFOLD_BROKER_KEY)", "FILE"},
+        {"compiler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &programs,
+         "Run this llc for clients that have the same; may be repeated", "PROGRAM"},
+        {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &time_limit, "For one run of a compiler; 3600 by default",
+         "SECONDS"},
+        {"memory-limit", 0, 0, G_OPTION_ARG_FILENAME, &memory_limit,
+         "For one run of a compiler; 8192 by default", "MIB"},
         G_OPTION_ENTRY_NULL,
     };
     if (!ff_options_parse(&ff_command_worker, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
@@ -44,8 +78,15 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     ff_session_options_t place = {.broker = broker, .keys = {key, broker_key}};
     ff_session_options_add_environment(&place);
-    ff_worker_options_t options = {
-        .endpoint = place.broker, .run_job = ff_run_job, .log = log_line, .keys = place.keys};
+    g_autoptr(GPtrArray) compilers = g_ptr_array_new_with_free_func((GDestroyNotify)ff_compiler_destroy);
+    if (!find_compilers(programs, time_limit, memory_limit, compilers, error))
+        return FF_EXIT_TROUBLE;
+    g_autofree ff_ability_t *abilities = g_new(ff_ability_t, compilers->len + 1);
+    abilities[compilers->len] = ff_frame_ability();
+    for (guint i = 0; i < compilers->len; i++)
+        abilities[i] = ff_compile_ability(compilers->pdata[i]);
+    ff_worker_options_t options = {place.broker, abilities, compilers->len + 1, .log = log_line,
+                                   .keys = place.keys};
     bool served = ff_option_threads(threads, &options.threads, error) && serve(&options, error);
     return served ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }
@@ -54,7 +95,7 @@ const ff_command_t ff_command_worker = {
     .name = "worker",
     .arguments = "--broker ENDPOINT",
     .purpose = "Compute what a broker sends, until stopped",
-    .examples = "  framefold worker --broker tcp://127.0.0.1:5555 -j 8\n"
+    .examples = "  framefold worker --broker tcp://127.0.0.1:5555 -j 8 --compiler llc-22\n"
                 "  framefold worker --broker tcp://farm:5555 --key worker.key --broker-key broker.pub",
     .run = run,
 };

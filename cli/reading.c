@@ -23,26 +23,32 @@ const GOptionEntry *ff_reading_options(ff_reading_t *reading) {
     return memcpy(reading->entries, entries, sizeof entries);
 }
 
-static void warn_of_store(const GError *error) {
-    ff_print_line(stderr, "framefold: warning: captures of IR are not kept: %s", error->message);
+static void warn_of_store(const char *message) {
+    ff_print_line(stderr, "framefold: warning: captures of IR are not kept: %s", message);
 }
 
 static bool has_only_ir(const ff_inputs_t *inputs) {
     return !ff_inputs_first(inputs, FF_CONTENT_MIR) && !ff_inputs_first(inputs, FF_CONTENT_PACK);
 }
 
+static ff_compiler_t *find_llc(const char *wanted, GError **error) {
+    g_autofree char *path = g_find_program_in_path(wanted ? wanted : "llc-22");
+    if (!path && !wanted)
+        path = g_find_program_in_path("llc");
+    if (!path)
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "LLVM IR needs llc, but %s; name it with --llc",
+                    wanted ? "the one given is no program" : "neither llc-22 nor llc is in the PATH");
+    return path ? ff_compiler_find(path, error) : NULL;
+}
+
 /* Without llc, the inputs that are not IR can still be done. */
-static bool start_capturer(ff_reading_t *reading, uint32_t seconds, const char *store, GError **error) {
-    g_autoptr(GError) no_store = NULL;
-    reading->captures = store ? ff_store_open(store, &no_store) : NULL;
-    if (no_store)
-        warn_of_store(no_store);
-    ff_capture_options_t options = {reading->llc, reading->llc_flags, reading->gpu, seconds,
-                                    reading->captures};
-    reading->loader.capturer = ff_capturer_new(&options, &reading->no_llc);
-    if (reading->loader.capturer)
+static bool start_capturer(ff_reading_t *reading, uint32_t seconds, GError **error) {
+    reading->compiler = find_llc(reading->llc, &reading->no_llc);
+    reading->loader.capturer =
+        (ff_capturer_t){reading->compiler, reading->llc_flags, reading->gpu, seconds, FF_MODE_COMPUTE};
+    if (reading->compiler)
         return true;
-    reading->loader.why_no_capturer = reading->no_llc->message;
+    reading->loader.why_no_llc = reading->no_llc->message;
     return !has_only_ir(&reading->inputs) || FF_FAIL(error, FF_ERROR_INPUT, "%s", reading->no_llc->message);
 }
 
@@ -55,8 +61,7 @@ static bool check_packs_need_nothing(const ff_reading_t *reading, GError **error
     return true;
 }
 
-bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *output_folder, const char *store,
-                      GError **error) {
+bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *output_folder, GError **error) {
     ff_mir_options_t *mir = &reading->loader.reading;
     uint64_t seconds = DEFAULT_LLC_SECONDS;
     if (!ff_option_mir(reading->stage, reading->gpu, mir, error) ||
@@ -66,15 +71,29 @@ bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *out
     return ff_inputs_find(&reading->inputs, paths, search, error) &&
            check_packs_need_nothing(reading, error) &&
            (!ff_inputs_first(&reading->inputs, FF_CONTENT_IR) ||
-            start_capturer(reading, (uint32_t)seconds, store, error));
+            start_capturer(reading, (uint32_t)seconds, error));
+}
+
+bool ff_reading_start_capturing(ff_reading_t *reading, const char *store, uint32_t threads, GError **error) {
+    if (!reading->compiler)
+        return true;
+    ff_session_options_t options = {
+        .store = store, .threads = threads, .compiler = reading->compiler, .warn = warn_of_store};
+    ff_session_options_add_environment(&options);
+    options.broker = NULL;
+    g_autoptr(GError) no_store = NULL;
+    reading->loader.session = ff_session_new(&options, &no_store);
+    if (no_store) {
+        warn_of_store(no_store->message);
+        options.without_store = true;
+        reading->loader.session = ff_session_new(&options, error);
+    }
+    return reading->loader.session != NULL;
 }
 
 void ff_reading_clear(ff_reading_t *reading) {
-    g_autoptr(GError) error = NULL;
-    if (reading->captures && !ff_store_flush(reading->captures, &error))
-        warn_of_store(error);
-    g_clear_pointer(&reading->loader.capturer, ff_capturer_destroy);
-    g_clear_pointer(&reading->captures, ff_store_destroy);
+    ff_session_destroy(reading->loader.session);
+    ff_compiler_destroy(reading->compiler);
     g_clear_error(&reading->no_llc);
     ff_inputs_clear(&reading->inputs);
     g_free(reading->stage);

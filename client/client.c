@@ -1,6 +1,9 @@
 #include "client/client.h"
 
+#include "broker/endpoint.h"
 #include "broker/link.h"
+#include "client/silence.h"
+#include "proto/compression.h"
 #include "proto/limits.h"
 
 #include <stdatomic.h>
@@ -9,6 +12,8 @@ enum {
     /* Sessions in a row that may be reset before any answer comes. A request that the broker cannot take
      * must not be sent for ever. */
     MAX_RESETS = 10,
+    COMPRESSION_LEVEL = 1,
+    REQUEST_BYTES = 128, /* in a header, besides its job */
 };
 
 typedef struct {
@@ -39,6 +44,7 @@ struct ff_client {
     GThread *thread;
     GAsyncQueue *submitted; /* of batch_t */
     atomic_bool stopping;
+    bool is_local; /* its broker is a thread of this process */
 
     /* The thread's own. */
     GQueue unsent;        /* of ticket_t */
@@ -78,17 +84,16 @@ static void reclaim_open(ff_client_t *client) {
     g_hash_table_remove_all(client->open);
 }
 
-/* The broker would drop an oversized frame without a word. */
+/* The broker would refuse the whole session. */
 static bool check_request(const ff_request_t *request, GError **error) {
-    if (request->mode > FF_MODE_NO_CACHE)
-        return FF_FAIL(error, FF_ERROR_INPUT, "the request has an unknown mode");
-    if (request->mode == FF_MODE_LOOKUP)
-        return true;
-    if (!request->body)
-        return FF_FAIL(error, FF_ERROR_INPUT, "the request has no body");
-    if (g_bytes_get_size(request->body) > FF_MAX_BODY_BYTES)
-        return FF_FAIL(error, FF_ERROR_INPUT, "the encoded function has %zu bytes, and the limit is %d",
-                       g_bytes_get_size(request->body), FF_MAX_BODY_BYTES);
+    size_t bytes = 0;
+    for (size_t i = 0; i < FF_MAX_JOB_INPUTS && request->inputs[i]; i++)
+        bytes += g_bytes_get_size(request->inputs[i]);
+    if (request->mode != FF_MODE_LOOKUP && bytes > FF_MAX_BODY_BYTES)
+        return FF_FAIL(error, FF_ERROR_INPUT, "the input has %zu bytes, and the limit is %d", bytes,
+                       FF_MAX_BODY_BYTES);
+    if (g_bytes_get_size(request->job) > FF_MAX_JOB_BYTES)
+        return FF_FAIL(error, FF_ERROR_INPUT, "the options have more than %d bytes", FF_MAX_JOB_BYTES);
     return true;
 }
 
@@ -125,32 +130,38 @@ static void send_call(ff_client_t *client, const ticket_t *ticket) {
     ff_link_send(client->link, &message);
 }
 
-static Framefold__Request describe(const ticket_t *ticket) {
+static Framefold__Request *describe(ff_arena_t *arena, const ticket_t *ticket) {
     ff_request_t *request = ticket->request;
-    Framefold__Request described = FRAMEFOLD__REQUEST__INIT;
-    described.id = ticket->id;
-    described.key = (ProtobufCBinaryData){FF_DIGEST_SIZE, request->key.bytes};
-    described.mode = request->mode;
-    described.bytes = request->mode == FF_MODE_LOOKUP ? 0 : g_bytes_get_size(request->body);
-    described.body = request->body_print;
-    described.identity = request->identity;
+    Framefold__Request *described = FF_NEW(arena, Framefold__Request, 1);
+    framefold__request__init(described);
+    described->id = ticket->id;
+    described->job = ff_data_of(request->job);
+    described->mode = request->mode;
+    described->seconds = request->seconds;
+    described->sizes = FF_NEW(arena, uint32_t, FF_MAX_JOB_INPUTS);
+    for (size_t i = 0; i < FF_MAX_JOB_INPUTS && request->inputs[i] && request->mode != FF_MODE_LOOKUP; i++)
+        described->sizes[described->n_sizes++] = g_bytes_get_size(request->inputs[i]);
+    described->body = request->body_print;
+    described->identity = request->identity;
     return described;
 }
 
-static void ask_unsent(ff_client_t *client) {
-    size_t count = MIN(client->unsent.length, client->credit - g_hash_table_size(client->open));
-    if (count == 0)
-        return;
-    g_autofree Framefold__Request *requests = g_new(Framefold__Request, count);
-    g_autofree Framefold__Request **pointers = g_new(Framefold__Request *, count);
+static bool may_ask(const ff_client_t *client) {
+    return client->unsent.length > 0 && g_hash_table_size(client->open) < client->credit;
+}
+
+/* As many as fit into one header. */
+static void ask_some(ff_client_t *client) {
+    g_auto(ff_arena_t) arena = {0};
     ff_message_t ask = ff_message(FF_COMMAND_ASK);
-    ask.header.requests = pointers;
-    for (size_t i = 0; i < count; i++) {
+    ask.header.requests = FF_NEW(&arena, Framefold__Request *, MIN(client->unsent.length, client->credit));
+    for (size_t bytes = 0;
+         may_ask(client) && bytes + FF_MAX_JOB_BYTES + REQUEST_BYTES < FF_MAX_HEADER_BYTES;) {
         ticket_t *ticket = g_queue_pop_head(&client->unsent);
         g_hash_table_insert(client->open, &ticket->id, ticket);
         if (ticket->request) {
-            requests[i] = describe(ticket);
-            pointers[ask.header.n_requests++] = &requests[i];
+            ask.header.requests[ask.header.n_requests++] = describe(&arena, ticket);
+            bytes += g_bytes_get_size(ticket->request->job) + REQUEST_BYTES;
         } else {
             send_call(client, ticket);
         }
@@ -170,50 +181,63 @@ static ff_miss_t miss_of(const ff_message_t *message) {
     return message->header.miss < FF_MISS_COUNT ? message->header.miss : FF_MISS_NONE;
 }
 
-static bool send_body(ff_client_t *client, const ff_message_t *need, const ff_request_t *request) {
-    if (request->mode == FF_MODE_LOOKUP)
-        return false;
+static void send_input(ff_client_t *client, GBytes *input, const uint8_t *digest) {
+    g_autoptr(GBytes) compressed = client->is_local ? NULL : ff_zstd_compress(input, COMPRESSION_LEVEL);
+    ff_message_t message = ff_message(FF_COMMAND_INPUT);
+    message.header.digest = (ProtobufCBinaryData){FF_DIGEST_SIZE, (uint8_t *)digest};
+    message.header.compressed = compressed && g_bytes_get_size(compressed) < g_bytes_get_size(input);
+    message.payload = message.header.compressed ? compressed : input;
+    ff_link_send(client->link, &message);
+}
+
+static bool send_inputs(ff_client_t *client, const ff_message_t *need, const ff_request_t *request) {
     note_computed(client, request, miss_of(need));
-    Framefold__Recipe recipe = ff_recipe_to_message(request->recipe);
-    ff_message_t body = ff_message(FF_COMMAND_BODY);
-    body.header.id = need->header.id;
-    body.header.recipe = &recipe;
-    body.payload = request->body;
-    ff_link_send(client->link, &body);
+    g_auto(ff_arena_t) arena = {0};
+    const Framefold__Job *job = ff_message_unpack(&arena, &framefold__job__descriptor, request->job);
+    for (size_t i = 0; i < need->header.n_inputs; i++) {
+        uint64_t place = need->header.inputs[i];
+        if (request->mode == FF_MODE_LOOKUP || place >= job->inputs.len / FF_DIGEST_SIZE)
+            return false;
+        send_input(client, request->inputs[place], job->inputs.data + place * FF_DIGEST_SIZE);
+    }
     return true;
 }
 
-static bool read_hit(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
-    ff_answer_t *answer = &request->answer;
-    void *miss = NULL;
-    answer->result = ff_result_decode(message->payload, NULL);
-    answer->cached =
-        answer->result && !g_hash_table_lookup_extended(client->computed, &request->key, NULL, &miss);
-    answer->miss = GPOINTER_TO_UINT(miss);
-    return answer->result != NULL;
+static bool give_back(const ff_client_t *client, ff_answer_t *answer, const char *why, const char *detail) {
+    g_autofree char *shown = g_strescape(detail, "\"");
+    g_set_error(&answer->error, FF_ERROR, FF_ERROR_UNAVAILABLE, "the broker at %s %s%s",
+                ff_link_endpoint(client->link), why, shown);
+    return true;
 }
 
 static bool read_answer(ff_client_t *client, const ff_message_t *message, ff_request_t *request) {
     ff_answer_t *answer = &request->answer;
+    void *first_miss = NULL;
     answer->miss = miss_of(message);
-    switch (message->header.outcome) {
-    case FF_OUTCOME_HIT:
-        return read_hit(client, message, request);
-    case FF_OUTCOME_COMPUTED:
+    switch (message->header.ending) {
+    case FF_ENDING_HIT:
+        answer->cached = !g_hash_table_lookup_extended(client->computed, &request->key, NULL, &first_miss);
+        answer->miss = GPOINTER_TO_UINT(first_miss);
+        answer->outcome = g_bytes_ref(message->payload);
+        return true;
+    case FF_ENDING_COMPUTED:
+    case FF_ENDING_FAILED:
         note_computed(client, request, answer->miss);
-        answer->result = ff_result_decode(message->payload, NULL);
-        return answer->result != NULL;
-    case FF_OUTCOME_MISS:
+        answer->has_failed = message->header.ending == FF_ENDING_FAILED;
+        answer->outcome = g_bytes_ref(message->payload);
+        return true;
+    case FF_ENDING_MISS:
         return request->mode == FF_MODE_LOOKUP;
-    case FF_OUTCOME_WRONG_BODY:
+    case FF_ENDING_WRONG_INPUT:
         g_set_error(&answer->error, FF_ERROR, FF_ERROR_INPUT,
-                    "the key is not that of the body and of a recipe of algorithm version %d",
-                    FF_ALGORITHM_VERSION);
+                    "an input does not have the digest that its job names");
         return true;
-    case FF_OUTCOME_NO_WORKER:
-        g_set_error(&answer->error, FF_ERROR, FF_ERROR_UNAVAILABLE, "the broker at %s has no worker",
-                    ff_link_endpoint(client->link));
-        return true;
+    case FF_ENDING_NO_WORKER:
+        return give_back(client, answer, "has no worker", request->seconds ? " with this compiler" : "");
+    case FF_ENDING_DECLINED:
+        return give_back(client, answer, "gave a job back: ", message->header.text);
+    case FF_ENDING_ABANDONED:
+        return give_back(client, answer, "gave up on a job: ", "each worker died or ran out of time");
     default:
         return false;
     }
@@ -234,13 +258,15 @@ static bool on_message(void *owner, const ff_message_t *message) {
     if (message->command == FF_COMMAND_WELCOME) {
         client->credit = message->header.credit;
         g_free(g_steal_pointer(&client->trouble));
+        if (!client->is_local)
+            ff_silence_forget(ff_link_endpoint(client->link));
         return true;
     }
     ticket_t *ticket = g_hash_table_lookup(client->open, &message->header.id);
     if (!ticket)
         return false;
     if (ticket->request && message->command == FF_COMMAND_NEED)
-        return send_body(client, message, ticket->request);
+        return send_inputs(client, message, ticket->request);
     bool understood = ticket->request ? message->command == FF_COMMAND_ANSWER &&
                                             read_answer(client, message, ticket->request)
                                       : read_reply(message, ticket->batch->call);
@@ -254,15 +280,25 @@ static bool on_message(void *owner, const ff_message_t *message) {
 
 static void on_end(void *owner, ff_link_end_t how, const char *reason) {
     ff_client_t *client = owner;
+    bool was_in_session = client->credit > 0 && !client->is_local;
     client->credit = 0;
     reclaim_open(client);
     client->resets += client->unsent.length > 0;
+    if (how == FF_LINK_LOST && was_in_session)
+        ff_silence_note(ff_link_endpoint(client->link));
     if (how == FF_LINK_RESET && client->resets <= MAX_RESETS)
         return;
     client->resets = 0;
     g_free(client->trouble);
     client->trouble = g_strdup(reason);
     fail_unsent(client, reason);
+}
+
+/* It is noted at the first beat, since a caller with a deadline may not live to see the link give up. */
+static void on_beat(void *owner) {
+    ff_client_t *client = owner;
+    if (!client->is_local && client->credit == 0 && !client->trouble)
+        ff_silence_note(ff_link_endpoint(client->link));
 }
 
 static void *converse(void *data) {
@@ -272,8 +308,8 @@ static void *converse(void *data) {
         take_submitted(client);
         if (client->trouble)
             fail_unsent(client, client->trouble);
-        else
-            ask_unsent(client);
+        while (may_ask(client))
+            ask_some(client);
     }
     ff_link_close(client->link);
     reclaim_open(client);
@@ -284,14 +320,20 @@ static void *converse(void *data) {
     return NULL;
 }
 
-ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, GError **error) {
+ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, bool is_patient,
+                           GError **error) {
     ff_client_t *client = g_new0(ff_client_t, 1);
-    client->link = ff_link_new(endpoint, keys, FF_COMMAND_CLIENT_HELLO, 0,
-                               (ff_link_handlers_t){on_message, on_end}, client, error);
+    ff_message_t hello = ff_message(FF_COMMAND_CLIENT_HELLO);
+    hello.header.patient = is_patient;
+    client->link =
+        ff_link_new(endpoint, keys, &hello, (ff_link_handlers_t){on_message, on_end, on_beat}, client, error);
     if (!client->link) {
         g_free(client);
         return NULL;
     }
+    client->is_local = ff_endpoint_is_inproc(endpoint);
+    if (!is_patient && !client->is_local && ff_silence_is_known(endpoint))
+        client->trouble = g_strdup_printf("the broker at %s was silent less than a minute ago", endpoint);
     client->submitted = g_async_queue_new();
     client->open = g_hash_table_new(g_int64_hash, g_int64_equal);
     client->computed = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, NULL);

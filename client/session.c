@@ -1,13 +1,14 @@
 #include "client/session.h"
 
 #include "broker/broker.h"
-#include "worker/frame/pipeline.h"
+#include "worker/frame/ability.h"
 #include "worker/worker.h"
 
 #include <signal.h>
 
 typedef struct {
     ff_broker_t *broker;
+    ff_ability_t abilities[2];
     ff_worker_t *worker;
     ff_client_t *client;
 } local_t;
@@ -36,14 +37,17 @@ static bool start_local(ff_session_t *session, const char *store, GError **error
     if (!local->broker)
         return false;
     const char *endpoint = ff_broker_endpoint(local->broker);
-    if (!session->options.without_worker) {
-        ff_worker_options_t options = {
-            .endpoint = endpoint, .run_job = ff_run_job, .threads = session->options.threads};
+    const ff_compiler_t *compiler = session->options.compiler;
+    if (!session->options.without_worker || compiler) {
+        ff_worker_options_t options = {endpoint, local->abilities, .threads = session->options.threads};
+        local->abilities[options.ability_count++] = ff_frame_ability();
+        if (compiler)
+            local->abilities[options.ability_count++] = ff_compile_ability(compiler);
         local->worker = ff_worker_new(&options, error);
         if (!local->worker)
             return false;
     }
-    local->client = ff_client_new(endpoint, NULL, error);
+    local->client = ff_client_new(endpoint, NULL, true, error);
     return local->client != NULL;
 }
 
@@ -77,8 +81,9 @@ static bool fall_back(ff_session_t *session, const char *reason) {
     return session->local.client != NULL;
 }
 
-static bool is_unanswered(const ff_request_t *request) {
-    return g_error_matches(request->answer.error, FF_ERROR, FF_ERROR_UNAVAILABLE);
+static bool falls_back(const ff_session_t *session, const ff_request_t *request) {
+    return g_error_matches(request->answer.error, FF_ERROR, FF_ERROR_UNAVAILABLE) &&
+           (!session->options.without_fallback || request->always_falls_back);
 }
 
 static void finish(batch_t *batch) {
@@ -90,7 +95,7 @@ static void finish(batch_t *batch) {
 static void on_local_answers(ff_request_t *retries, G_GNUC_UNUSED size_t count, void *context) {
     batch_t *batch = context;
     for (size_t i = 0; i < batch->count; i++) {
-        if (!is_unanswered(&batch->requests[i]))
+        if (!falls_back(batch->session, &batch->requests[i]))
             continue;
         ff_answer_clear(&batch->requests[i].answer);
         batch->requests[i].answer = (retries++)->answer;
@@ -101,7 +106,7 @@ static void on_local_answers(ff_request_t *retries, G_GNUC_UNUSED size_t count, 
 static void on_remote_answers(ff_request_t *requests, size_t count, void *context) {
     batch_t *batch = context;
     for (size_t i = 0; i < count; i++) {
-        if (is_unanswered(&requests[i]))
+        if (falls_back(batch->session, &requests[i]))
             arrput(batch->retries, requests[i]);
     }
     if (batch->retries && fall_back(batch->session, batch->retries[0].answer.error->message))
@@ -117,8 +122,8 @@ static ff_client_t *first_choice(const ff_session_t *session) {
 
 void ff_session_submit(ff_session_t *session, ff_request_t *requests, size_t count, ff_batch_fn done,
                        void *context) {
-    if (!session->remote || session->options.without_fallback) {
-        ff_client_submit(first_choice(session), requests, count, done, context);
+    if (!session->remote) {
+        ff_client_submit(session->local.client, requests, count, done, context);
         return;
     }
     batch_t *batch = g_new(batch_t, 1);
@@ -139,12 +144,13 @@ GBytes *ff_session_call(ff_session_t *session, ff_service_t service, GBytes *pay
 static ff_session_t *start(const ff_session_options_t *options, GError **error) {
     g_autoptr(ff_session_t) session = g_new0(ff_session_t, 1);
     session->options = (ff_session_options_t){.threads = options->threads,
+                                              .compiler = options->compiler,
                                               .without_worker = options->without_worker,
                                               .without_fallback = options->without_fallback,
                                               .warn = options->warn};
     session->store = options->without_store ? NULL : ff_session_options_store(options);
     if (options->broker)
-        session->remote = ff_client_new(options->broker, &options->keys, error);
+        session->remote = ff_client_new(options->broker, &options->keys, options->without_fallback, error);
     else
         start_local(session, session->store, error);
     return first_choice(session) ? g_steal_pointer(&session) : NULL;

@@ -6,6 +6,7 @@
 
 #include "broker/log.h"
 #include "client/client.h"
+#include "worker/compile/compiler.h"
 
 typedef struct ff_session ff_session_t;
 
@@ -15,8 +16,9 @@ typedef struct {
     ff_key_files_t keys; /* for that broker */
     const char *store;   /* the local store's folder; NULL for framefold/ in the user's cache folder */
     uint32_t threads;    /* of the local worker; 0 for one per processor */
-    bool without_store;  /* for FF_MODE_NO_CACHE alone: no local store is opened */
-    bool without_worker; /* for FF_MODE_LOOKUP alone */
+    const ff_compiler_t *compiler; /* for that worker, or NULL; it must outlive the session */
+    bool without_store;            /* for FF_MODE_NO_CACHE alone: no local store is opened */
+    bool without_worker;           /* for FF_MODE_LOOKUP alone; ignored with a compiler */
     bool without_fallback;
     bool is_guest; /* in another's program, whose signals our threads must not take */
     ff_log_fn warn;

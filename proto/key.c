@@ -1,5 +1,8 @@
 #include "proto/key.h"
 
+#include "proto/arena.h"
+#include "proto/wire.pb-c.h"
+
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 
@@ -16,16 +19,26 @@ ff_digest_t ff_digest_of(GBytes *bytes) {
     return ff_digest(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
+GBytes *ff_job_encode(const char *kind, const char *tool, GBytes *parameters, const ff_digest_t *inputs,
+                      size_t count) {
+    Framefold__Job job = FRAMEFOLD__JOB__INIT;
+    job.kind = (char *)kind;
+    job.tool = (char *)tool;
+    job.parameters = ff_data_of(parameters);
+    job.inputs = (ProtobufCBinaryData){count * sizeof *inputs, (uint8_t *)inputs};
+    return ff_message_pack(&job.base);
+}
+
+GBytes *ff_frame_job(const ff_digest_t *body, ff_recipe_t recipe) {
+    Framefold__Recipe message = ff_recipe_to_message(recipe);
+    g_autoptr(GBytes) parameters = ff_message_pack(&message.base);
+    g_autofree char *tool = g_strdup_printf("%u", recipe.algorithm_version);
+    return ff_job_encode(FF_KIND_FRAME, tool, parameters, body, 1);
+}
+
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe) {
-    const struct {
-        ff_digest_t body;
-        uint32_t recipe[4];
-    } job = {
-        *body,
-        {GUINT32_TO_LE(recipe.algorithm_version), GUINT32_TO_LE(recipe.passes), GUINT32_TO_LE(recipe.options),
-         GUINT32_TO_LE(recipe.effort)},
-    };
-    return ff_digest(&job, sizeof job);
+    g_autoptr(GBytes) job = ff_frame_job(body, recipe);
+    return ff_digest_of(job);
 }
 
 void ff_digest_format(const ff_digest_t *digest, char text[FF_DIGEST_TEXT_SIZE]) {

@@ -1,4 +1,5 @@
-/* A job is a body and a recipe. Its key names it on the wire and in the store. */
+/* A job is a kind, a tool, parameters and the digests of its inputs: a Job of wire.proto. The digest of its
+ * encoding is its key, which names it in the broker and in the store. */
 #pragma once
 
 #include "proto/recipe.h"
@@ -16,7 +17,15 @@ typedef struct {
 ff_digest_t ff_digest(const void *data, size_t size);
 ff_digest_t ff_digest_of(GBytes *bytes);
 
-/* `body` is the digest of the encoded function, so the key can be checked without decoding. */
+GBytes *ff_job_encode(const char *kind, const char *tool, GBytes *parameters, const ff_digest_t *inputs,
+                      size_t count);
+
+/* A frame job runs the passes on one function. Its input is the encoded function, which is called its body.
+ * Its parameters are the recipe, and its tool is the algorithm version in decimal. */
+#define FF_KIND_FRAME "frame"
+GBytes *ff_frame_job(const ff_digest_t *body, ff_recipe_t recipe);
+
+/* The key of that job. */
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe);
 
 void ff_digest_format(const ff_digest_t *digest, char text[FF_DIGEST_TEXT_SIZE]);

@@ -1,10 +1,10 @@
-/* Sizes past which a function is refused. docs/limits.md states them. */
+/* Sizes past which a file, a job or a function is refused. docs/limits.md states them. */
 #pragma once
 
 #include <stdint.h>
 
 enum {
-    FF_MAX_BODY_BYTES = 256 << 20, /* one encoded function, or one encoded result */
+    FF_MAX_BODY_BYTES = 256 << 20, /* the inputs of one job, or its compressed outcome */
     FF_MAX_INSTRUCTIONS = 1 << 23,
     FF_MAX_BLOCKS = 1 << 20,
     FF_MAX_VREGS = 1 << 23,
@@ -13,6 +13,8 @@ enum {
     FF_MAX_SYMBOLS = 1 << 24,
     FF_MAX_ALIGNMENT = 1 << 30,
 };
+
+#define FF_MAX_FILE_BYTES ((size_t)INT32_MAX)
 
 /* Private addresses have 32 bits. This bounds the size and the offset of a frame object. */
 #define FF_MAX_OBJECT_BYTES ((int64_t)UINT32_MAX)

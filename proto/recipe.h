@@ -4,10 +4,10 @@
 #include "proto/function.h"
 #include "proto/job.pb-c.h"
 
-enum {
-    /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-    FF_ALGORITHM_VERSION = 9,
+/* Raise it with any change that can alter a result, so that stored ones are no longer found. */
+#define FF_ALGORITHM_VERSION 9
 
+enum {
     FF_DEFAULT_EFFORT = 10,
     FF_MAX_EFFORT = 10000,
 };

@@ -1,3 +1,4 @@
+add_subdirectory(compile)
 add_subdirectory(frame)
 
 # The job loop is a target apart from the passes, so that they know no socket.

@@ -5,23 +5,20 @@
 
 #include "broker/keys.h"
 #include "broker/log.h"
-#include "proto/recipe.h"
-#include "proto/result.h"
+#include "worker/ability.h"
 
 typedef struct ff_worker ff_worker_t;
-
-/* Is called on several threads at once, and never returns NULL. */
-typedef ff_result_t *(*ff_job_fn)(GBytes *body, ff_recipe_t recipe);
 
 enum {
     FF_MAX_WORKER_THREADS = 1024,
 };
 
 typedef struct {
-    const char *endpoint; /* the broker's */
-    ff_job_fn run_job;    /* normally ff_run_job() */
-    uint32_t threads;     /* 0 for one per processor; they start when there is work for them */
-    ff_log_fn log;        /* may be NULL */
+    const char *endpoint;          /* the broker's */
+    const ff_ability_t *abilities; /* they must outlive the worker */
+    size_t ability_count;
+    uint32_t threads; /* 0 for one per processor; they start when there is work for them */
+    ff_log_fn log;    /* may be NULL */
     ff_key_files_t keys;
 } ff_worker_options_t;
 
@@ -29,7 +26,7 @@ typedef struct {
 uint32_t ff_worker_default_threads(void);
 
 /* Connects in the background. Fails with FF_ERROR_USAGE if the endpoint or a key file is unusable, or the
- * threads are too many. */
+ * threads or abilities are too many. */
 ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error);
 
 /* Asks the worker to hand its jobs back and stop, and returns at once. Safe on any thread and in a signal
@@ -39,6 +36,6 @@ void ff_worker_stop(ff_worker_t *worker);
 /* Blocks until the worker has been stopped, or until the broker refuses it, which is FF_ERROR_UNAVAILABLE. */
 bool ff_worker_wait(ff_worker_t *worker, GError **error);
 
-/* Stops, and waits for the jobs that are being computed. */
+/* Stops, cancels the jobs that are being computed, and waits for them to end. */
 void ff_worker_destroy(ff_worker_t *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_worker_t, ff_worker_destroy)

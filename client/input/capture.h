@@ -1,26 +1,21 @@
-/* Turns LLVM IR into MIR with the user's llc, and keeps what it captured in the local store.
- *
- * ff_capture() is thread-safe. */
+/* Turns LLVM IR into MIR, by a compile job that stops llc at a stage. */
 #pragma once
 
+#include "client/request.h"
 #include "proto/function.h"
-#include "store/store.h"
+#include "worker/compile/compiler.h"
 
-typedef struct ff_capturer ff_capturer_t;
-
-/* All of it is borrowed for the capturer's life. */
 typedef struct {
-    const char *llc;   /* NULL for llc-22 or, failing that, llc */
-    char **flags;      /* may be NULL */
-    const char *gpu;   /* may be NULL */
-    uint32_t seconds;  /* for one run of llc */
-    ff_store_t *store; /* NULL to keep nothing */
-} ff_capture_options_t;
+    const ff_compiler_t *llc;
+    char **flags;    /* may be NULL */
+    const char *gpu; /* likewise */
+    uint32_t seconds;
+    ff_mode_t mode;
+} ff_capturer_t;
 
-/* Asks llc for its version, and fails if that does not work. */
-ff_capturer_t *ff_capturer_new(const ff_capture_options_t *options, GError **error);
-void ff_capturer_destroy(ff_capturer_t *capturer);
+/* Fails if llc could make nothing of the module. `path` is for messages: llc never sees it. */
+bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage,
+                        ff_request_t *request, GError **error);
 
-/* The MIR of `ir` at a stage. `path` is for messages: llc never sees it. Once a module has failed, its later
- * stages fail at once, and in the same words. */
-GBytes *ff_capture(ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage, GError **error);
+/* The MIR, once the request has its answer. */
+GBytes *ff_capture_text(const char *path, const ff_request_t *request, GError **error);

@@ -1,7 +1,7 @@
 #include "client/input/file_name.h"
 
-#include "client/input/compression.h"
 #include "client/input/pack.h"
+#include "proto/compression.h"
 
 static bool drop_suffix(const char *path, size_t *length, const char *suffix) {
     size_t size = strlen(suffix);

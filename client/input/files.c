@@ -9,7 +9,8 @@ enum {
     DRAFT_BUFFER_BYTES = 256 << 10, /* large enough for the kernel to take whole runs of pages */
 };
 
-GBytes *ff_descriptor_read(int file) {
+/* NULL, with errno set, on failure. */
+static GBytes *read_to_end(int file) {
     struct stat status;
     if (fstat(file, &status) != 0)
         return NULL;
@@ -33,7 +34,7 @@ GBytes *ff_descriptor_read(int file) {
 
 GBytes *ff_file_read(const char *path, GError **error) {
     int file = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    GBytes *bytes = file < 0 ? NULL : ff_descriptor_read(file);
+    GBytes *bytes = file < 0 ? NULL : read_to_end(file);
     if (!bytes) {
         const char *cause = errno == EFBIG ? "a file must be smaller than 2 GiB" : g_strerror(errno);
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s: cannot read: %s", path, cause);

@@ -2,18 +2,14 @@
 #pragma once
 
 #include "proto/error.h"
+#include "proto/limits.h"
 
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define FF_MAX_FILE_BYTES ((size_t)INT32_MAX)
-
 /* `path` may be a pipe, or "-" for standard input. Fails with "PATH: cause". */
 GBytes *ff_file_read(const char *path, GError **error);
-
-/* From the descriptor's position to its end. NULL, with errno set, on failure. */
-GBytes *ff_descriptor_read(int file);
 
 /* Its size and time, which change when a program is rebuilt. The caller frees it. */
 char *ff_file_stamp(const struct stat *status);

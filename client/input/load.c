@@ -19,12 +19,23 @@ GBytes *ff_input_bytes(const ff_input_t *input, GError **error) {
     return plain ? plain : refuse(input, cause->message, error);
 }
 
-static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, GError **error) {
+static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, ff_request_t *capture,
+                       GError **error) {
     g_autoptr(GBytes) bytes = ff_input_bytes(input, error);
     if (!bytes || input->content != FF_CONTENT_IR)
         return g_steal_pointer(&bytes);
-    return loader->capturer ? ff_capture(loader->capturer, input->path, bytes, input->stage, error)
-                            : refuse(input, loader->why_no_capturer, error);
+    if (!loader->capturer.llc)
+        return refuse(input, loader->why_no_llc, error);
+    ff_capture_request(&loader->capturer, input->path, bytes, input->stage, capture, error);
+    return NULL;
+}
+
+GBytes *ff_unit_take_capture(ff_unit_t *unit, ff_request_t *capture) {
+    g_autoptr(GError) error = NULL;
+    GBytes *text = ff_capture_text(unit->path, capture, &error);
+    unit->error = error ? g_strdup(error->message) : NULL;
+    ff_request_clear(capture);
+    return text;
 }
 
 static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index) {
@@ -42,7 +53,8 @@ static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index)
         function->lines[i] = ff_mir_instruction_line(mir, index, i);
 }
 
-ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text) {
+ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text,
+                         ff_request_t *capture) {
     g_autoptr(GError) error = NULL;
     *text = NULL;
     if (input->content == FF_CONTENT_PACK && !input->problem) {
@@ -51,7 +63,7 @@ ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBy
             return member;
         g_prefix_error(&error, "%s: cannot read: ", input->path);
     } else {
-        *text = text_of(input, loader, &error);
+        *text = text_of(input, loader, capture, &error);
     }
     ff_unit_t *unit = ff_unit_new(input->path, input->module, input->corpus);
     unit->continues = input->continues;
@@ -84,7 +96,12 @@ ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t rea
 
 ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir) {
     g_autoptr(GBytes) text = NULL;
-    ff_unit_t *unit = ff_input_open(input, loader, &text);
+    ff_request_t capture = {0};
+    ff_unit_t *unit = ff_input_open(input, loader, &text, &capture);
+    if (capture.job) {
+        ff_session_ask(loader->session, &capture, 1);
+        text = ff_unit_take_capture(unit, &capture);
+    }
     g_autoptr(ff_mir_file_t) parsed =
         text ? ff_unit_parse(unit, text, ff_input_reading(input, loader)) : NULL;
     if (mir)

@@ -3,27 +3,33 @@
 
 #include "client/input/capture.h"
 #include "client/input/inputs.h"
+#include "client/session.h"
 #include "mir/mir.h"
 
 typedef struct {
     ff_mir_options_t reading;
-    ff_capturer_t *capturer;     /* if it is NULL, IR fails */
-    const char *why_no_capturer; /* with this cause */
+    ff_capturer_t capturer; /* without an llc, IR fails */
+    const char *why_no_llc; /* with this cause */
+    ff_session_t *session;  /* only for ff_input_load() of IR */
 } ff_loader_t;
 
 /* The bytes of a file that is no pack, expanded. Fails with "PATH: cause". */
 GBytes *ff_input_bytes(const ff_input_t *input, GError **error);
 
-/* Never NULL: what goes wrong is in the unit. A pack's member is complete. Any other unit gets its functions
- * from ff_unit_parse(), if there is a *text. */
-ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text);
+/* Never NULL: what goes wrong is in the unit. A pack's member is complete. MIR gives a *text, and IR a
+ * request for one in *capture. The unit gets its functions from ff_unit_parse() of that text. */
+ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text,
+                         ff_request_t *capture);
+
+/* The text of an answered capture, which it clears. NULL if the unit got an error instead. */
+GBytes *ff_unit_take_capture(ff_unit_t *unit, ff_request_t *capture);
 
 ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *loader);
 
 /* The entries of what it returns are the unit's functions. It is NULL if the unit got an error instead. */
 ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t reading);
 
-/* Opens and parses. `mir` may be NULL. */
+/* Opens, captures and parses. `mir` may be NULL. */
 ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir);
 
 /* Each stage of an IR file that llc refuses has the same error, which is to be reported once. Call this for

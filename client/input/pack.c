@@ -1,6 +1,6 @@
 #include "client/input/pack.h"
 
-#include "client/input/compression.h"
+#include "proto/compression.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -96,10 +96,8 @@ static framefold_reply_t *ask(framefold_client_t *client, ff_mode_t mode, const 
     ff_loader_t loader = {.reading.gpu = client->gpu};
     ff_plan_t plan = {&loader, ff_recipe_default(), mode, .keeps_text = mode == FF_MODE_COMPUTE};
     ff_task_t task = {.input = &input, .plan = &plan};
-    ff_task_prepare(&task);
-    do
-        ff_session_ask(client->session, task.requests, FF_COUNT(task.requests));
-    while (!ff_task_finish(&task));
+    for (ff_request_t *requests; (requests = ff_task_step(&task));)
+        ff_session_ask(client->session, requests, FF_COUNT(requests));
     framefold_reply_t *reply = reply_to(&task, error);
     ff_task_clear(&task);
     return reply;

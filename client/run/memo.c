@@ -1,8 +1,8 @@
 #include "client/run/memo.h"
 
-#include "client/input/compression.h"
 #include "client/input/files.h"
 #include "proto/arena.h"
+#include "proto/compression.h"
 #include "proto/memo.pb-c.h"
 
 #include <xxhash.h>

@@ -21,8 +21,10 @@ static void add_function(ff_task_t *task, const char *file, const ff_unit_functi
         return;
     }
     ff_mode_t mode = task->is_recalled ? FF_MODE_LOOKUP : task->plan->mode;
-    ff_subject_t subject = {{file, function->name}, function->gpu, function->stage, function->digest};
-    arrput(task->requests, ff_request_for_body(function->body, &subject, task->plan->recipe, mode));
+    GBytes *job = ff_frame_job(&function->digest, ff_recipe_for_stage(task->plan->recipe, function->stage));
+    g_autofree char *origin =
+        g_strjoin("\n", file, function->name, function->gpu, ff_stage_name(function->stage), NULL);
+    arrput(task->requests, ff_request_for(job, function->body, &function->digest, origin, mode));
     record->was_read = true;
     record->stage = function->stage;
     record->key = arrlast(task->requests).key;
@@ -56,8 +58,7 @@ static bool recall(ff_task_t *task) {
                           wants_output(task) ? &task->output : NULL);
 }
 
-void ff_task_prepare(ff_task_t *task) {
-    task->unit = ff_input_open(task->input, task->plan->loader, &task->text);
+static void read_text(ff_task_t *task) {
     task->is_recalled = task->text && recall(task);
     if (task->text && !task->is_recalled)
         parse(task);
@@ -109,20 +110,23 @@ static ff_function_t *take_result(ff_task_t *task, uint32_t index, const ff_resu
     return rewritten;
 }
 
-static ff_function_t *take_answer(ff_task_t *task, uint32_t index, ff_answer_t *answer) {
+static ff_function_t *take_answer(ff_task_t *task, uint32_t index, const ff_answer_t *answer) {
     task->records[index].cached = answer->cached;
     task->records[index].miss = answer->miss;
-    if (g_error_matches(answer->error, FF_ERROR, FF_ERROR_UNAVAILABLE)) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) outcome = ff_answer_outcome(answer, &error);
+    g_autoptr(ff_result_t) result = outcome ? ff_result_decode(outcome, &error) : NULL;
+    if (g_error_matches(error, FF_ERROR, FF_ERROR_UNAVAILABLE)) {
         if (!task->outage)
-            task->outage = g_steal_pointer(&answer->error);
-    } else if (answer->error) {
-        fail_with_error(task, index, answer->error);
-    } else if (!answer->result) {
+            task->outage = g_steal_pointer(&error);
+    } else if (error) {
+        fail_with_error(task, index, error);
+    } else if (!result) {
         task->records[index].status = FF_STATUS_MISS;
-    } else if (answer->result->failure.text) {
-        fail_function(task, index, &answer->result->failure);
+    } else if (result->failure.text) {
+        fail_function(task, index, &result->failure);
     } else {
-        return take_result(task, index, answer->result);
+        return take_result(task, index, result);
     }
     return NULL;
 }
@@ -167,7 +171,8 @@ static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request
         .failed = record->status != FF_STATUS_OK,
         .figures = record->status == FF_STATUS_OK ? record->figures : (ff_figures_t){0},
     };
-    ff_label_writer_add(task->plan->label, &entry, request->body, &request->recipe);
+    ff_recipe_t recipe = ff_recipe_for_stage(task->plan->recipe, function->stage);
+    ff_label_writer_add(task->plan->label, &entry, request->inputs[0], &recipe);
 }
 
 static void take_answers(ff_task_t *task) {
@@ -191,7 +196,7 @@ static void take_answers(ff_task_t *task) {
 
 static bool has_every_result(const ff_task_t *task) {
     FF_EACH (request, task->requests)
-        if (!request->answer.result)
+        if (!request->answer.outcome)
             return false;
     return true;
 }
@@ -232,12 +237,8 @@ static void start_over_without_memo(ff_task_t *task) {
     make_requests(task);
 }
 
-bool ff_task_finish(ff_task_t *task) {
+static void finish(ff_task_t *task) {
     bool computes = task->plan->mode == FF_MODE_COMPUTE;
-    if (task->is_recalled && computes && !has_every_result(task)) {
-        start_over_without_memo(task);
-        return false;
-    }
     take_answers(task);
     if (task->plan->memos && task->text && computes && !task->is_recalled && has_succeeded(task))
         ff_memo_keep(task->plan->memos, &task->memo_key, task->unit, &task->output);
@@ -245,7 +246,38 @@ bool ff_task_finish(ff_task_t *task) {
         write_output(task);
     drop_work(task);
     g_clear_pointer(&task->text, g_bytes_unref);
-    return true;
+}
+
+static void open_input(ff_task_t *task) {
+    ff_request_t capture = {0};
+    task->unit = ff_input_open(task->input, task->plan->loader, &task->text, &capture);
+    task->is_capturing = capture.job != NULL;
+    if (task->is_capturing)
+        arrput(task->requests, capture);
+    else
+        read_text(task);
+}
+
+static void take_capture(ff_task_t *task) {
+    task->text = ff_unit_take_capture(task->unit, task->requests);
+    task->is_capturing = false;
+    arrfree(task->requests);
+    read_text(task);
+}
+
+ff_request_t *ff_task_step(ff_task_t *task) {
+    bool has_more = true;
+    if (!task->unit)
+        open_input(task);
+    else if (task->is_capturing)
+        take_capture(task);
+    else if (task->is_recalled && task->plan->mode == FF_MODE_COMPUTE && !has_every_result(task))
+        start_over_without_memo(task);
+    else
+        has_more = false;
+    if (!has_more || !task->requests)
+        finish(task);
+    return task->requests;
 }
 
 void ff_task_clear(ff_task_t *task) {

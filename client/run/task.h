@@ -1,4 +1,4 @@
-/* The work on one input, in two halves with the broker's answers between them. */
+/* The work on one input, in steps with the broker's answers between them. */
 #pragma once
 
 #include "client/input/load.h"
@@ -22,22 +22,20 @@ typedef struct {
     const ff_plan_t *plan;
     ff_unit_t *unit;
     ff_record_t *records;   /* one for each function, then one for an error of the whole file */
-    ff_request_t *requests; /* one for each function that could be read */
-    GError *outage;         /* the broker did not answer; nothing was written, and the records are void */
-    GBytes *text;           /* NULL for a pack's member, or if it cannot be read */
-    ff_mir_file_t *mir;     /* only if it was parsed, and is to be written */
+    ff_request_t *requests; /* one for each function that could be read; before that, one to capture IR */
+    bool is_capturing;
+    GError *outage;     /* the broker did not answer; nothing was written, and the records are void */
+    GBytes *text;       /* NULL for a pack's member, or if it cannot be read */
+    ff_mir_file_t *mir; /* only if it was parsed, and is to be written */
     ff_digest_t memo_key;
     bool is_recalled; /* the unit and the output are a memo's */
     ff_output_t output;
     GString *rewritten_text;
 } ff_task_t;
 
-/* Reads the input and makes the requests. */
-void ff_task_prepare(ff_task_t *task);
-
-/* Takes the answers, completes the records and writes the output. Of the unit, only the names stay.
- * If it is false, a memo did not suffice, and there are new requests to be answered first. */
-bool ff_task_finish(ff_task_t *task);
+/* Does all that can be done without more answers, and returns the requests that need them. It is NULL once
+ * the records are complete and the output is written. Of the unit, only the names then stay. */
+ff_request_t *ff_task_step(ff_task_t *task);
 
 /* For a finished task. */
 void ff_task_clear(ff_task_t *task);

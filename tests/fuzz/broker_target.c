@@ -2,8 +2,8 @@
  * peer, and the action's arguments. Peers remember what the broker sent them, so most steps are valid
  * replies. */
 #include "broker/dispatcher.h"
-#include "broker/request.h"
 #include "broker/services.h"
+#include "client/request.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/label_calls.h"
 #include "tests/store/scratch.h"

@@ -1,6 +1,7 @@
 add_subdirectory(check)
 
 add_library(ff_passes STATIC
+    ability.c
     amdgpu/calls.c
     amdgpu/classes.c
     amdgpu/gpu.c

@@ -6,6 +6,9 @@
 /* One Zstandard frame, with a checksum. */
 GBytes *ff_zstd_compress(GBytes *plain, int level);
 
+/* NULL unless it expands to exactly `size` bytes. */
+GBytes *ff_zstd_expand_to(GBytes *compressed, size_t size);
+
 /* These fail with a bare cause, also if they would give more than FF_MAX_FILE_BYTES. */
 GBytes *ff_zstd_expand(GBytes *compressed, GError **error);
 GBytes *ff_gzip_expand(GBytes *compressed, GError **error);

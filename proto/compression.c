@@ -1,6 +1,6 @@
-#include "client/input/compression.h"
+#include "proto/compression.h"
 
-#include "client/input/files.h"
+#include "proto/limits.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -29,6 +29,13 @@ GBytes *ff_zstd_compress(GBytes *plain, int level) {
     if (ZSTD_isError(size))
         g_error("cannot compress: %s", ZSTD_getErrorName(size));
     return g_bytes_new_take(g_realloc(frame, size), size);
+}
+
+GBytes *ff_zstd_expand_to(GBytes *compressed, size_t size) {
+    g_autofree void *plain = g_malloc(size);
+    size_t given =
+        ZSTD_decompress(plain, size, g_bytes_get_data(compressed, NULL), g_bytes_get_size(compressed));
+    return given == size ? g_bytes_new_take(g_steal_pointer(&plain), size) : NULL;
 }
 
 /* Makes room after the `used` bytes, if there is none. `plain->len` is the capacity. */

@@ -1,0 +1,89 @@
+#include "proto/arena.h"
+#include "proto/compile.pb-c.h"
+#include "worker/compile/allowed.h"
+#include "worker/compile/compiler.h"
+#include "worker/compile/process.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+enum {
+    OPEN_FOLDERS = 8, /* for nftw() */
+};
+
+/* The parameters are the arguments, each with a NUL after it. */
+GBytes *ff_compile_job(const ff_compiler_t *compiler, char *const *arguments, const ff_digest_t *module) {
+    GString *words = g_string_new(NULL);
+    for (char *const *argument = arguments; *argument; argument++)
+        g_string_append_len(words, *argument, (gssize)strlen(*argument) + 1);
+    g_autoptr(GBytes) parameters = g_string_free_to_bytes(words);
+    return ff_job_encode(FF_KIND_COMPILE, compiler->identity, parameters, module, 1);
+}
+
+static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *attempt, GError **error) {
+    size_t size = 0;
+    const char *words = g_bytes_get_data(attempt->parameters, &size);
+    if (size == 0 || words[size - 1] != '\0' || attempt->input_count != 1 || attempt->seconds == 0) {
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT,
+                    "a compile job has arguments, one module and a time limit");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (const char *word = words; word < words + size; word += strlen(word) + 1)
+        g_ptr_array_add(arguments, (char *)word);
+    if (compiler->is_confined && !ff_options_are_allowed((char **)arguments->pdata, error))
+        return NULL;
+    g_strv_builder_add(command, compiler->path);
+    g_strv_builder_addv(command, (const char **)arguments->pdata);
+    g_strv_builder_add_many(command, "-o", "-", NULL);
+    return g_strv_builder_end(command);
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+                        G_GNUC_UNUSED struct FTW *place) {
+    return remove(path);
+}
+
+static bool run_confined(const ff_compiler_t *compiler, ff_process_t *process, GError **error) {
+    g_autofree char *folder = g_dir_make_tmp("framefold-job-XXXXXX", error);
+    if (!folder)
+        return false;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
+    process->environment = environment;
+    process->folder = folder;
+    process->seconds = MIN(process->seconds, compiler->seconds);
+    process->memory_bytes = compiler->memory_bytes;
+    bool succeeded = ff_process_run(process, error);
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return succeeded;
+}
+
+static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
+    const ff_compiler_t *compiler = context;
+    g_auto(GStrv) command = command_for(compiler, attempt, error);
+    if (!command)
+        return NULL;
+    g_auto(ff_process_t) process = {command, .input = attempt->inputs[0], .seconds = attempt->seconds,
+                                    .is_cancelled = attempt->is_cancelled};
+    g_autoptr(GError) failure = NULL;
+    attempt->has_failed = compiler->is_confined ? !run_confined(compiler, &process, &failure)
+                                                : !ff_process_run(&process, &failure);
+    /* Any other end may be due to this machine or its limits, and says nothing of the module. */
+    bool is_the_jobs_own =
+        process.has_exited || (process.has_timed_out && process.seconds == attempt->seconds);
+    if (failure && compiler->is_confined && !is_the_jobs_own) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    Framefold__Compiled compiled = FRAMEFOLD__COMPILED__INIT;
+    char *messages = failure ? failure->message : process.messages->str;
+    compiled.messages = (ProtobufCBinaryData){strlen(messages), (uint8_t *)messages};
+    if (!failure)
+        compiled.output = ff_data_of(process.output);
+    return ff_message_pack(&compiled.base);
+}
+
+ff_ability_t ff_compile_ability(const ff_compiler_t *compiler) {
+    return (ff_ability_t){FF_KIND_COMPILE, compiler->identity, run, compiler};
+}

@@ -1,0 +1,135 @@
+#include "worker/compile/process.h"
+
+#include "proto/limits.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+enum {
+    KEPT_COMPLAINT_BYTES = 1 << 20,
+    LONGEST_MESSAGE = 500,
+    CANCELLING_MS = 50,
+};
+
+/* Input and output are files in memory, so that only standard error needs attention while it runs. */
+typedef struct {
+    int input;
+    int output;
+    int complaints[2];
+} streams_t;
+
+static void close_streams(streams_t *streams) {
+    const int files[] = {streams->input, streams->output, streams->complaints[0], streams->complaints[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(streams_t, close_streams)
+
+static bool open_streams(streams_t *streams, GBytes *input, GError **error) {
+    size_t size = 0;
+    const void *data = input ? g_bytes_get_data(input, &size) : "";
+    streams->input = memfd_create("input", MFD_CLOEXEC);
+    streams->output = memfd_create("output", MFD_CLOEXEC);
+    if (streams->input < 0 || streams->output < 0 || pwrite(streams->input, data, size, 0) != (ssize_t)size ||
+        pipe2(streams->complaints, O_CLOEXEC) != 0)
+        return FF_FAIL(error, FF_ERROR_INPUT, "cannot start a program: %s", g_strerror(errno));
+    return true;
+}
+
+static void confine(void *context) {
+    const ff_process_t *process = context;
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){FF_MAX_FILE_BYTES, FF_MAX_FILE_BYTES});
+    if (process->memory_bytes)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){process->memory_bytes, process->memory_bytes});
+}
+
+/* Takes what comes within a moment. False once the program has closed the pipe, as it does by ending. */
+static bool listen_to(int pipe, GString *complaints) {
+    if (poll(&(struct pollfd){pipe, POLLIN, 0}, 1, CANCELLING_MS) <= 0)
+        return true;
+    char piece[BUFSIZ];
+    ssize_t count = TEMP_FAILURE_RETRY(read(pipe, piece, sizeof piece));
+    if (count > 0 && complaints->len < KEPT_COMPLAINT_BYTES)
+        g_string_append_len(complaints, piece, count);
+    return count > 0;
+}
+
+/* A wrapper with 2>/dev/null closes the pipe and goes on, so the wait after that needs the deadline too. */
+static bool await_end(ff_process_t *process, GPid child, int pipe, int *status) {
+    int64_t deadline = g_get_monotonic_time() + process->seconds * G_TIME_SPAN_SECOND;
+    while (!process->has_timed_out && !(process->is_cancelled && *process->is_cancelled)) {
+        if (!listen_to(pipe, process->messages)) {
+            if (waitpid(child, status, WNOHANG) != 0)
+                return true;
+            g_usleep(G_TIME_SPAN_MILLISECOND);
+        }
+        process->has_timed_out = g_get_monotonic_time() >= deadline;
+    }
+    return false;
+}
+
+/* Warnings may come first, and a backtrace after. */
+static char *main_complaint(const char *complaints) {
+    g_auto(GStrv) lines = g_strsplit(complaints, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (strstr(*line, "error:") || strstr(*line, "ERROR:"))
+            return g_strndup(*line, LONGEST_MESSAGE);
+    return g_strndup(lines[0] ? lines[0] : "", LONGEST_MESSAGE);
+}
+
+static bool check_ending(const char *program, int status, const char *complaints, GError **error) {
+    if (status == 0)
+        return true;
+    g_autofree char *complaint = main_complaint(complaints);
+    if (WIFEXITED(status) && *complaint)
+        return FF_FAIL(error, FF_ERROR_INPUT, "%s", complaint);
+    if (WIFEXITED(status))
+        return FF_FAIL(error, FF_ERROR_INPUT, "%s ended with status %d", program, WEXITSTATUS(status));
+    return FF_FAIL(error, FF_ERROR_INPUT, "%s died (%s)%s%s", program, g_strsignal(WTERMSIG(status)),
+                   *complaint ? ": " : "", complaint);
+}
+
+static bool run(ff_process_t *process, streams_t *streams, GError **error) {
+    GPid child = 0;
+    if (!g_spawn_async_with_fds(process->folder, process->command, process->environment,
+                                G_SPAWN_DO_NOT_REAP_CHILD, confine, process, &child, streams->input,
+                                streams->output, streams->complaints[1], error))
+        return false;
+    close(g_steal_fd(&streams->complaints[1]));
+    g_autofree char *name = g_path_get_basename(process->command[0]);
+    int status = 0;
+    if (await_end(process, child, streams->complaints[0], &status)) {
+        process->has_exited = WIFEXITED(status);
+        return check_ending(name, status, process->messages->str, error);
+    }
+    kill(-child, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    if (!process->has_timed_out)
+        return FF_FAIL(error, FF_ERROR_INPUT, "%s was cancelled", name);
+    return FF_FAIL(error, FF_ERROR_INPUT, "%s timed out after %u s", name, process->seconds);
+}
+
+bool ff_process_run(ff_process_t *process, GError **error) {
+    process->messages = g_string_new(NULL);
+    g_auto(streams_t) streams = {-1, -1, {-1, -1}};
+    if (!open_streams(&streams, process->input, error) || !run(process, &streams, error))
+        return false;
+    g_autoptr(GMappedFile) output = g_mapped_file_new_from_fd(streams.output, FALSE, error);
+    process->output = output ? g_mapped_file_get_bytes(output) : NULL;
+    return output != NULL;
+}
+
+void ff_process_clear(ff_process_t *process) {
+    g_bytes_unref(process->output);
+    if (process->messages)
+        g_string_free(process->messages, TRUE);
+}

@@ -1,0 +1,31 @@
+/* Runs a program as a filter, within limits. No shell is involved. */
+#pragma once
+
+#include "proto/error.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* Declare it as `g_auto(ff_process_t) process = {...}`. Only the command and the seconds are needed. */
+typedef struct {
+    char **command;
+    char **environment; /* NULL for ours */
+    const char *folder; /* likewise */
+    GBytes *input;
+    uint32_t seconds;
+    uint64_t memory_bytes;
+    const atomic_bool *is_cancelled;
+
+    /* What came of it. */
+    GBytes *output; /* only if it succeeded */
+    GString *messages;
+    bool has_exited; /* by itself, and not by a signal */
+    bool has_timed_out;
+} ff_process_t;
+
+/* A failure's message is one line: the program's own complaint, or how it ended. It and its children are
+ * killed when its time is up or it is cancelled, and it dies with us. */
+bool ff_process_run(ff_process_t *process, GError **error);
+
+void ff_process_clear(ff_process_t *process);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_process_t, ff_process_clear)
