@@ -1,3 +1,3 @@
 add_suite(broker
-    SOURCES access_test.c client_test.c dispatcher_test.c fault_test.c fleet.c limits_test.c
+    SOURCES access_test.c client_test.c dispatcher_test.c fault_test.c fleet.c limits_test.c raw_peer.c
     LIBRARIES ff_session ff_worker_loop test_scratch)

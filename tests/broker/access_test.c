@@ -3,6 +3,7 @@
 #include "broker/keys.h"
 #include "proto/limits.h"
 #include "tests/broker/fleet.h"
+#include "tests/broker/raw_peer.h"
 
 #include <criterion/criterion.h>
 
@@ -24,14 +25,15 @@ static ff_broker_options_t with_keys(const char *endpoint) {
 
 static ff_client_t *client_with(const char *endpoint, const char *key, const char *broker_key) {
     ff_key_files_t keys = {scratch_path(key), scratch_path(broker_key)};
-    ff_client_t *client = ff_client_new(endpoint, &keys, NULL);
+    ff_client_t *client = ff_client_new(endpoint, &keys, true, NULL);
     cr_assert_not_null(client);
     return client;
 }
 
 static ff_worker_t *listed_worker(const char *endpoint) {
     ff_worker_options_t options = {.endpoint = endpoint,
-                                   .run_job = echo_job,
+                                   .abilities = &echo_ability,
+                                   .ability_count = 1,
                                    .threads = 1,
                                    .keys = {scratch_path("worker.key"), scratch_path("broker.pub")}};
     return ff_worker_new(&options, NULL);
@@ -68,14 +70,18 @@ Test(access, encryption_does_not_lower_the_size_limit) {
     ff_broker_options_t options = with_keys(ANY_PORT);
     options.heartbeat_ms = 10 * FF_HEARTBEAT_MS; /* none gets through while the body is encrypted */
     g_autoptr(ff_broker_t) broker = start_broker(options);
-    g_autoptr(ff_client_t) client = client_with(ff_broker_endpoint(broker), "client.key", "broker.pub");
-    g_autoptr(ff_worker_t) worker = listed_worker(ff_broker_endpoint(broker));
+    ff_key_files_t keys = {scratch_path("client.key"), scratch_path("broker.pub")};
+    ff_credentials_t credentials;
+    cr_assert(ff_credentials_read(&keys, &credentials, NULL));
+    g_auto(raw_peer_t)
+        peer = {ff_socket_connect(ff_broker_endpoint(broker), &credentials, NULL), .version = 1};
+    raw_join(&peer, FF_COMMAND_CLIENT_HELLO);
     g_autoptr(GBytes) largest = g_bytes_new_take(g_malloc0(FF_MAX_BODY_BYTES), FF_MAX_BODY_BYTES);
-    ff_request_t request = request_for("another body", FF_MODE_COMPUTE);
-    request.body = largest;
-    ff_client_ask(client, &request, 1);
-    /* Only a broker that has received the body can say this. */
-    expect_error(&request, FF_ERROR_INPUT, "the key is not that of the body");
+    ff_message_t call = ff_message(FF_COMMAND_CALL);
+    call.header.service = FF_SERVICE_STATUS;
+    call.payload = largest;
+    raw_say(&peer, call);
+    raw_expect(&peer, FF_COMMAND_REPLY);
 }
 
 Test(access, a_process_runs_one_broker_with_keys_at_a_time) {
@@ -111,7 +117,8 @@ Test(access, a_session_does_not_pass_to_another_key_on_its_route) {
     const ff_admission_t client = {.as_client = true, .name = "client"};
     ff_wire_command_t reply = FF_COMMAND_END;
     ff_broker_options_t options = {.heartbeat_ms = 1000, .lease_beats = 1};
-    ff_dispatcher_t *dispatcher = ff_dispatcher_new(&options, NULL, (ff_outlet_t){note_command, &reply});
+    ff_dispatcher_t *dispatcher =
+        ff_dispatcher_new(&options, NULL, (ff_outlet_t){note_command, &reply, false});
     say(dispatcher, &worker, FF_COMMAND_WORKER_HELLO);
     say(dispatcher, &worker, FF_COMMAND_HEARTBEAT);
     cr_assert_eq(reply, FF_COMMAND_WELCOME);

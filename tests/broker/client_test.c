@@ -77,7 +77,7 @@ Test(client, a_broker_without_a_store_keeps_nothing_and_copies_no_body) {
     ff_request_t request = request_for(text, FF_MODE_COMPUTE);
     ff_client_ask(client, &request, 1);
     cr_assert_not(expect_echo(&request));
-    cr_assert_eq(last_body_seen, g_bytes_get_data(request.body, NULL));
+    cr_assert_eq(last_body_seen, g_bytes_get_data(request.inputs[0], NULL));
     cr_assert_not(is_stored(client, text));
 }
 
@@ -87,7 +87,8 @@ Test(client, a_failed_result_is_passed_on_and_not_stored) {
     g_autoptr(ff_client_t) client = start_client(ff_broker_endpoint(broker));
     ff_request_t request = request_for("fail", FF_MODE_COMPUTE);
     ff_client_ask(client, &request, 1);
-    cr_assert_str_eq(request.answer.result->failure.text, "as asked");
+    g_autoptr(GBytes) outcome = ff_answer_outcome(&request.answer, NULL);
+    cr_assert(request.answer.has_failed && g_bytes_equal(outcome, request.inputs[0]));
     ff_answer_clear(&request.answer);
     cr_assert_not(is_stored(client, "fail"));
 }
@@ -99,16 +100,17 @@ Test(client, bad_requests_fail_alone) {
     g_autoptr(GBytes) huge = g_bytes_new_take(g_malloc(FF_MAX_BODY_BYTES + 1), FF_MAX_BODY_BYTES + 1);
     ff_request_t requests[] = {request_for("impostor", FF_MODE_COMPUTE), request_for("f", FF_MODE_COMPUTE),
                                request_for("g", FF_MODE_COMPUTE), request_for("h", FF_MODE_COMPUTE)};
-    requests[0].key = requests[1].key;
-    requests[2].body = huge;
-    requests[3].recipe.options = FF_OPTION_NO_SHARING;
+    requests[0].job = request_for("victim", FF_MODE_COMPUTE).job;
+    requests[2].inputs[0] = huge;
+    g_autoptr(GBytes) verbose = g_bytes_new_take(g_malloc0(FF_MAX_JOB_BYTES + 1), FF_MAX_JOB_BYTES + 1);
+    requests[3].job = verbose;
     ff_client_ask(client, requests, G_N_ELEMENTS(requests));
-    expect_error(&requests[0], FF_ERROR_INPUT, "key");
+    expect_error(&requests[0], FF_ERROR_INPUT, "digest");
     expect_echo(&requests[1]);
     expect_error(&requests[2], FF_ERROR_INPUT, "limit");
-    expect_error(&requests[3], FF_ERROR_INPUT, "key");
+    expect_error(&requests[3], FF_ERROR_INPUT, "options");
     cr_assert(is_stored(client, "f"));
-    cr_assert_not(is_stored(client, "h"));
+    cr_assert_not(is_stored(client, "victim"));
     ff_client_ask(client, NULL, 0);
 }
 

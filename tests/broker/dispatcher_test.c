@@ -1,6 +1,8 @@
 /* The broker's side of the protocol, message by message and beat by beat. Peers are numbers. */
 #include "broker/dispatcher.h"
 #include "broker/scheduler.h"
+#include "broker/version1.h"
+#include "proto/result.h"
 #include "tests/broker/fleet.h"
 
 #include <criterion/criterion.h>
@@ -19,6 +21,25 @@ static ff_store_t *store;
 static GQueue inboxes[PEER_COUNT]; /* of ff_frames_t */
 static ff_frames_t last_frames;    /* the last message that was taken lives in these two */
 static ff_arena_t arena;
+static uint32_t versions[PEER_COUNT] = {2, 2, 2, 2};
+static GHashTable *inputs[PEER_COUNT]; /* that a worker holds, by id */
+
+static void speak(uint32_t version) {
+    for (int peer = 0; peer < PEER_COUNT; peer++)
+        versions[peer] = version;
+}
+
+/* Runs the body that follows once in each protocol. */
+#define TEST_BOTH(name)                                                                                      \
+    static void name(void);                                                                                  \
+    Test(dispatcher, name##_in_protocol_1) {                                                                 \
+        speak(1);                                                                                            \
+        name();                                                                                              \
+    }                                                                                                        \
+    Test(dispatcher, name##_in_protocol_2) {                                                                 \
+        name();                                                                                              \
+    }                                                                                                        \
+    static void name(void)
 
 static bool deliver(G_GNUC_UNUSED void *context, GBytes *route, const ff_frames_t *frames) {
     ff_frames_t *copy = g_new0(ff_frames_t, 1);
@@ -28,7 +49,22 @@ static bool deliver(G_GNUC_UNUSED void *context, GBytes *route, const ff_frames_
     return true;
 }
 
-/* The peer's next message but for heartbeats; FF_COMMAND_END if there is none. */
+/* Keeps a worker's inputs, and gives a JOB its input as the payload. True if that is all there is to do. */
+static bool track_inputs(int peer, ff_message_t *message) {
+    void *id = GSIZE_TO_POINTER(message->header.id);
+    if (message->command == FF_COMMAND_WELCOME)
+        g_hash_table_remove_all(inputs[peer]);
+    if (message->command == FF_COMMAND_JOB && message->version > 1)
+        message->payload = g_hash_table_lookup(inputs[peer], GSIZE_TO_POINTER(message->header.inputs[0]));
+    if (!message->payload ||
+        (message->command == FF_COMMAND_INPUT &&
+         !g_hash_table_insert(inputs[peer], id, g_bytes_ref(message->payload))) ||
+        (message->command == FF_COMMAND_FORGET && !g_hash_table_remove(inputs[peer], id)))
+        cr_assert_fail("the broker is wrong about what the worker holds");
+    return message->command == FF_COMMAND_INPUT || message->command == FF_COMMAND_FORGET;
+}
+
+/* The peer's next message but for heartbeats and inputs; FF_COMMAND_END if there is none. */
 static ff_message_t take(int peer) {
     for (ff_frames_t *frames; (frames = g_queue_pop_head(&inboxes[peer]));) {
         ff_frames_clear(&last_frames);
@@ -38,7 +74,7 @@ static ff_message_t take(int peer) {
         ff_message_t message;
         if (!ff_wire_decode(&last_frames, &arena, &message, NULL))
             cr_assert_fail("the broker sent a malformed message");
-        if (message.command != FF_COMMAND_HEARTBEAT)
+        if (message.command != FF_COMMAND_HEARTBEAT && !track_inputs(peer, &message))
             return message;
     }
     return ff_message(FF_COMMAND_END);
@@ -59,7 +95,9 @@ static void set_up(void) {
     scratch_create();
     store = ff_store_open(scratch_path("store"), NULL);
     ff_broker_options_t options = {.heartbeat_ms = 1000, .lease_beats = LEASE_BEATS};
-    dispatcher = ff_dispatcher_new(&options, store, (ff_outlet_t){deliver, NULL});
+    dispatcher = ff_dispatcher_new(&options, store, (ff_outlet_t){deliver, NULL, false});
+    for (int peer = 0; peer < PEER_COUNT; peer++)
+        inputs[peer] = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
 }
 
 static void tear_down(void) {
@@ -76,6 +114,7 @@ static void say_frames(int peer, const ff_frames_t *frames) {
 }
 
 static void say(int peer, ff_message_t message) {
+    message.version = versions[peer];
     g_auto(ff_frames_t) frames = ff_wire_encode(&message);
     say_frames(peer, &frames);
 }
@@ -84,6 +123,13 @@ static ff_message_t hello(int peer, uint32_t credit) {
     ff_message_t message = ff_message(peer >= WORKER ? FF_COMMAND_WORKER_HELLO : FF_COMMAND_CLIENT_HELLO);
     message.header.algorithm_version = FF_ALGORITHM_VERSION;
     message.header.credit = credit;
+    message.version = versions[peer];
+    static Framefold__Job ability = FRAMEFOLD__JOB__INIT;
+    static Framefold__Job *abilities[] = {&ability};
+    ability.kind = (char *)echo_ability.kind;
+    ability.tool = (char *)echo_ability.tool;
+    message.header.abilities = abilities;
+    message.header.n_abilities = 1;
     return message;
 }
 
@@ -98,29 +144,49 @@ static ff_request_t function(uint64_t number) {
     return request_for(text, FF_MODE_COMPUTE);
 }
 
-static void ask_sized(int client, uint64_t number, uint32_t bytes) {
-    ff_digest_t key = function(number).key;
+static GBytes *body_of(uint64_t number) {
+    return function(number).inputs[0];
+}
+
+static ff_digest_t key_of(uint64_t number, uint32_t version) {
+    ff_digest_t digest = ff_digest_of(body_of(number));
+    Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
+    return version == 1 ? ff_version1_key(&digest, &recipe) : function(number).key;
+}
+
+/* Only in protocol 1 can a body be supplied whose size is not `bytes`. */
+static void ask_fully(int client, uint64_t number, uint32_t bytes, uint32_t seconds) {
+    ff_digest_t key = key_of(number, 1);
     Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
     request.id = number;
     request.bytes = bytes;
     request.key = (ProtobufCBinaryData){sizeof key, key.bytes};
+    request.job = ff_data_of(function(number).job);
+    request.n_sizes = 1;
+    request.sizes = &bytes;
+    request.seconds = seconds;
     ff_message_t message = ff_message(FF_COMMAND_ASK);
     message.header.n_requests = 1;
     message.header.requests = (Framefold__Request *[]){&request};
     say(client, message);
 }
 
+static void ask_sized(int client, uint64_t number, uint32_t bytes) {
+    ask_fully(client, number, bytes, 0);
+}
+
 static void ask(int client, uint64_t number) {
-    ask_sized(client, number, 0);
+    ask_sized(client, number, g_bytes_get_size(body_of(number)));
 }
 
 static void supply(int client, uint64_t id, uint64_t number) {
-    ff_request_t request = function(number);
-    Framefold__Recipe recipe = ff_recipe_to_message(request.recipe);
-    ff_message_t message = ff_message(FF_COMMAND_BODY);
+    Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
+    ff_digest_t digest = ff_digest_of(body_of(id));
+    ff_message_t message = ff_message(FF_COMMAND_INPUT);
     message.header.id = id;
     message.header.recipe = &recipe;
-    message.payload = request.body;
+    message.header.digest = (ProtobufCBinaryData){sizeof digest, digest.bytes};
+    message.payload = body_of(number);
     say(client, message);
 }
 
@@ -129,11 +195,17 @@ static void ask_and_supply(int client, uint64_t number) {
     supply(client, expect(client, FF_COMMAND_NEED).header.id, number);
 }
 
+static GBytes *outcome_of(GBytes *body) {
+    g_autoptr(ff_result_t) result = ff_result_new();
+    result->edits = g_bytes_ref(body);
+    return ff_result_encode(result);
+}
+
 static void report(int worker, uint64_t id, GBytes *body) {
-    g_autoptr(ff_result_t) result = echo_job(body, ff_recipe_default());
-    g_autoptr(GBytes) encoded = ff_result_encode(result);
+    g_autoptr(GBytes) encoded = outcome_of(body);
     ff_message_t message = ff_message(FF_COMMAND_RESULT);
     message.header.id = id;
+    message.header.ending = FF_ENDING_COMPUTED;
     message.payload = encoded;
     say(worker, message);
 }
@@ -156,39 +228,61 @@ static void pass_beats(int beats, unsigned alive) {
 
 /* True if the function has a result, which must be its own. */
 static bool has_record(uint64_t number) {
-    ff_request_t request = function(number);
-    g_autoptr(GBytes) record = ff_store_get(store, &request.key);
-    if (!record)
-        return false;
-    request.answer.result = ff_result_decode(record, NULL);
-    expect_echo(&request);
-    return true;
+    bool found = false;
+    g_autoptr(GBytes) expected = outcome_of(body_of(number));
+    for (uint32_t version = 1; version <= FF_PROTOCOL_VERSION; version++) {
+        ff_digest_t key = key_of(number, version);
+        g_autoptr(GBytes) record = ff_store_get(store, &key);
+        if (record && !g_bytes_equal(record, expected))
+            cr_assert_fail("the record is another job's");
+        found |= record != NULL;
+    }
+    return found;
 }
 
-Test(dispatcher, another_version_is_refused_with_both_named) {
+static void expect_ending(int client, ff_ending_t ending) {
+    cr_assert_eq(expect(client, FF_COMMAND_ANSWER).header.ending, ending);
+}
+
+static void expect_abandoned(int client) {
+    if (versions[client] > 1) {
+        expect_ending(client, FF_ENDING_ABANDONED);
+        return;
+    }
+    g_autoptr(ff_result_t) result = ff_result_decode(expect(client, FF_COMMAND_ANSWER).payload, NULL);
+    cr_assert(strstr(result->failure.text, "3 attempts"));
+}
+
+Test(dispatcher, a_worker_of_another_algorithm_gets_no_job) {
+    speak(1);
     ff_message_t greeting = hello(WORKER, 1);
     greeting.header.algorithm_version = 999;
     say(WORKER, greeting);
-    g_autofree char *both = g_strdup_printf("version 999, and the broker version %d", FF_ALGORITHM_VERSION);
-    expect_refusal(WORKER, both);
+    expect(WORKER, FF_COMMAND_WELCOME);
+    join(CLIENT, 0);
+    ask(CLIENT, 1);
+    expect_ending(CLIENT, FF_ENDING_NO_WORKER);
+    expect(WORKER, FF_COMMAND_END);
+}
 
+Test(dispatcher, a_later_protocol_is_refused_with_both_named) {
     g_auto(ff_frames_t) frames = {0};
     ff_frames_add(&frames, g_bytes_new(NULL, 0));
     ff_frames_add(&frames, g_bytes_new("framefold/7", 11));
     say_frames(CLIENT, &frames);
-    expect_refusal(CLIENT, "protocol version 7, and this framefold version 1");
+    expect_refusal(CLIENT, "protocol version 7, and this framefold version 2");
 }
 
-Test(dispatcher, a_stranger_is_told_to_start_afresh) {
+TEST_BOTH(a_stranger_is_told_to_start_afresh) {
     ask(CLIENT, 1);
     expect(CLIENT, FF_COMMAND_RESET);
 }
 
 Test(dispatcher, credits_bound_requests_bodies_and_jobs) {
+    speak(1);
     uint32_t credit = join(CLIENT, 0);
     for (uint32_t i = 0; i < credit; i++)
-        ask(CLIENT, i);
-    expect(CLIENT, FF_COMMAND_END);
+        ask_sized(CLIENT, i, 1 << 20);
     join(WORKER, 2);
     int bodies = 0;
     for (ff_message_t need; (need = take(CLIENT)).command == FF_COMMAND_NEED; bodies++)
@@ -201,24 +295,24 @@ Test(dispatcher, credits_bound_requests_bodies_and_jobs) {
     expect_refusal(CLIENT, "requests open");
 }
 
-Test(dispatcher, a_result_counts_only_from_the_holder) {
+TEST_BOTH(a_result_counts_only_from_the_holder) {
     join(CLIENT, 0);
     join(WORKER, 1);
     ask_and_supply(CLIENT, 1);
     uint64_t lease = expect(WORKER, FF_COMMAND_JOB).header.id;
     join(OTHER_WORKER, 1);
-    report(OTHER_WORKER, lease, function(2).body);
+    report(OTHER_WORKER, lease, body_of(2));
     expect_refusal(OTHER_WORKER, "does not hold");
     join(OTHER_CLIENT, 0);
-    report(OTHER_CLIENT, lease, function(2).body);
+    report(OTHER_CLIENT, lease, body_of(2));
     expect_refusal(OTHER_CLIENT, "not its to send");
     cr_assert_not(has_record(1));
-    report(WORKER, lease, function(1).body);
-    cr_assert_eq(expect(CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_COMPUTED);
+    report(WORKER, lease, body_of(1));
+    expect_ending(CLIENT, FF_ENDING_COMPUTED);
     cr_assert(has_record(1));
 }
 
-Test(dispatcher, a_lease_runs_out_and_the_late_result_is_ignored) {
+TEST_BOTH(a_lease_runs_out_and_the_late_result_is_ignored) {
     join(CLIENT, 0);
     join(WORKER, 1);
     ask_and_supply(CLIENT, 1);
@@ -229,15 +323,17 @@ Test(dispatcher, a_lease_runs_out_and_the_late_result_is_ignored) {
     expect(OTHER_WORKER, FF_COMMAND_END);
     pass_beats(1, alive);
     uint64_t lease = expect(OTHER_WORKER, FF_COMMAND_JOB).header.id;
-    report(WORKER, late, function(2).body);
+    if (versions[WORKER] > 1)
+        cr_assert_eq(expect(WORKER, FF_COMMAND_CANCEL).header.id, late);
+    report(WORKER, late, body_of(2));
     expect(WORKER, FF_COMMAND_END);
     expect(CLIENT, FF_COMMAND_END);
-    report(OTHER_WORKER, lease, function(1).body);
+    report(OTHER_WORKER, lease, body_of(1));
     expect(CLIENT, FF_COMMAND_ANSWER);
     cr_assert(has_record(1));
 }
 
-Test(dispatcher, three_silent_workers_fail_a_job_but_not_its_bystander) {
+TEST_BOTH(three_silent_workers_fail_a_job_but_not_its_bystander) {
     join(CLIENT, 0);
     join(WORKER, 2);
     ask_and_supply(CLIENT, 1);
@@ -247,24 +343,27 @@ Test(dispatcher, three_silent_workers_fail_a_job_but_not_its_bystander) {
     for (int attempt = 1; attempt < FF_MAX_ATTEMPTS; attempt++) {
         pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
         join(WORKER, 2);
-        cr_assert(g_bytes_equal(expect(WORKER, FF_COMMAND_JOB).payload, function(1).body));
+        cr_assert(g_bytes_equal(expect(WORKER, FF_COMMAND_JOB).payload, body_of(1)));
         expect(WORKER, FF_COMMAND_END);
     }
     pass_beats(FF_SILENT_BEATS + 1, 1 << CLIENT);
-    g_autoptr(ff_result_t) result = ff_result_decode(expect(CLIENT, FF_COMMAND_ANSWER).payload, NULL);
-    cr_assert(strstr(result->failure.text, "3 attempts"));
+    expect_abandoned(CLIENT);
 
     join(WORKER, 2);
     do_one_job();
     expect(CLIENT, FF_COMMAND_ANSWER);
     cr_assert(!has_record(1) && has_record(2));
     ask(CLIENT, 1);
-    g_autoptr(ff_result_t) again = ff_result_decode(expect(CLIENT, FF_COMMAND_ANSWER).payload, NULL);
-    cr_assert_str_eq(again->failure.text, result->failure.text);
+    expect_abandoned(CLIENT);
     expect(WORKER, FF_COMMAND_END);
+
+    pass_beats(LEASE_BEATS, 1 << CLIENT | 1 << WORKER);
+    ask_and_supply(CLIENT, 1);
+    do_one_job();
+    cr_assert(has_record(1), "abandonment expires");
 }
 
-Test(dispatcher, a_worker_that_may_be_frozen_gets_no_job) {
+TEST_BOTH(a_worker_that_may_be_frozen_gets_no_job) {
     join(CLIENT, 0);
     join(WORKER, 1);
     pass_beats(3, 1 << CLIENT);
@@ -285,7 +384,7 @@ static int serve_needs(int client) {
     return answers;
 }
 
-Test(dispatcher, a_newcomer_does_not_wait_for_a_bulk_run) {
+TEST_BOTH(a_newcomer_does_not_wait_for_a_bulk_run) {
     join(CLIENT, 0);
     join(WORKER, 2);
     for (int number = 0; number < 1000; number++)
@@ -302,7 +401,7 @@ Test(dispatcher, a_newcomer_does_not_wait_for_a_bulk_run) {
     expect(OTHER_CLIENT, FF_COMMAND_ANSWER);
 }
 
-Test(dispatcher, a_client_that_sends_no_bodies_does_not_stop_the_others) {
+TEST_BOTH(a_client_that_sends_no_bodies_does_not_stop_the_others) {
     join(CLIENT, 0);
     join(OTHER_CLIENT, 0);
     join(WORKER, 2);
@@ -315,6 +414,7 @@ Test(dispatcher, a_client_that_sends_no_bodies_does_not_stop_the_others) {
 }
 
 Test(dispatcher, clients_get_equal_shares_of_the_work) {
+    speak(1);
     join(CLIENT, 0);
     join(OTHER_CLIENT, 0);
     for (int number = 0; number < 1000; number++)
@@ -333,7 +433,10 @@ Test(dispatcher, clients_get_equal_shares_of_the_work) {
 }
 
 Test(dispatcher, a_large_function_overtakes_small_ones_but_not_for_ever) {
+    speak(1);
     join(CLIENT, 0);
+    ask_sized(CLIENT, 5000, 8 << 20); /* nothing more is fetched until a worker comes */
+    expect(CLIENT, FF_COMMAND_NEED);
     for (int number = 0; number < 500; number++)
         ask_sized(CLIENT, number, 1000);
     ask_sized(CLIENT, 500, 1000000);
@@ -347,7 +450,7 @@ Test(dispatcher, a_large_function_overtakes_small_ones_but_not_for_ever) {
     cr_assert_lt(position, 100);
 }
 
-Test(dispatcher, the_bytes_of_bodies_are_bounded_too) {
+TEST_BOTH(the_bytes_of_bodies_are_bounded_too) {
     join(CLIENT, 0);
     join(WORKER, 1000);
     for (int number = 0; number < 100; number++)
@@ -355,17 +458,18 @@ Test(dispatcher, the_bytes_of_bodies_are_bounded_too) {
     int bodies = 0;
     while (take(CLIENT).command == FF_COMMAND_NEED)
         bodies++;
-    cr_assert_eq(bodies, 4);
+    cr_assert_eq(bodies, 16);
 }
 
-Test(dispatcher, once_one_client_has_waited_for_a_worker_the_next_need_not) {
+TEST_BOTH(once_one_client_has_waited_for_a_worker_the_next_need_not) {
     join(CLIENT, 0);
     ask(CLIENT, 1);
-    pass_beats(FF_STARVED_BEATS, 1 << CLIENT);
-    cr_assert_eq(expect(CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_NO_WORKER);
+    expect(CLIENT, FF_COMMAND_NEED);
+    pass_beats(FF_WAITING_BEATS, 1 << CLIENT);
+    expect_ending(CLIENT, FF_ENDING_NO_WORKER);
     join(OTHER_CLIENT, 0);
     ask(OTHER_CLIENT, 1);
-    cr_assert_eq(expect(OTHER_CLIENT, FF_COMMAND_ANSWER).header.outcome, FF_OUTCOME_NO_WORKER);
+    expect_ending(OTHER_CLIENT, FF_ENDING_NO_WORKER);
     join(WORKER, 1);
     ask(OTHER_CLIENT, 1);
     expect(OTHER_CLIENT, FF_COMMAND_NEED);
@@ -382,7 +486,7 @@ Test(dispatcher, an_unknown_service_is_an_error_but_no_offence) {
     cr_assert_str_empty(expect(CLIENT, FF_COMMAND_REPLY).header.text);
 }
 
-Test(dispatcher, another_waiter_supplies_a_body_that_is_withheld) {
+TEST_BOTH(another_waiter_supplies_a_body_that_is_withheld) {
     join(CLIENT, 0);
     join(OTHER_CLIENT, 0);
     join(WORKER, 1);
@@ -419,7 +523,7 @@ static void react(int peer, GRand *random) {
         say(peer, hello(peer, g_rand_int_range(random, 1, 4)));
 }
 
-Test(dispatcher, random_traffic_stores_no_wrong_result) {
+TEST_BOTH(random_traffic_stores_no_wrong_result) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 100000; step++) {
         int peer = g_rand_int_range(random, 0, PEER_COUNT);

@@ -10,7 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TestSuite(fault, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
+/* Clients note a silent broker in the user's runtime folder. */
+static void set_up(void) {
+    scratch_create();
+    g_setenv("XDG_RUNTIME_DIR", scratch_path("."), true);
+}
+
+TestSuite(fault, .init = set_up, .fini = scratch_remove, .timeout = 60);
 
 enum {
     QUICK_MS = 100,
@@ -34,10 +40,8 @@ static pid_t fork_serving(void (*serve)(void)) {
 }
 
 static void serve_as_worker(void) {
-    ff_worker_wait(
-        ff_worker_new(&(ff_worker_options_t){.endpoint = ipc_endpoint(), .run_job = echo_job, .threads = 1},
-                      NULL),
-        NULL);
+    ff_worker_options_t options = {ipc_endpoint(), &echo_ability, 1, .threads = 1};
+    ff_worker_wait(ff_worker_new(&options, NULL), NULL);
 }
 
 static void serve_as_broker(void) {
@@ -170,8 +174,7 @@ Test(fault, a_job_that_kills_three_workers_fails_alone) {
     for (int i = 1; i < 20; i++)
         requests[i] = request_for((char[]){(char)('a' + i), '\0'}, FF_MODE_COMPUTE);
     ff_client_ask(client, requests, 20);
-    cr_assert(strstr(requests[0].answer.result->failure.text, "3 attempts"));
-    ff_answer_clear(&requests[0].answer);
+    expect_error(&requests[0], FF_ERROR_UNAVAILABLE, "gave up on a job");
     for (int i = 1; i < 20; i++)
         expect_echo(&requests[i]);
     ask_for_echo(client, "one worker is left", FF_MODE_COMPUTE);
@@ -235,24 +238,24 @@ Test(fault, a_broker_that_resets_every_greeting_is_an_error) {
 }
 
 /* Plays a broker of the next version, which answers one greeting. */
-static void answer_as_version_2(ff_socket_t *socket) {
+static void answer_as_version_3(ff_socket_t *socket) {
     g_autoptr(GBytes) route = NULL;
     g_auto(ff_frames_t) hello = {0};
     while (!ff_socket_receive(socket, &route, &hello))
         g_usleep(1000);
     g_auto(ff_frames_t) reply = {0};
     ff_frames_add(&reply, g_bytes_new(NULL, 0));
-    ff_frames_add(&reply, g_bytes_new("framefold/2", 11));
+    ff_frames_add(&reply, g_bytes_new("framefold/3", 11));
     cr_assert(ff_socket_send(socket, route, &reply));
 }
 
 Test(fault, a_broker_of_another_version_is_named) {
-    const char *cause = "speaks protocol version 2, and this framefold version 1";
+    const char *cause = "speaks protocol version 3, and this framefold version 2";
     ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
     g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
     g_autoptr(ff_worker_t) worker = start_worker(ipc_endpoint(), 1);
-    answer_as_version_2(socket);
-    answer_as_version_2(socket);
+    answer_as_version_3(socket);
+    answer_as_version_3(socket);
     expect_unavailable(client, cause);
     g_autoptr(GError) error = NULL;
     cr_assert_not(ff_worker_wait(worker, &error));

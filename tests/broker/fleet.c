@@ -4,26 +4,28 @@
 #include <signal.h>
 
 atomic_int jobs_started;
+atomic_int jobs_cancelled;
 _Atomic(const void *) last_body_seen;
 static atomic_bool released;
 
-ff_result_t *echo_job(GBytes *body, ff_recipe_t recipe) {
-    last_body_seen = g_bytes_get_data(body, NULL);
+static GBytes *echo(G_GNUC_UNUSED const void *context, ff_attempt_t *attempt, GError **error) {
+    GBytes *input = attempt->inputs[0];
+    last_body_seen = g_bytes_get_data(input, NULL);
     jobs_started++;
-    g_autofree char *text = g_strndup(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
+    g_autofree char *text = g_strndup(g_bytes_get_data(input, NULL), g_bytes_get_size(input));
     if (g_str_equal(text, "kill"))
         raise(SIGKILL);
-    while (g_str_has_prefix(text, "hold") && !released)
+    while (g_str_has_prefix(text, "hold") && !released && !*attempt->is_cancelled)
         g_usleep(1000);
-    if (g_str_equal(text, "fail")) {
-        g_autoptr(GBytes) failure = ff_result_encode_failure("as asked");
-        return ff_result_decode(failure, NULL);
-    }
-    ff_result_t *result = ff_result_new();
-    result->figures.frame_before = recipe.passes;
-    result->edits = g_bytes_ref(body);
-    return result;
+    jobs_cancelled += *attempt->is_cancelled;
+    attempt->has_failed = g_str_equal(text, "fail");
+    if (!g_str_equal(text, "decline"))
+        return g_bytes_ref(input);
+    g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "as asked");
+    return NULL;
 }
+
+const ff_ability_t echo_ability = {"echo", "1", echo, NULL};
 
 void release_held_jobs(void) {
     released = true;
@@ -43,13 +45,15 @@ ff_broker_t *start_broker(ff_broker_options_t options) {
 
 ff_worker_t *start_worker(const char *endpoint, uint32_t threads) {
     ff_worker_t *worker = ff_worker_new(
-        &(ff_worker_options_t){.endpoint = endpoint, .run_job = echo_job, .threads = threads}, NULL);
+        &(ff_worker_options_t){
+            .endpoint = endpoint, .abilities = &echo_ability, .ability_count = 1, .threads = threads},
+        NULL);
     cr_assert_not_null(worker);
     return worker;
 }
 
 ff_client_t *start_client(const char *endpoint) {
-    ff_client_t *client = ff_client_new(endpoint, NULL, NULL);
+    ff_client_t *client = ff_client_new(endpoint, NULL, true, NULL);
     cr_assert_not_null(client);
     return client;
 }
@@ -61,19 +65,20 @@ ff_request_t request_for(const char *text, ff_mode_t mode) {
     GBytes *body = g_bytes_new(text, strlen(text));
     g_async_queue_push(bodies, body);
     ff_digest_t digest = ff_digest(text, strlen(text));
-    ff_recipe_t recipe = ff_recipe_default();
-    return (ff_request_t){.key = ff_key(&digest, recipe), .recipe = recipe, .body = body, .mode = mode};
+    g_autoptr(GBytes) parameters = g_bytes_new(NULL, 0);
+    GBytes *job = ff_job_encode(echo_ability.kind, echo_ability.tool, parameters, &digest, 1);
+    g_async_queue_push(bodies, job);
+    return (ff_request_t){.job = job, .key = ff_digest_of(job), .inputs = {body}, .mode = mode};
 }
 
 bool expect_echo(ff_request_t *request) {
     const ff_answer_t *answer = &request->answer;
-    if (!answer->result || answer->error)
-        cr_assert_fail("%s", answer->error ? answer->error->message : "a miss");
-    else if (answer->result->failure.text)
-        cr_assert_fail("%s", answer->result->failure.text);
-    else if (!g_bytes_equal(answer->result->edits, request->body) ||
-             answer->result->figures.frame_before != request->recipe.passes)
-        cr_assert_fail("the result is another job's");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) outcome = ff_answer_outcome(answer, &error);
+    if (!outcome)
+        cr_assert_fail("%s", error ? error->message : "a miss");
+    else if (answer->has_failed || !g_bytes_equal(outcome, request->inputs[0]))
+        cr_assert_fail("the outcome is a failure, or another job's");
     bool cached = answer->cached;
     ff_answer_clear(&request->answer);
     return cached;
@@ -81,7 +86,7 @@ bool expect_echo(ff_request_t *request) {
 
 void expect_error(ff_request_t *request, ff_error_code_t code, const char *cause) {
     const GError *error = request->answer.error;
-    cr_assert_null(request->answer.result);
+    cr_assert_null(request->answer.outcome);
     cr_assert(g_error_matches(error, FF_ERROR, code));
     cr_assert(strstr(error->message, cause), "%s", error->message);
     ff_answer_clear(&request->answer);
@@ -95,10 +100,10 @@ bool ask_for_echo(ff_client_t *client, const char *text, ff_mode_t mode) {
 
 bool is_stored(ff_client_t *client, const char *text) {
     ff_request_t request = request_for(text, FF_MODE_LOOKUP);
-    request.body = NULL;
+    request.inputs[0] = NULL;
     ff_client_ask(client, &request, 1);
     cr_assert_null(request.answer.error);
-    bool found = request.answer.result != NULL;
+    bool found = request.answer.outcome != NULL;
     ff_answer_clear(&request.answer);
     return found;
 }

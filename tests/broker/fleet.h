@@ -1,4 +1,4 @@
-/* A job function whose result shows its input, and short ways to start a fleet around it. */
+/* A kind of job whose outcome shows its input, and short ways to start a fleet around it. */
 #pragma once
 
 #include "broker/broker.h"
@@ -10,13 +10,14 @@
 
 #define ANY_PORT "tcp://127.0.0.1:*"
 
-/* What the job function has done in this process. */
+/* What these jobs have done in this process. */
 extern atomic_int jobs_started;
+extern atomic_int jobs_cancelled;
 extern _Atomic(const void *) last_body_seen;
 
-/* Its edits are the body. The body "fail" fails, "kill" kills the process, and one that begins with "hold"
- * waits for release_held_jobs(). */
-ff_result_t *echo_job(GBytes *body, ff_recipe_t recipe);
+/* Its outcome is its input. The input "fail" fails, "decline" is declined, "kill" kills the process, and one
+ * that begins with "hold" waits until it is cancelled, or for release_held_jobs(). */
+extern const ff_ability_t echo_ability;
 void release_held_jobs(void);
 void await_jobs_started(int count);
 
@@ -24,7 +25,7 @@ ff_broker_t *start_broker(ff_broker_options_t options);
 ff_worker_t *start_worker(const char *endpoint, uint32_t threads);
 ff_client_t *start_client(const char *endpoint);
 
-/* Its body lives until the test ends. */
+/* For echo_ability. Its job and its input live until the test ends. */
 ff_request_t request_for(const char *text, ff_mode_t mode);
 
 /* These check an answer and free it. The first returns whether it was cached. */

@@ -3,7 +3,8 @@
  * replies. */
 #include "broker/dispatcher.h"
 #include "broker/services.h"
-#include "client/request.h"
+#include "broker/version1.h"
+#include "proto/result.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/label_calls.h"
 #include "tests/store/scratch.h"
@@ -70,13 +71,13 @@ static GBytes *body_of(uint64_t id) {
 }
 
 static void take_answer(const world_t *world, peer_t *client, const ff_message_t *answer) {
-    if (answer->header.outcome != FF_OUTCOME_HIT && answer->header.outcome != FF_OUTCOME_COMPUTED)
+    if (answer->header.ending != FF_ENDING_HIT && answer->header.ending != FF_ENDING_COMPUTED)
         return;
     g_autoptr(ff_result_t) result = ff_result_decode(answer->payload, NULL);
     g_assert_nonnull(result);
     g_autoptr(GBytes) body = body_of(answer->header.id);
     if (result->failure.text)
-        g_assert_cmpuint(answer->header.outcome, !=, FF_OUTCOME_HIT);
+        g_assert_cmpuint(answer->header.ending, !=, FF_ENDING_HIT);
     else if (!world->forged)
         g_assert_cmpuint(result->figures.frame_after, ==, g_bytes_hash(body));
     client->results++;
@@ -122,6 +123,7 @@ static void send_frames(world_t *world, peer_t *peer, const ff_admission_t *admi
 }
 
 static void say(world_t *world, peer_t *peer, ff_message_t message) {
+    message.version = 1;
     g_auto(ff_frames_t) frames = ff_wire_encode(&message);
     send_frames(world, peer, &ff_admission_open, &frames);
 }
@@ -148,7 +150,8 @@ static void greet_with_other_key(world_t *world, peer_t *peer) {
 static void ask_for(world_t *world, peer_t *client, uint32_t function, uint8_t manner) {
     g_autoptr(GBytes) body = body_of(function);
     ff_digest_t digest = ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
-    ff_digest_t key = ff_key(&digest, ff_recipe_default());
+    Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
+    ff_digest_t key = ff_version1_key(&digest, &recipe);
     Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
     request.id = world->requests++ * FUNCTIONS + function;
     request.key = (ProtobufCBinaryData){sizeof key, key.bytes};
@@ -174,7 +177,7 @@ static void supply(world_t *world, peer_t *client) {
         return;
     uint32_t index = choice % FF_COUNT(client->needs);
     Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
-    ff_message_t message = ff_message(FF_COMMAND_BODY);
+    ff_message_t message = ff_message(FF_COMMAND_INPUT);
     message.header.id = client->needs[index];
     message.header.recipe = &recipe;
     arrdelswap(client->needs, index);
@@ -348,7 +351,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ff_broker_options_t options = {
         .heartbeat_ms = FF_HEARTBEAT_MS, .lease_beats = 1 + setup % 16, .log = check_log};
     world.dispatcher =
-        ff_dispatcher_new(&options, setup < 192 ? store : NULL, (ff_outlet_t){deliver, &world});
+        ff_dispatcher_new(&options, setup < 192 ? store : NULL, (ff_outlet_t){deliver, &world, false});
     g_assert_true(ff_alarm_init(&world.alarm, LABEL_WAIT_MS, NULL));
     if (setup < 192)
         ff_dispatcher_open_labels(world.dispatcher, store, &world.alarm);

@@ -6,6 +6,7 @@
 #include "tests/store/scratch.h"
 #include "tests/worker/frame/rewrite.h"
 #include "tests/worker/frame/snippets.h"
+#include "worker/frame/ability.h"
 #include "worker/frame/pipeline.h"
 #include "worker/worker.h"
 
@@ -81,27 +82,35 @@ Test(pipeline, a_malformed_rewrite_is_refused) {
     cr_expect(strstr(result->failure.text, "is malformed"));
 }
 
+static GBytes *run_blindly(G_GNUC_UNUSED const void *context, ff_attempt_t *attempt,
+                           G_GNUC_UNUSED GError **error) {
+    g_autoptr(ff_result_t) result = blind_job(attempt->inputs[0], ff_recipe_default());
+    attempt->has_failed = result->failure.text != NULL;
+    return ff_result_encode(result);
+}
+
 /* NULL for a miss. */
 static ff_result_t *ask(ff_client_t *client, const char *program, ff_mode_t mode) {
     g_autoptr(ff_function_t) function = read_function(program);
     g_autoptr(GBytes) body = ff_function_encode(function);
     ff_digest_t digest = ff_digest_of(body);
-    ff_request_t request = {.key = ff_key(&digest, ff_recipe_default()),
-                            .recipe = ff_recipe_default(),
-                            .body = body,
-                            .mode = mode};
+    g_auto(ff_request_t) request =
+        ff_request_for(ff_frame_job(&digest, ff_recipe_default()), body, &digest, "", mode);
     ff_client_ask(client, &request, 1);
     cr_assert_null(request.answer.error);
-    return request.answer.result;
+    g_autoptr(GBytes) outcome = ff_answer_outcome(&request.answer, NULL);
+    return outcome ? ff_result_decode(outcome, NULL) : NULL;
 }
 
 Test(pipeline, only_a_proved_rewrite_reaches_the_store, .init = scratch_create, .fini = scratch_remove) {
     g_autoptr(ff_broker_t) broker =
         ff_broker_new(&(ff_broker_options_t){.store = scratch_path("store")}, NULL);
     const char *endpoint = ff_broker_endpoint(broker);
+    ff_ability_t blind = ff_frame_ability();
+    blind.run = run_blindly;
     g_autoptr(ff_worker_t) worker =
-        ff_worker_new(&(ff_worker_options_t){.endpoint = endpoint, .run_job = blind_job, .threads = 1}, NULL);
-    g_autoptr(ff_client_t) client = ff_client_new(endpoint, NULL, NULL);
+        ff_worker_new(&(ff_worker_options_t){endpoint, &blind, 1, .threads = 1}, NULL);
+    g_autoptr(ff_client_t) client = ff_client_new(endpoint, NULL, true, NULL);
 
     g_autoptr(ff_result_t) wrong = ask(client, TOGETHER, FF_MODE_COMPUTE);
     cr_expect(wrong->failure.text && !wrong->edits);
