@@ -103,11 +103,11 @@ test_a_small_run_does_not_wait_for_a_backlog() {
     start_worker 0
     start_stalled_run --no-fallback
     eventually holds '.queued > 30'
-    # The bulk run cannot end now, and its requests fill all the room for bodies.
+    # The bulk run cannot end now, and supplies no more functions.
     kill -STOP "$client"
     kill -CONT "${workers[0]}"
     expect 0 run "$SPILLS" --no-sharing --broker "$endpoint" --no-fallback
-    holds '.queued > 0' || fail 'the small run waited for the backlog to go'
+    holds '.clients >= 2' || fail 'the small run waited for the bulk run to be dropped'
     kill -CONT "$client"
     finish_run out
     finish_fleet

@@ -136,8 +136,8 @@ test_an_evicted_result_is_explained() {
 
 test_a_damaged_result_is_explained_and_replaced() {
     expect 0 run "$LOWERED" -o first --store fleet
-    # A result names the opcodes that it inserts.
-    LC_ALL=C sed -i s/SI_SPILL_S32_TO_VGPR/XI_SPILL_S32_TO_VGPR/g fleet/data.mdb
+    # An outcome begins with Zstandard's magic number.
+    LC_ALL=C sed -i 's/\x28\xb5\x2f\xfd/XXXX/g' fleet/data.mdb
     expect 1 cache verify --store fleet
     miss_through_the_broker damaged
     expect 0 cache verify --store fleet

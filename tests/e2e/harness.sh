@@ -63,7 +63,7 @@ run_one() (
     folder=$(mktemp -d)
     trap 'jobs -p | xargs -r kill -KILL 2>/dev/null || true; rm -rf "$folder"' EXIT
     cd "$folder"
-    export XDG_CACHE_HOME=$folder/cache
+    export XDG_CACHE_HOME=$folder/cache XDG_RUNTIME_DIR=$folder
     "$1"
 )
 

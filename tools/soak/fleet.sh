@@ -55,7 +55,7 @@ restart_broker() {
 
 # start_worker NUMBER [ENDPOINT] sets workers[NUMBER].
 start_worker() {
-    "$FRAMEFOLD" worker --broker "${2:-$endpoint}" -j 1 2>>workers.log &
+    "$FRAMEFOLD" worker --broker "${2:-$endpoint}" -j 1 --compiler "${LLC:-llc-22}" 2>>workers.log &
     workers[$1]=$!
 }
 

@@ -69,9 +69,13 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     g_autoptr(GError) failure = NULL;
     attempt->has_failed = compiler->is_confined ? !run_confined(compiler, &process, &failure)
                                                 : !ff_process_run(&process, &failure);
+    if (!ff_compiler_is_unchanged(compiler)) {
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the compiler has changed since the worker started");
+        return NULL;
+    }
     /* Any other end may be due to this machine or its limits, and says nothing of the module. */
     bool is_the_jobs_own =
-        process.has_exited || (process.has_timed_out && process.seconds == attempt->seconds);
+        process.has_refused || (process.has_timed_out && process.seconds == attempt->seconds);
     if (failure && compiler->is_confined && !is_the_jobs_own) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;

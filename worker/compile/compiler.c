@@ -2,6 +2,7 @@
 
 #include "worker/compile/process.h"
 
+#include <sys/stat.h>
 #include <xxhash.h>
 
 enum {
@@ -32,18 +33,32 @@ static bool add_content(GString *identity, const char *path, GError **error) {
 }
 
 /* A packaged compiler is a small program, and LLVM's shared libraries. The loader says which those are. */
-static bool add_libraries(GString *identity, char *path, GError **error) {
+static bool find_libraries(GPtrArray *files, char *path, GError **error) {
     g_autofree char *listed = ask_version(path, "LD_TRACE_LOADED_OBJECTS", error);
     g_autoptr(GRegex) library =
         g_regex_new("^\\s*lib(?:LLVM|clang)\\S* => (/.*) \\(0x", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(library, listed ? listed : "", 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *file = g_match_info_fetch(match, 1);
-        if (!add_content(identity, file, error))
-            return false;
-    }
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(files, g_match_info_fetch(match, 1));
     return listed != NULL;
+}
+
+static char *stamps_of(const GPtrArray *files) {
+    GString *stamps = g_string_new(NULL);
+    for (guint i = 0; i < files->len; i++) {
+        struct stat status = {0};
+        stat(files->pdata[i], &status);
+        g_string_append_printf(stamps, "%ju %jd %jd.%ld\n", (uintmax_t)status.st_ino,
+                               (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec);
+    }
+    return g_string_free(stamps, FALSE);
+}
+
+bool ff_compiler_is_unchanged(const ff_compiler_t *compiler) {
+    g_autofree char *stamps = stamps_of(compiler->files);
+    return g_str_equal(stamps, compiler->stamps);
 }
 
 /* Of what --version prints only the version counts, since the rest tells of this machine's processor. It is
@@ -58,8 +73,13 @@ static bool identify(ff_compiler_t *compiler, GError **error) {
                        compiler->path);
     compiler->version = (uint32_t)g_ascii_strtoull(version + strlen("LLVM version "), NULL, 10);
     g_autoptr(GString) identity = g_string_new_len(version, (gssize)strcspn(version, "\n"));
-    if (!add_content(identity, compiler->path, error) || !add_libraries(identity, compiler->path, error))
+    g_ptr_array_add(compiler->files, g_strdup(compiler->path));
+    if (!find_libraries(compiler->files, compiler->path, error))
         return false;
+    compiler->stamps = stamps_of(compiler->files);
+    for (guint i = 0; i < compiler->files->len; i++)
+        if (!add_content(identity, compiler->files->pdata[i], error))
+            return false;
     ff_digest_t digest = ff_digest(identity->str, identity->len);
     ff_digest_format(&digest, compiler->identity);
     return true;
@@ -67,6 +87,7 @@ static bool identify(ff_compiler_t *compiler, GError **error) {
 
 ff_compiler_t *ff_compiler_find(const char *program, GError **error) {
     g_autoptr(ff_compiler_t) compiler = g_new0(ff_compiler_t, 1);
+    compiler->files = g_ptr_array_new_with_free_func(g_free);
     compiler->path = g_find_program_in_path(program);
     if (!compiler->path)
         g_set_error(error, FF_ERROR, FF_ERROR_USAGE, "%s is no program", program);
@@ -74,7 +95,10 @@ ff_compiler_t *ff_compiler_find(const char *program, GError **error) {
 }
 
 void ff_compiler_destroy(ff_compiler_t *compiler) {
-    if (compiler)
-        g_free(compiler->path);
+    if (!compiler)
+        return;
+    g_ptr_array_unref(compiler->files);
+    g_free(compiler->stamps);
+    g_free(compiler->path);
     g_free(compiler);
 }

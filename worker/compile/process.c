@@ -108,7 +108,7 @@ static bool run(ff_process_t *process, streams_t *streams, GError **error) {
     g_autofree char *name = g_path_get_basename(process->command[0]);
     int status = 0;
     if (await_end(process, child, streams->complaints[0], &status)) {
-        process->has_exited = WIFEXITED(status);
+        process->has_refused = WIFEXITED(status) && WEXITSTATUS(status) == 1;
         return check_ending(name, status, process->messages->str, error);
     }
     kill(-child, SIGKILL);

@@ -19,7 +19,7 @@ typedef struct {
     /* What came of it. */
     GBytes *output; /* only if it succeeded */
     GString *messages;
-    bool has_exited; /* by itself, and not by a signal */
+    bool has_refused; /* it ended with status 1, as a compiler does for bad input */
     bool has_timed_out;
 } ff_process_t;
 
