@@ -1,7 +1,7 @@
 /* What the writer and the readers of labels share. Private to client/. */
 #pragma once
 
-#include "client/labels.h"
+#include "client/session.h"
 #include "proto/label.pb-c.h"
 
 /* A call that names a label, which it borrows, and says nothing else. */

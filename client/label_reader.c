@@ -1,4 +1,5 @@
 #include "client/label_call.h"
+#include "client/labels.h"
 
 #include <inttypes.h>
 #include <string.h>

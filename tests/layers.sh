@@ -14,7 +14,7 @@ while IFS='|' read -r _ folders _ includes _; do
     for folder in $folders; do
         allowed[$folder]=" $folder proto/ $includes "
     done
-done < <(sed -n '/^## The tree/,/^## Adding/{/^| `/p}' docs/architecture.md | tr -d '`,')
+done < <(sed -n '/^## The tree/,${/^| `/p}' docs/architecture.md | tr -d '`,')
 
 # Sets `layer` to the deepest folder of the table that holds the file.
 find_layer() {
@@ -60,9 +60,6 @@ known_circles() {
     cat <<END
 broker/dispatcher broker/broker
 broker/schedule broker/scheduler
-client/input/modules client/input/inputs
-client/label_call client/labels
-client/settings client/session
 store/internal store/store
 store/writer store/store
 END

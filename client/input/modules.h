@@ -2,7 +2,7 @@
  * it came as IR or as MIR of any stage. */
 #pragma once
 
-#include "client/input/inputs.h"
+#include "client/input/input.h"
 
 /* Sets `root`, `module` and `corpus`. `relative` is the file's path below `folder`. */
 void ff_module_name(ff_input_t *input, const char *folder, const char *relative, GStringChunk *strings);
