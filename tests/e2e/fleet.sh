@@ -135,8 +135,8 @@ test_an_evicted_result_is_explained() {
 }
 
 test_a_damaged_result_is_explained_and_replaced() {
-    expect 0 run "$LOWERED" -o first --store fleet
-    # An outcome begins with Zstandard's magic number.
+    expect 0 run "$LOWERED" -o first --store fleet --label first
+    # An outcome begins with Zstandard's magic number. So would a memo, but a run with a label keeps none.
     LC_ALL=C sed -i 's/\x28\xb5\x2f\xfd/XXXX/g' fleet/data.mdb
     expect 1 cache verify --store fleet
     miss_through_the_broker damaged
