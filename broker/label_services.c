@@ -31,6 +31,7 @@ static bool read_offers(const call_t *call, ff_label_offer_t **offers, GError **
     for (size_t i = 0; i < message->n_entries; i++) {
         if (!ff_entry_decode(call->arena, message->entries[i], &(*offers)[i].entry, error))
             return false;
+        (*offers)[i].encoded = message->entries[i];
         (*offers)[i].has_body = i < message->n_have_bodies && message->have_bodies[i];
     }
     return true;
@@ -99,7 +100,7 @@ GBytes *ff_label_serve(ff_store_t *store, ff_service_t service, GBytes *payload,
     case FF_SERVICE_LABEL_REMOVE:
         return empty_if(ff_store_label_remove(store, call.label, error));
     case FF_SERVICE_LABEL_PAGE:
-        return ff_store_label_page(store, call.label, call.message->from, error);
+        return ff_store_label_page(store, call.label, call.message, error);
     default:
         return ff_store_label_body(store, call.label, call.message->from, error);
     }

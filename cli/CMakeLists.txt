@@ -15,8 +15,8 @@ add_executable(framefold
     comparison.c
     file_pairs.c
     hazard_warning.c
-    inquiry.c
     json.c
+    label_report.c
     main.c
     options.c
     place.c

@@ -131,10 +131,11 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
         .key = ff_key(&digest, recipe),
         .wave_size = function->wave_size,
         .failed = !record->figures,
-        .has_scratch = record->has_scratch,
-        .scratch = record->scratch,
         .figures = record->figures ? ff_figures_from_message(record->figures) : (ff_figures_t){0},
     };
+    /* An entry of its own would change the label's counts, and the first release could not read it. */
+    if (record->has_scratch)
+        ff_entry_set(&entry, FF_MEASURE_SCRATCH, record->scratch);
     ff_label_writer_add(writer, &entry, function->body, &recipe);
 }
 

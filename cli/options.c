@@ -87,12 +87,13 @@ bool ff_option_threads(const char *text, uint32_t *threads, GError **error) {
     return is_valid;
 }
 
-bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error) {
-    if (ff_stage_parse(text, stage))
-        return true;
+bool ff_option_stage(const char *text, ff_stage_t count, ff_stage_t *stage, GError **error) {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (ff_stage_t each = 0; each < FF_STAGE_COUNT; each++)
-        g_string_append_printf(known, "%s%s", each ? ", " : "", ff_stage_name(each));
+    for (*stage = 0; *stage < count; ++*stage) {
+        if (g_str_equal(text, ff_stage_name(*stage)))
+            return true;
+        g_string_append_printf(known, "%s%s", *stage ? ", " : "", ff_stage_name(*stage));
+    }
     return FF_FAIL(error, FF_ERROR_USAGE, "'%s' is not a stage; there are %s", text, known->str);
 }
 
@@ -104,7 +105,8 @@ static bool check_gpu(const char *text, GError **error) {
 
 bool ff_option_mir(const char *stage, const char *gpu, ff_mir_options_t *options, GError **error) {
     *options = (ff_mir_options_t){.gpu = gpu, .has_stage = stage != NULL};
-    return (!stage || ff_option_stage(stage, &options->stage, error)) && (!gpu || check_gpu(gpu, error));
+    return (!stage || ff_option_stage(stage, FF_STAGE_COUNT, &options->stage, error)) &&
+           (!gpu || check_gpu(gpu, error));
 }
 
 char *ff_option_store(const char *flag) {

@@ -18,7 +18,7 @@ bool ff_option_number(const char *option, const char *text, uint64_t least, uint
 /* The value of -j. NULL gives one thread for each processor. */
 bool ff_option_threads(const char *text, uint32_t *threads, GError **error);
 
-bool ff_option_stage(const char *text, ff_stage_t *stage, GError **error);
+bool ff_option_stage(const char *text, ff_stage_t count, ff_stage_t *stage, GError **error);
 
 /* From the values of --stage and --mcpu, each of which may be NULL. It borrows `gpu`. */
 bool ff_option_mir(const char *stage, const char *gpu, ff_mir_options_t *options, GError **error);

@@ -2,6 +2,7 @@
 
 #include "cli/json.h"
 #include "cli/text.h"
+#include "proto/measure.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -42,23 +43,6 @@ static json_t *remarks_of(const ff_record_t *record) {
     return remarks;
 }
 
-static void add_figures(json_t *object, const ff_record_t *record) {
-    const struct {
-        const char *name;
-        uint64_t value;
-    } figures[] = {
-        {"frame_before", record->figures.frame_before}, {"frame_after", record->figures.frame_after},
-        {"frame_bound", record->figures.frame_bound},   {"lanes_before", record->figures.lanes_before},
-        {"lanes_after", record->figures.lanes_after},   {"copies_before", record->figures.copies_before},
-        {"copies_after", record->figures.copies_after},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        json_t *value =
-            record->status == FF_STATUS_OK ? json_integer((json_int_t)figures[i].value) : json_null();
-        json_object_set_new(object, figures[i].name, value);
-    }
-}
-
 /* docs/commands.md describes the fields. */
 static void print_json(const ff_record_t *record) {
     static const char *const statuses[] = {
@@ -76,7 +60,14 @@ static void print_json(const ff_record_t *record) {
     json_object_set_new(object, "error", ff_json_text(record->error));
     json_object_set_new(object, "cached", json_boolean(record->cached));
     json_object_set_new(object, "miss", ff_json_text(record->miss ? ff_miss_name(record->miss) : NULL));
-    add_figures(object, record);
+    FF_EACH_MEASURE (measure, 0) {
+        if (ff_measures[measure].source != FF_SOURCE_FIGURE)
+            continue;
+        json_t *value = record->status == FF_STATUS_OK
+                            ? json_integer((json_int_t)ff_figure(&record->figures, measure))
+                            : json_null();
+        json_object_set_new(object, ff_measures[measure].name, value);
+    }
     json_object_set_new(object, "remarks", remarks_of(record));
     ff_json_print_line(object);
 }

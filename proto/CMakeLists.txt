@@ -25,6 +25,7 @@ add_library(ff_proto STATIC
     error.c
     function.c
     key.c
+    measure.c
     miss.c
     recipe.c
     register.c

@@ -30,10 +30,6 @@ void ff_arena_clear(ff_arena_t *arena) {
     arrfree(arena->allocations);
 }
 
-size_t ff_unpack_allowance(ProtobufCBinaryData data) {
-    return (data.len + SPARE_WIRE_BYTES) * MEMORY_PER_WIRE_BYTE;
-}
-
 typedef struct {
     ff_arena_t *arena;
     size_t allowance;
@@ -56,7 +52,9 @@ ProtobufCBinaryData ff_data_of(GBytes *bytes) {
 
 void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
                              ProtobufCBinaryData data) {
-    unpacking_t unpacking = {arena, ff_unpack_allowance(data)};
+    /* protobuf-c merges the pieces of a submessage by copying all that came before, so without a limit a
+     * megabyte of them would take a hundred gigabytes. */
+    unpacking_t unpacking = {arena, (data.len + SPARE_WIRE_BYTES) * MEMORY_PER_WIRE_BYTE};
     ProtobufCAllocator allocator = {allocate_field, leave_to_arena, &unpacking};
     return protobuf_c_message_unpack(type, &allocator, data.len, data.data);
 }

@@ -24,10 +24,6 @@ void *ff_message_unpack(ff_arena_t *arena, const ProtobufCMessageDescriptor *typ
 void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
                              ProtobufCBinaryData data);
 
-/* The most that an allocator should hand out to unpack `data`. protobuf-c merges the pieces of a submessage
- * by copying all that came before, so a megabyte of them would take a hundred gigabytes. */
-size_t ff_unpack_allowance(ProtobufCBinaryData data);
-
 /* As the value of a `bytes` field, which borrows them. */
 ProtobufCBinaryData ff_data_of(GBytes *bytes);
 

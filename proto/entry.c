@@ -69,20 +69,18 @@ int ff_frame_compare(const ff_figures_t *a, const ff_figures_t *b) {
                                             : FF_COMPARE(a->frame_before, b->frame_before);
 }
 
-static bool is_modest(int64_t saving) {
-    return saving >= -FF_MAX_FIGURE && saving <= FF_MAX_FIGURE;
-}
+#define IS_IN_RANGE(saving) ((saving) >= -FF_MAX_FIGURE && (saving) <= FF_MAX_FIGURE)
 
-static bool has_modest_figures(const ff_entry_t *entry) {
+static bool has_figures_in_range(const ff_entry_t *entry) {
     const ff_figures_t *figures = &entry->figures;
-    const uint64_t sizes[] = {figures->frame_before, figures->frame_after, figures->frame_bound,
-                              figures->lanes_before, figures->lanes_after, figures->copies_before,
-                              figures->copies_after, entry->scratch};
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        if (sizes[i] > FF_MAX_FIGURE)
+    FF_EACH_MEASURE (measure, 0) {
+        const ff_measure_info_t *info = &ff_measures[measure];
+        if (ff_entry_get(entry, measure) > (info->unit == FF_UNIT_FLAG ? 1 : FF_MAX_FIGURE) ||
+            (info->source == FF_SOURCE_FIGURE && ff_figure(figures, measure) > FF_MAX_FIGURE))
             return false;
+    }
     for (const ff_saving_t *saved = figures->saved; saved < figures->saved + FF_PASS_COUNT; saved++)
-        if (!is_modest(saved->frame) || !is_modest(saved->lanes) || !is_modest(saved->copies))
+        if (!IS_IN_RANGE(saved->frame) || !IS_IN_RANGE(saved->lanes) || !IS_IN_RANGE(saved->copies))
             return false;
     return true;
 }
@@ -90,11 +88,11 @@ static bool has_modest_figures(const ff_entry_t *entry) {
 static const char *find_fault(const ff_entry_t *entry) {
     if (size_of_names(*entry) - NAME_COUNT > FF_MAX_ENTRY_NAME_BYTES)
         return "names of more than 1 MiB";
-    if (entry->stage >= FF_STAGE_COUNT)
+    if (entry->stage >= FF_LABEL_STAGE_COUNT)
         return "an unknown stage";
     if (entry->wave_size != 0 && entry->wave_size != 32 && entry->wave_size != 64)
         return "a wave size other than 32 or 64";
-    return has_modest_figures(entry) ? NULL : "a figure above 2^48";
+    return has_figures_in_range(entry) ? NULL : "a figure above 2^48, or a flag above 1";
 }
 
 bool ff_entry_check(const ff_entry_t *entry, GError **error) {
@@ -123,55 +121,35 @@ GBytes *ff_entry_encode(const ff_entry_t *entry) {
     message.key = (ProtobufCBinaryData){sizeof entry->key, (uint8_t *)entry->key.bytes};
     message.wave_size = entry->wave_size;
     message.failed = entry->failed;
-    message.has_scratch = entry->has_scratch;
-    message.scratch = entry->has_scratch ? entry->scratch : 0;
-    message.figures = entry->failed ? NULL : &figures;
+    message.figures = entry->failed || entry->stage == FF_STAGE_FINAL ? NULL : &figures;
+    message.has_scratch = ff_entry_get(entry, FF_MEASURE_SCRATCH) != FF_UNKNOWN;
+    message.scratch = (uint64_t)MAX(ff_entry_get(entry, FF_MEASURE_SCRATCH), 0);
+    message.measures = (uint64_t[2 * FF_MEASURE_COUNT]){0};
+    FF_EACH_MEASURE (measure, 0) {
+        if (measure == FF_MEASURE_SCRATCH || ff_entry_get(entry, measure) == FF_UNKNOWN)
+            continue;
+        message.measures[message.n_measures++] = measure;
+        message.measures[message.n_measures++] = (uint64_t)ff_entry_get(entry, measure);
+    }
     return ff_message_pack(&message.base);
 }
 
-/* Room on the stack for the parts of one message. A label has a million, and malloc() would take as long as
- * the rest of decoding them. */
-typedef struct {
-    uint64_t words[64];
-    size_t used;
-    ff_arena_t *overflow;
-    size_t allowance;
-} pad_t;
-
-static void *allocate_on_pad(void *data, size_t size) {
-    pad_t *pad = data;
-    if (size > pad->allowance)
-        return NULL;
-    pad->allowance -= size;
-    size_t words = size / sizeof *pad->words + 1;
-    if (words > G_N_ELEMENTS(pad->words) - pad->used)
-        return ff_arena_alloc(pad->overflow, 1, size);
-    pad->used += words;
-    return &pad->words[pad->used - words];
-}
-
-static void leave_on_pad(G_GNUC_UNUSED void *pad, G_GNUC_UNUSED void *part) {
-}
-
-static bool read_names(ff_arena_t *arena, ProtobufCBinaryData names, ff_entry_t *entry) {
-    return names.len > 0 &&
-           split_names(memcpy(FF_NEW(arena, char, names.len), names.data, names.len), names.len, entry);
-}
-
 bool ff_entry_decode(ff_arena_t *arena, ProtobufCBinaryData bytes, ff_entry_t *entry, GError **error) {
-    pad_t pad = {.overflow = arena, .allowance = ff_unpack_allowance(bytes)};
-    ProtobufCAllocator allocator = {allocate_on_pad, leave_on_pad, &pad};
-    const Framefold__Entry *message = framefold__entry__unpack(&allocator, bytes.len, bytes.data);
+    const Framefold__Entry *message = ff_message_unpack_data(arena, &framefold__entry__descriptor, bytes);
     *entry = (ff_entry_t){0};
-    if (!message || message->key.len != sizeof entry->key || !read_names(arena, message->names, entry))
+    if (!message || message->n_measures % 2 || message->key.len != sizeof entry->key ||
+        !split_names((const char *)message->names.data, message->names.len, entry))
         return FF_FAIL(error, FF_ERROR_INPUT, "the bytes are no encoded entry");
     entry->stage = message->stage;
     memcpy(&entry->key, message->key.data, sizeof entry->key);
     entry->wave_size = message->wave_size;
     entry->failed = message->failed;
-    entry->has_scratch = message->has_scratch;
-    entry->scratch = entry->has_scratch ? message->scratch : 0;
-    if (message->figures && !entry->failed)
+    if (message->has_scratch)
+        ff_entry_set(entry, FF_MEASURE_SCRATCH, message->scratch);
+    for (size_t i = 0; i < message->n_measures; i += 2)
+        if (message->measures[i] < FF_MEASURE_COUNT)
+            ff_entry_set(entry, message->measures[i], message->measures[i + 1]);
+    if (message->figures && !entry->failed && entry->stage != FF_STAGE_FINAL)
         entry->figures = ff_figures_from_message(message->figures);
     return ff_entry_check(entry, error);
 }

@@ -3,7 +3,7 @@
 
 #include "proto/arena.h"
 #include "proto/key.h"
-#include "proto/result.h"
+#include "proto/measure.h"
 
 enum {
     FF_MAX_LABEL_BYTES = 255,
@@ -20,15 +20,24 @@ typedef struct {
     const char *module;   /* the file's path below the corpus, without its extensions and its stage */
     const char *corpus;   /* the last part of the corpus folder's path; it only tells equal modules apart */
     const char *function; /* as the linker knows it */
-    const char *gpu;
+    const char *gpu;      /* at FF_STAGE_FINAL the whole target ID, such as gfx90a:xnack- */
     ff_stage_t stage;
-    ff_digest_t key;
-    uint32_t wave_size; /* 0 if unknown */
-    bool failed;        /* then the figures are zero */
-    bool has_scratch;   /* only the compiler knows it, and only of a kernel */
-    uint64_t scratch;   /* bytes per lane that the finished kernel asks for, its callees included */
-    ff_figures_t figures;
+    ff_digest_t key;                   /* equal keys mean the same code, whatever the corpus */
+    uint32_t wave_size;                /* 0 if unknown */
+    bool failed;                       /* then the figures are zero */
+    ff_figures_t figures;              /* zero at FF_STAGE_FINAL */
+    uint64_t stored[FF_MEASURE_COUNT]; /* each value plus one, so that zero is an absent measure */
 } ff_entry_t;
+
+/* For a measure of FF_SOURCE_STORED. One of FF_AT_FINAL describes the kernel, whichever entry holds it. */
+static inline void ff_entry_set(ff_entry_t *entry, ff_measure_t measure, uint64_t value) {
+    entry->stored[measure] = MIN(value, (uint64_t)FF_MAX_FIGURE + 1) + 1; /* ff_entry_check() sees excess */
+}
+
+/* What ff_entry_set() was given, or FF_UNKNOWN. */
+static inline int64_t ff_entry_get(const ff_entry_t *entry, ff_measure_t measure) {
+    return (int64_t)entry->stored[measure] - 1;
+}
 
 /* Stands for a module, function and GPU, in every label and on every machine. Order them with memcmp(). */
 typedef struct {
@@ -53,5 +62,5 @@ bool ff_label_check_name(const char *name, GError **error);
 /* Of an entry that passes ff_entry_check(). */
 GBytes *ff_entry_encode(const ff_entry_t *entry);
 
-/* Takes any bytes, and checks the entry. Its names live in the arena. */
+/* Takes any bytes, and checks the entry. It skips unknown measures. Its names live in the arena. */
 bool ff_entry_decode(ff_arena_t *arena, ProtobufCBinaryData bytes, ff_entry_t *entry, GError **error);

@@ -1,10 +1,11 @@
 #include "proto/function.h"
 
-static const char *const stage_names[FF_STAGE_COUNT] = {
+static const char *const stage_names[FF_LABEL_STAGE_COUNT] = {
     [FF_STAGE_LOCALS] = "locals",
     [FF_STAGE_COPIES] = "copies",
     [FF_STAGE_SGPR_SPILLS] = "sgpr-spills",
     [FF_STAGE_VGPR_SPILLS] = "vgpr-spills",
+    [FF_STAGE_FINAL] = "final",
 };
 
 /* The arrays whose elements own nothing. */

@@ -20,6 +20,8 @@ typedef enum {
     FF_STAGE_SGPR_SPILLS,
     FF_STAGE_VGPR_SPILLS,
     FF_STAGE_COUNT,
+    FF_STAGE_FINAL = FF_STAGE_COUNT, /* a finished kernel, which only labels hold */
+    FF_LABEL_STAGE_COUNT,
 } ff_stage_t;
 
 typedef enum {

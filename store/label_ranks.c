@@ -23,8 +23,8 @@ static bool is_above(const ff_rank_t *a, const ff_rank_t *b) {
     return memcmp(&a->slot, &b->slot, sizeof a->slot) < 0;
 }
 
-/* The rank that a newcomer to the stage must beat, or NULL if there is room. */
-static const ff_rank_t *find_rival(const ff_label_t *label, ff_stage_t stage) {
+/* The rank that a new entry of the stage must exceed, or NULL if there is room. */
+static const ff_rank_t *lowest_if_full(const ff_label_t *label, ff_stage_t stage) {
     const ff_rank_t *lowest = NULL;
     size_t taken = 0;
     for (const ff_rank_t *rank = label->ranks; rank < label->ranks + label->rank_count; rank++) {
@@ -46,14 +46,14 @@ int ff_ranks_leave(ff_label_t *label, const ff_slot_t *slot) {
     return status;
 }
 
-static int compete(ff_label_t *label, const ff_rank_t *newcomer) {
-    const ff_rank_t *rival = find_rival(label, newcomer->slot.stage);
-    if (rival && is_above(rival, newcomer))
+static int insert_rank(ff_label_t *label, const ff_rank_t *rank) {
+    const ff_rank_t *lowest = lowest_if_full(label, rank->slot.stage);
+    if (lowest && is_above(lowest, rank))
         return 0;
-    int status = rival ? ff_ranks_leave(label, &rival->slot) : 0;
+    int status = lowest ? ff_ranks_leave(label, &lowest->slot) : 0;
     if (label->rank_count == G_N_ELEMENTS(label->ranks))
         return FF_STATUS_DAMAGED_LABEL;
-    label->ranks[label->rank_count++] = *newcomer;
+    label->ranks[label->rank_count++] = *rank;
     return status;
 }
 
@@ -63,7 +63,7 @@ int ff_ranks_enter(ff_label_t *label, const ff_slot_t *slot, const ff_figures_t 
         return ff_ranks_leave(label, slot);
     uint32_t index = find_rank(label, slot);
     if (index == FF_NONE)
-        return has_body ? compete(label, &rank) : 0;
+        return has_body ? insert_rank(label, &rank) : 0;
     label->ranks[index] = rank;
     return 0;
 }

@@ -50,7 +50,7 @@ GBytes *ff_store_label_list(ff_store_t *store, GError **error) {
 }
 
 /* What is left of the key at which the walk stands, for the next call to begin there. */
-static ProtobufCBinaryData bookmark(const ff_walk_t *walk, const ff_label_t *label, size_t prefix) {
+static ProtobufCBinaryData next_key(const ff_walk_t *walk, const ff_label_t *label, size_t prefix) {
     if (!ff_walk_is_within(walk, &label->tag, FF_LABEL_PREFIX) || walk->key.mv_size < prefix)
         return (ProtobufCBinaryData){0};
     return (ProtobufCBinaryData){prefix - FF_LABEL_PREFIX, (uint8_t *)walk->key.mv_data + FF_LABEL_PREFIX};
@@ -67,6 +67,9 @@ static int gather_page(ff_walk_t *walk, const ff_label_t *label, ProtobufCBinary
         if (bytes >= PAGE_BYTES && !ff_walk_is_within(walk, last, FF_FUNCTION_PREFIX))
             break;
         last = walk->key.mv_data;
+        /* To leave it out would let a gate pass kernels that it never saw. */
+        if (last->slot.stage == FF_STAGE_FINAL && label->refuses_final)
+            return FF_STATUS_NEWER_LABEL;
         arrput(*entries, data_of(payload));
         arrput(*ids, last->slot.id);
         bytes += payload.mv_size;
@@ -87,7 +90,7 @@ static int read_page(const ff_label_t *label, MDB_val start, GBytes **encoded) {
         reply.n_labels = 1;
         reply.n_entries = arrlenu(reply.entries);
         reply.ids = (ProtobufCBinaryData){arrlenu(ids) * sizeof *ids, (uint8_t *)ids};
-        reply.next = bookmark(&walk, label, FF_FUNCTION_PREFIX);
+        reply.next = next_key(&walk, label, FF_FUNCTION_PREFIX);
         *encoded = ff_message_pack(&reply.base);
     }
     for (size_t i = 0; i < arrlenu(reply.entries); i++)
@@ -123,7 +126,7 @@ static int read_body(const ff_label_t *label, MDB_val start, GBytes **encoded) {
         if (!reply.kept)
             return FF_STATUS_DAMAGED_LABEL;
         ff_walk_step(&walk);
-        reply.next = bookmark(&walk, label, FF_SLOT_PREFIX);
+        reply.next = next_key(&walk, label, FF_SLOT_PREFIX);
     }
     if (ff_walk_status(&walk) == 0)
         *encoded = ff_message_pack(&reply.base);
@@ -133,8 +136,8 @@ static int read_body(const ff_label_t *label, MDB_val start, GBytes **encoded) {
 /* Returns a status, and sets *encoded if that is 0. */
 typedef int reader_t(const ff_label_t *label, MDB_val start, GBytes **encoded);
 
-static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryData from, reader_t *reader,
-                         GError **error) {
+static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryData from, bool knows_final,
+                         reader_t *reader, GError **error) {
     g_auto(ff_txn_t) txn = {0};
     ff_label_t label;
     GBytes *encoded = NULL;
@@ -142,6 +145,7 @@ static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryDat
     if (status == 0)
         status = ff_label_load(&label, &txn, name);
     if (status == 0) {
+        label.refuses_final = !knows_final;
         ff_entry_key_t start = {.label = label.tag};
         if (from.len > 0)
             memcpy(&start.slot, from.data, MIN(from.len, sizeof start.slot));
@@ -151,10 +155,11 @@ static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryDat
     return encoded;
 }
 
-GBytes *ff_store_label_page(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error) {
-    return read_from(store, name, from, read_page, error);
+GBytes *ff_store_label_page(ff_store_t *store, const char *name, const Framefold__LabelCall *call,
+                            GError **error) {
+    return read_from(store, name, call->from, call->knows_final, read_page, error);
 }
 
 GBytes *ff_store_label_body(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error) {
-    return read_from(store, name, from, read_body, error);
+    return read_from(store, name, from, true, read_body, error);
 }

@@ -94,9 +94,12 @@ bool ff_label_check(const ff_database_t *database, const char *name, const char 
         return FF_FAIL(error, FF_ERROR_STORE,
                        "the label '%s' in %s is damaged; remove it and record it again", name,
                        database->directory);
-    case FF_STATUS_CROWDED_LABEL:
+    case FF_STATUS_TOO_MANY_CORPORA:
         return FF_FAIL(error, FF_ERROR_INPUT, "too many corpora in the label '%s' differ in one function",
                        name);
+    case FF_STATUS_NEWER_LABEL:
+        return FF_FAIL(error, FF_ERROR_INPUT,
+                       "the label '%s' has the stage final; upgrade framefold to read it", name);
     default:
         return ff_database_check(database->directory, action, status, error);
     }

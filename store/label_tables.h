@@ -10,7 +10,8 @@
 enum {
     FF_STATUS_NO_LABEL = -101,
     FF_STATUS_DAMAGED_LABEL = -102,
-    FF_STATUS_CROWDED_LABEL = -103,
+    FF_STATUS_TOO_MANY_CORPORA = -103,
+    FF_STATUS_NEWER_LABEL = -104,
 };
 
 /* The start of the SHA-256 digest of a name. */
@@ -59,6 +60,7 @@ typedef struct {
     ff_time_t written;
     ff_rank_t ranks[FF_STAGE_COUNT * FF_KEPT_PER_STAGE];
     size_t rank_count;
+    bool refuses_final; /* its reader is of the first release */
 } ff_label_t;
 
 /* With FF_STATUS_NO_LABEL or FF_STATUS_DAMAGED_LABEL, `label` is an empty one of that name. */

@@ -7,7 +7,7 @@
 
 enum {
     /* Of the entries that differ only in corpus and key. It bounds a page, which holds whole functions. */
-    MAX_NAMESAKE_BYTES = 4 << 20,
+    MAX_SAME_NAME_BYTES = 4 << 20,
 };
 
 static bool has_payload(const ff_walk_t *walk, GBytes *payload) {
@@ -17,7 +17,7 @@ static bool has_payload(const ff_walk_t *walk, GBytes *payload) {
 }
 
 /* Deletes the entries that a new one replaces. If it is there already it stays, and no page is written. */
-static int make_way(ff_label_t *label, const ff_entry_key_t *key, GBytes *payload, bool *is_there) {
+static int delete_replaced(ff_label_t *label, const ff_entry_key_t *key, GBytes *payload, bool *is_there) {
     size_t bytes = g_bytes_get_size(payload);
     g_auto(ff_walk_t) walk = {0};
     ff_walk_start(&walk, label->txn, FF_TABLE_LABEL_ENTRIES, (MDB_val){FF_STAGE_PREFIX, (void *)key});
@@ -38,14 +38,14 @@ static int make_way(ff_label_t *label, const ff_entry_key_t *key, GBytes *payloa
                 walk.status = ff_ranks_leave(label, &old.slot);
         }
     }
-    return bytes > MAX_NAMESAKE_BYTES ? FF_STATUS_CROWDED_LABEL : ff_walk_status(&walk);
+    return bytes > MAX_SAME_NAME_BYTES ? FF_STATUS_TOO_MANY_CORPORA : ff_walk_status(&walk);
 }
 
 static int put_entry(ff_label_t *label, const ff_label_offer_t *offer, const ff_slot_t *slot) {
     ff_entry_key_t key = {label->tag, *slot, ff_tag(offer->entry.corpus)};
-    g_autoptr(GBytes) payload = ff_entry_encode(&offer->entry);
+    g_autoptr(GBytes) payload = g_bytes_new_static(offer->encoded.data, offer->encoded.len);
     bool is_there = false;
-    int status = make_way(label, &key, payload, &is_there);
+    int status = delete_replaced(label, &key, payload, &is_there);
     if (status == 0 && !is_there) {
         label->entries++;
         status = ff_record_put(label->txn, FF_TABLE_LABEL_ENTRIES, (MDB_val){sizeof key, &key}, payload);

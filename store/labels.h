@@ -7,10 +7,12 @@
 #pragma once
 
 #include "proto/entry.h"
+#include "proto/label.pb-c.h"
 #include "store/store.h"
 
 typedef struct {
-    ff_entry_t entry; /* must pass ff_entry_check() */
+    ProtobufCBinaryData encoded; /* stored as it is, so that a newer client's measures are kept */
+    ff_entry_t entry;            /* what ff_entry_decode() made of it */
     bool has_body;
     bool body_is_wanted; /* set by the store: it has a place for the body, and does not hold it yet */
 } ff_label_offer_t;
@@ -28,5 +30,6 @@ bool ff_store_label_remove(ff_store_t *store, const char *name, GError **error);
 
 /* These give an encoded LabelReply of label.proto. `from` is empty, or the `next` of the reply before. */
 GBytes *ff_store_label_list(ff_store_t *store, GError **error);
-GBytes *ff_store_label_page(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error);
+GBytes *ff_store_label_page(ff_store_t *store, const char *name, const Framefold__LabelCall *call,
+                            GError **error);
 GBytes *ff_store_label_body(ff_store_t *store, const char *name, ProtobufCBinaryData from, GError **error);

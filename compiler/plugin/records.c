@@ -11,22 +11,11 @@ enum {
     DEADLINE_MICROSECONDS = 2 * G_USEC_PER_SEC,
 };
 
-/* A Record message, and all that it points to. */
-typedef struct {
-    Framefold__Record message;
-    Framefold__UnitFunction function;
-    Framefold__Recipe recipe;
-    Framefold__Figures figures;
-    int64_t savings[FF_SAVING_COUNT];
-    char gpu[FF_GPU_NAME_SIZE];
-    char *name;
-    GBytes *body;
-} record_t;
-
 struct ff_records {
     const ff_plugin_settings_t *settings;
     char *path;
-    Framefold__Record **messages; /* stb_ds array; each is the start of a record_t */
+    ff_arena_t arena;             /* all that the messages point to */
+    Framefold__Record **messages; /* stb_ds array */
     GHashTable *last_messages;    /* by the function's name */
 };
 
@@ -41,7 +30,7 @@ ff_records_t *ff_records_new(const char *path, const ff_plugin_settings_t *setti
     if (!settings->label && !settings->capture)
         return NULL;
     ff_records_t *records = g_new(ff_records_t, 1);
-    *records = (ff_records_t){settings, g_strdup(path), NULL, g_hash_table_new(g_str_hash, g_str_equal)};
+    *records = (ff_records_t){settings, g_strdup(path), {0}, NULL, g_hash_table_new(g_str_hash, g_str_equal)};
     return records;
 }
 
@@ -49,36 +38,40 @@ static ProtobufCBinaryData field_of(const char *text) {
     return (ProtobufCBinaryData){text ? strlen(text) : 0, (uint8_t *)text};
 }
 
-static void describe_function(record_t *record, const char *name, const ff_function_t *function) {
-    record->name = g_strdup(name);
-    record->body = ff_function_encode(function);
-    g_strlcpy(record->gpu, function->properties.gpu, sizeof record->gpu);
-    Framefold__UnitFunction *message = &record->function;
-    framefold__unit_function__init(message);
-    message->name = field_of(record->name);
-    message->stage = function->properties.stage;
-    message->gpu = record->gpu;
-    message->wave_size = function->properties.wave_size;
-    message->body = ff_data_of(record->body);
+static void *copy(ff_arena_t *arena, const void *data, size_t size) {
+    return memcpy(ff_arena_alloc(arena, 1, size), data, size);
+}
+
+static Framefold__UnitFunction *describe(ff_arena_t *arena, const char *name, const ff_function_t *function) {
+    g_autoptr(GBytes) body = ff_function_encode(function);
+    Framefold__UnitFunction message = FRAMEFOLD__UNIT_FUNCTION__INIT;
+    message.name = field_of(copy(arena, name, strlen(name) + 1));
+    message.stage = function->properties.stage;
+    message.gpu = copy(arena, function->properties.gpu, FF_GPU_NAME_SIZE);
+    message.wave_size = function->properties.wave_size;
+    message.body = ff_data_of(body);
+    message.body.data = copy(arena, message.body.data, message.body.len);
+    message.object_ids = ff_arena_alloc(arena, FF_COUNT(function->objects), sizeof *message.object_ids);
     FF_EACH (object, function->objects)
-        arrput(message->object_ids, object->flags & FF_OBJECT_FIXED ? -1 - (int64_t)object->id : object->id);
-    message->n_object_ids = FF_COUNT(message->object_ids);
+        message.object_ids[message.n_object_ids++] =
+            object->flags & FF_OBJECT_FIXED ? -1 - (int64_t)object->id : object->id;
+    return copy(arena, &message, sizeof message);
 }
 
 void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function,
                     ff_recipe_t recipe, const ff_figures_t *figures) {
-    record_t *record = g_new0(record_t, 1);
-    framefold__record__init(&record->message);
-    describe_function(record, name, function);
-    record->message.function = &record->function;
-    record->recipe = ff_recipe_to_message(ff_recipe_for_stage(recipe, function->properties.stage));
-    record->message.recipe = &record->recipe;
+    ff_arena_t *arena = &records->arena;
+    Framefold__Record *record = FF_NEW(arena, Framefold__Record, 1);
+    framefold__record__init(record);
+    record->function = describe(arena, name, function);
+    record->recipe = FF_NEW(arena, Framefold__Recipe, 1);
+    *record->recipe = ff_recipe_to_message(ff_recipe_for_stage(recipe, function->properties.stage));
     if (figures) {
-        record->figures = ff_figures_to_message(figures, record->savings);
-        record->message.figures = &record->figures;
+        record->figures = FF_NEW(arena, Framefold__Figures, 1);
+        *record->figures = ff_figures_to_message(figures, FF_NEW(arena, int64_t, FF_SAVING_COUNT));
     }
-    arrput(records->messages, &record->message);
-    g_hash_table_insert(records->last_messages, record->name, &record->message);
+    arrput(records->messages, record);
+    g_hash_table_insert(records->last_messages, record->function->name.data, record);
 }
 
 void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes) {
@@ -110,14 +103,14 @@ static GBytes *encode(const ff_records_t *records, bool continues) {
 /* Why the part whose line begins with `prefix` is not written; NULL if it is. A child that has no line for it
  * may have said why it gave up. */
 static const char *failure_of(const char *prefix, char **lines, const char *ending) {
-    const char *complaint = NULL;
+    const char *cause = NULL;
     for (char **line = lines; *line; line++) {
         if (g_str_has_prefix(*line, prefix))
             return g_str_equal(*line + strlen(prefix), "done") ? NULL : *line + strlen(prefix);
-        if (!complaint && **line && !g_str_has_prefix(*line, "capture: "))
-            complaint = g_str_has_prefix(*line, "framefold: ") ? *line + strlen("framefold: ") : *line;
+        if (!cause && **line && !g_str_has_prefix(*line, "capture: "))
+            cause = g_str_has_prefix(*line, "framefold: ") ? *line + strlen("framefold: ") : *line;
     }
-    return complaint ? complaint : ending;
+    return cause ? cause : ending;
 }
 
 /* Whether there was anything to warn of. */
@@ -136,7 +129,7 @@ static bool warn(const ff_records_t *records, ff_child_reply_t reply) {
     return warning->len > 0;
 }
 
-static void hand_over(const ff_records_t *records, progress_t *progress) {
+static void send_to_child(const ff_records_t *records, progress_t *progress) {
     if (progress->has_warned)
         return;
     g_autoptr(GBytes) input = encode(records, progress->has_begun);
@@ -149,26 +142,16 @@ static void hand_over(const ff_records_t *records, progress_t *progress) {
     g_free(reply.ending);
 }
 
-static void destroy(ff_records_t *records) {
-    g_hash_table_destroy(records->last_messages);
-    FF_EACH (message, records->messages) {
-        record_t *record = (record_t *)*message;
-        arrfree(record->function.object_ids);
-        g_bytes_unref(record->body);
-        g_free(record->name);
-        g_free(record);
-    }
-    arrfree(records->messages);
-    g_free(records->path);
-    g_free(records);
-}
-
 void ff_records_finish(ff_records_t *records) {
     static GMutex lock;
     static progress_t of_link;
     if (records->messages) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-        hand_over(records, ff_is_linker() ? &of_link : &(progress_t){0});
+        send_to_child(records, ff_is_linker() ? &of_link : &(progress_t){0});
     }
-    destroy(records);
+    g_hash_table_destroy(records->last_messages);
+    ff_arena_clear(&records->arena);
+    arrfree(records->messages);
+    g_free(records->path);
+    g_free(records);
 }

@@ -2,7 +2,6 @@
 #include "report/stats/formats.h"
 #include "report/text/escape.h"
 
-#define FORMAT_VERSION "1"
 #define NAME_COLUMNS "module,function,demangled,gpu,stage,latest,status"
 
 static void add_text(GString *out, const char *text) {
@@ -41,7 +40,7 @@ static GString *names_of(const ff_entry_t *entry) {
 
 static void begin_line(GString *out, const GString *names, ff_stage_t stage, bool is_latest,
                        const char *status) {
-    g_string_append(out, FORMAT_VERSION);
+    g_string_append_c(out, '0' + FF_REPORT_FORMAT);
     g_string_append_len(out, names->str, (gssize)names->len);
     add_word(out, ff_stage_name(stage));
     add_value(out, is_latest);
@@ -50,28 +49,34 @@ static void begin_line(GString *out, const GString *names, ff_stage_t stage, boo
 
 void ff_stats_csv_header(GString *out) {
     g_string_append(out, "format," NAME_COLUMNS);
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
-        add_word(out, ff_measures[measure].name);
-    g_string_append(out, ",corpus,label\n");
+    FF_EACH_MEASURE (measure, 0)
+        g_string_append_printf(out, "%s,%s", measure == FF_FIRST_LATER_MEASURE ? ",corpus,label" : "",
+                               ff_measures[measure].name);
+    g_string_append_c(out, '\n');
 }
 
 void ff_stats_csv_rows(GString *out, const char *label, const ff_row_t *rows) {
     g_autoptr(GString) names = FF_COUNT(rows) ? names_of(rows->entry) : NULL;
     FF_EACH (row, rows) {
         begin_line(out, names, row->entry->stage, row->is_latest, row->entry->failed ? "error" : "ok");
-        for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
+        FF_EACH_MEASURE (measure, 0) {
+            if (measure == FF_FIRST_LATER_MEASURE) {
+                add_text(out, row->entry->corpus);
+                add_text(out, label);
+            }
             add_value(out, row->values[measure]);
-        add_text(out, row->entry->corpus);
-        add_text(out, label);
+        }
         g_string_append_c(out, '\n');
     }
 }
 
 void ff_diff_csv_header(GString *out) {
     g_string_append(out, "format," NAME_COLUMNS);
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
-        g_string_append_printf(out, ",%s_a,%s_b", ff_measures[measure].name, ff_measures[measure].name);
-    g_string_append(out, ",corpus_a,corpus_b\n");
+    FF_EACH_MEASURE (measure, 0)
+        g_string_append_printf(out, "%s,%s_a,%s_b",
+                               measure == FF_FIRST_LATER_MEASURE ? ",corpus_a,corpus_b" : "",
+                               ff_measures[measure].name, ff_measures[measure].name);
+    g_string_append_c(out, '\n');
 }
 
 static const char *status_of(const ff_row_pair_t *pair) {
@@ -86,11 +91,12 @@ void ff_diff_csv_rows(GString *out, const ff_row_pair_t *pairs) {
     g_autoptr(GString) names = FF_COUNT(pairs) ? names_of(ff_pair_row(pairs)->entry) : NULL;
     FF_EACH (pair, pairs) {
         begin_line(out, names, ff_pair_row(pair)->entry->stage, pair->is_latest, status_of(pair));
-        for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
+        FF_EACH_MEASURE (measure, 0) {
+            for (ff_diff_side_t side = 0; measure == FF_FIRST_LATER_MEASURE && side < FF_SIDES; side++)
+                add_text(out, pair->rows[side] ? pair->rows[side]->entry->corpus : "");
             for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
                 add_value(out, pair->rows[side] ? pair->rows[side]->values[measure] : FF_UNKNOWN);
-        for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
-            add_text(out, pair->rows[side] ? pair->rows[side]->entry->corpus : "");
+        }
         g_string_append_c(out, '\n');
     }
 }

@@ -5,27 +5,28 @@ static bool is_known(const ff_row_pair_t *pair, ff_measure_t measure) {
            pair->rows[FF_SIDE_B]->values[measure] != FF_UNKNOWN;
 }
 
-/* 0 if either value is unknown. */
+/* How much worse the second value is; 0 if either is unknown. */
 static int64_t growth_of(const ff_row_pair_t *pair, ff_measure_t measure) {
-    if (!is_known(pair, measure))
-        return 0;
-    return pair->rows[FF_SIDE_B]->values[measure] - pair->rows[FF_SIDE_A]->values[measure];
+    int64_t change = pair->rows[FF_SIDE_B]->values[measure] - pair->rows[FF_SIDE_A]->values[measure];
+    return is_known(pair, measure) ? change * ff_measures[measure].worse : 0;
 }
 
-static void add_to_changes(ff_change_t changes[FF_MEASURE_COUNT], const ff_row_pair_t *pair) {
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
+static void add_to_changes(ff_diff_totals_t *changes, const ff_row_pair_t *pair) {
+    changes->functions++;
+    FF_EACH_MEASURE (measure, 0) {
         if (!is_known(pair, measure))
             continue;
-        ff_change_t *change = &changes[measure];
+        ff_change_t *change = &changes->of[measure];
         int64_t growth = growth_of(pair, measure);
+        for (ff_diff_side_t side = 0; side < FF_SIDES; side++) {
+            int64_t value = pair->rows[side]->values[measure];
+            ff_total_add(measure, &change->total[side], change->functions, value);
+            if (growth != 0)
+                ff_total_add(measure, &change->affected[side], change->helped + change->hurt, value);
+        }
         change->functions++;
         change->helped += growth < 0;
         change->hurt += growth > 0;
-        for (ff_diff_side_t side = 0; side < FF_SIDES; side++) {
-            int64_t value = pair->rows[side]->values[measure];
-            ff_accumulate(&change->total[side], value);
-            ff_accumulate(&change->affected[side], growth ? value : 0);
-        }
     }
 }
 
@@ -38,27 +39,26 @@ static void rank(ff_ranking_t *ranking, const ff_row_pair_t *pair, ff_measure_t 
 }
 
 static void rank_changes(ff_diff_t *diff, const ff_row_pair_t *pair) {
-    bool changed = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_listed_measures); i++) {
-        ff_measure_t measure = ff_listed_measures[i];
+    int64_t score = FF_UNKNOWN;
+    FF_EACH_MEASURE (measure, FF_LISTED) {
         int64_t growth = growth_of(pair, measure);
-        changed |= growth != 0;
-        if (growth != 0 && pair->is_latest)
+        if (growth == 0)
+            continue;
+        score = MAX(score, ff_measure_is(measure, FF_GATED) ? ABS(growth) : 0);
+        if (pair->is_latest)
             rank(growth > 0 ? &diff->hurt[measure] : &diff->helped[measure], pair, measure, ABS(growth));
     }
-    int64_t frame = growth_of(pair, FF_MEASURE_FRAME_AFTER);
-    int64_t scratch = growth_of(pair, FF_MEASURE_SCRATCH);
-    if (changed)
-        rank(&diff->lists[FF_DIFF_PAGE], pair, FF_MEASURE_FRAME_AFTER, MAX(ABS(frame), ABS(scratch)));
+    if (score != FF_UNKNOWN)
+        rank(&diff->lists[FF_DIFF_PAGE], pair, FF_MEASURE_FRAME_AFTER, score);
 }
 
 static void compare(ff_diff_t *diff, const ff_row_pair_t *pair) {
-    add_to_changes(diff->stages[ff_pair_row(pair)->entry->stage], pair);
+    add_to_changes(&diff->stages[ff_pair_row(pair)->entry->stage], pair);
     rank_changes(diff, pair);
     if (!pair->is_latest)
         return;
-    add_to_changes(diff->latest, pair);
-    for (ff_diff_side_t side = 0; side < FF_SIDES; side++)
+    add_to_changes(&diff->latest, pair);
+    for (ff_diff_side_t side = 0; side < FF_SIDES && is_known(pair, FF_MEASURE_FRAME_AFTER); side++)
         ff_distribution_add(&diff->frames[side], pair->rows[side]->values[FF_MEASURE_FRAME_AFTER]);
     int64_t growth = growth_of(pair, FF_MEASURE_FRAME_AFTER);
     if (growth != 0)
@@ -66,35 +66,34 @@ static void compare(ff_diff_t *diff, const ff_row_pair_t *pair) {
 }
 
 static void note_failure(ff_diff_t *diff, const ff_row_pair_t *pair) {
-    const ff_row_t *a = pair->rows[FF_SIDE_A];
-    const ff_row_t *b = pair->rows[FF_SIDE_B];
-    if (a->entry->failed == b->entry->failed)
-        return;
-    rank(&diff->lists[b->entry->failed ? FF_DIFF_BROKE : FF_DIFF_MENDED], pair, FF_MEASURE_FRAME_AFTER,
-         (b->entry->failed ? a : b)->values[FF_MEASURE_FRAME_AFTER]);
+    bool broke = pair->rows[FF_SIDE_B]->entry->failed;
+    const ff_row_t *other = pair->rows[broke ? FF_SIDE_A : FF_SIDE_B];
+    if (pair->rows[FF_SIDE_A]->entry->failed != broke)
+        rank(&diff->lists[broke ? FF_DIFF_BROKE : FF_DIFF_MENDED], pair, FF_MEASURE_FRAME_AFTER,
+             ff_row_size(other));
 }
 
 /* The stage at which a row without a match stands for a function that came or went. It is the last at which
  * anything matches, where only a row of a further corpus is left over; or, if nothing does, that side's last.
  */
-static ff_stage_t stage_of_strangers(const ff_row_pair_t *pairs, ff_diff_side_t side) {
-    ff_stage_t matched = FF_STAGE_COUNT;
-    ff_stage_t last = FF_STAGE_COUNT;
+static ff_stage_t stage_of_unmatched(const ff_row_pair_t *pairs, ff_diff_side_t side) {
+    ff_stage_t matched = FF_LABEL_STAGE_COUNT;
+    ff_stage_t last = FF_LABEL_STAGE_COUNT;
     FF_EACH (pair, pairs) {
         if (!pair->rows[side])
             continue;
         last = pair->rows[side]->entry->stage;
         matched = pair->rows[!side] ? last : matched;
     }
-    return matched == FF_STAGE_COUNT ? last : matched;
+    return matched == FF_LABEL_STAGE_COUNT ? last : matched;
 }
 
 static void note_unmatched(ff_diff_t *diff, const ff_row_pair_t *pairs, const ff_row_pair_t *pair) {
     ff_diff_side_t side = pair->rows[FF_SIDE_A] ? FF_SIDE_A : FF_SIDE_B;
     const ff_row_t *row = pair->rows[side];
-    if (row->entry->stage == stage_of_strangers(pairs, side)) {
+    if (row->entry->stage == stage_of_unmatched(pairs, side)) {
         rank(&diff->lists[side == FF_SIDE_A ? FF_DIFF_WENT : FF_DIFF_CAME], pair, FF_MEASURE_FRAME_AFTER,
-             row->values[FF_MEASURE_FRAME_AFTER]);
+             ff_row_size(row));
     }
 }
 
@@ -103,11 +102,11 @@ static void check_gate(ff_diff_t *diff, const ff_row_pair_t *pairs) {
     ff_measure_t worst_measure = 0;
     int64_t most = diff->query.gate + 1;
     FF_EACH (pair, pairs) {
-        for (size_t i = 0; ff_pair_is_comparable(pair) && i < G_N_ELEMENTS(ff_gated_measures); i++) {
-            if (growth_of(pair, ff_gated_measures[i]) >= most) {
+        FF_EACH_MEASURE (measure, FF_GATED) {
+            if (ff_pair_is_comparable(pair) && growth_of(pair, measure) >= most) {
                 worst = pair;
-                worst_measure = ff_gated_measures[i];
-                most = growth_of(pair, worst_measure);
+                worst_measure = measure;
+                most = growth_of(pair, measure);
             }
         }
     }
@@ -120,11 +119,11 @@ ff_diff_t *ff_diff_new(const char *a, const char *b, const ff_query_t *query) {
     diff->labels[FF_SIDE_A] = a;
     diff->labels[FF_SIDE_B] = b;
     diff->query = *query;
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
+    FF_EACH_MEASURE (measure, 0)
         diff->helped[measure].limit = diff->hurt[measure].limit = query->top;
     for (ff_diff_list_t list = 0; list < FF_DIFF_LIST_COUNT; list++)
         diff->lists[list].limit = query->top;
-    diff->lists[FF_DIFF_GROWN].limit = MAX(query->top, FF_LEAST_OFFENDERS);
+    diff->lists[FF_DIFF_GROWN].limit = MAX(query->top, FF_MIN_GATE_ROWS);
     diff->lists[FF_DIFF_PAGE].limit = query->page_rows;
     return diff;
 }
@@ -148,7 +147,7 @@ void ff_diff_add(ff_diff_t *diff, const ff_row_pair_t *pairs) {
 }
 
 static void each_ranking(ff_diff_t *diff, void (*act)(ff_ranking_t *)) {
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
+    FF_EACH_MEASURE (measure, 0) {
         act(&diff->helped[measure]);
         act(&diff->hurt[measure]);
     }

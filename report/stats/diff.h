@@ -10,21 +10,22 @@
 #include "report/stats/query.h"
 #include "report/stats/ranking.h"
 
-/* Of one measure. Less is better. */
+/* Of one measure. */
 typedef struct {
     uint64_t functions; /* of which both labels know it */
     uint64_t helped;
     uint64_t hurt;
     int64_t total[FF_SIDES];
-    int64_t affected[FF_SIDES]; /* the sums over the helped and the hurt */
+    int64_t affected[FF_SIDES]; /* the totals of the helped and the hurt */
 } ff_change_t;
 
-/* The measures that have lists of the helped and the hurt. */
-static const ff_measure_t ff_listed_measures[] = {FF_MEASURE_FRAME_AFTER, FF_MEASURE_SCRATCH,
-                                                  FF_MEASURE_LANES_AFTER, FF_MEASURE_COPIES_AFTER};
+typedef struct {
+    uint64_t functions;
+    ff_change_t of[FF_MEASURE_COUNT];
+} ff_diff_totals_t;
 
 typedef enum {
-    FF_DIFF_WENT,   /* functions that only the first label has, by their frames */
+    FF_DIFF_WENT,   /* functions that only the first label has, by their size */
     FF_DIFF_CAME,   /* and only the second */
     FF_DIFF_BROKE,  /* rows that succeeded in the first, and failed in the second */
     FF_DIFF_MENDED, /* and the other way round */
@@ -36,8 +37,8 @@ typedef enum {
 typedef struct {
     const char *labels[FF_SIDES];
     ff_query_t query;
-    ff_change_t latest[FF_MEASURE_COUNT];
-    ff_change_t stages[FF_STAGE_COUNT][FF_MEASURE_COUNT];
+    ff_diff_totals_t latest;
+    ff_diff_totals_t stages[FF_LABEL_STAGE_COUNT];
     ff_ranking_t helped[FF_MEASURE_COUNT]; /* at the latest stage, by the size of the change */
     ff_ranking_t hurt[FF_MEASURE_COUNT];
     ff_ranking_t lists[FF_DIFF_LIST_COUNT];
@@ -61,7 +62,3 @@ bool ff_diff_passes_gate(const ff_diff_t *diff);
 
 void ff_diff_destroy(ff_diff_t *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_diff_t, ff_diff_destroy)
-
-static inline uint64_t ff_diff_shared(const ff_diff_t *diff) {
-    return diff->latest[FF_MEASURE_FRAME_AFTER].functions;
-}

@@ -15,7 +15,7 @@ static void add_functions(GString *out, const ff_ranking_t *ranking, ff_measure_
                           const char *verdict) {
     if (FF_COUNT(ranking->items) == 0)
         return;
-    const char *meaning = ff_measures[measure].meaning;
+    const char *meaning = ff_measures[measure].words;
     g_string_append_c(out, '\n');
     FF_EACH (item, ranking->items) {
         const ff_entry_t *entry = item->row.entry;
@@ -33,8 +33,8 @@ static void add_functions(GString *out, const ff_ranking_t *ranking, ff_measure_
 static void add_totals(GString *out, const ff_change_t *change, ff_measure_t measure) {
     if (change->functions == 0)
         return;
-    g_autofree char *total = g_strdup_printf("total %s in shared functions", ff_measures[measure].meaning);
-    g_autofree char *affected = g_strdup_printf("%s in affected functions", ff_measures[measure].meaning);
+    g_autofree char *total = g_strdup_printf("%s in shared functions", ff_total_words(measure).text);
+    g_autofree char *affected = g_strdup_printf("%s in affected functions", ff_measures[measure].words);
     g_string_append_c(out, '\n');
     add_step(out, total, change->total[FF_SIDE_A], change->total[FF_SIDE_B]);
     add_step(out, affected, change->affected[FF_SIDE_A], change->affected[FF_SIDE_B]);
@@ -56,12 +56,10 @@ static void add_counts(GString *out, const ff_diff_t *diff) {
 GString *ff_diff_text(const ff_diff_t *diff) {
     GString *out = g_string_new(NULL);
     ff_append_line(out, "%s -> %s: %s in both, each %s", diff->labels[FF_SIDE_A], diff->labels[FF_SIDE_B],
-                   ff_counted(ff_diff_shared(diff), "function").text,
+                   ff_counted(diff->latest.functions, "function").text,
                    ff_scope(&diff->query, "latest shared").text);
-    /* Nearly any change to a compiler moves some lanes and copies, and those names would bury these. */
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_gated_measures); i++) {
-        ff_measure_t measure = ff_gated_measures[i];
-
+    /* Nearly any change to a compiler moves some lanes and copies, and listing those would hide these. */
+    FF_EACH_MEASURE (measure, FF_GATED) {
         add_functions(out, &diff->helped[measure], measure, "helped");
         add_functions(out, &diff->hurt[measure], measure, "HURT");
     }
@@ -70,8 +68,11 @@ GString *ff_diff_text(const ff_diff_t *diff) {
         if (list != FF_DIFF_BROKE || !diff->query.has_gate)
             ff_sheet_append_text(out, ff_diff_list(diff, list));
     ff_sheet_append_text(out, ff_diff_by_stage(diff));
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_shown_measures); i++)
-        add_totals(out, &diff->latest[ff_shown_measures[i]], ff_shown_measures[i]);
+    FF_EACH_MEASURE (measure, FF_SHOWN)
+        if (!ff_measure_is(measure, FF_GATED))
+            add_totals(out, &diff->latest.of[measure], measure);
+    FF_EACH_MEASURE (measure, FF_GATED)
+        add_totals(out, &diff->latest.of[measure], measure);
     add_counts(out, diff);
     return out;
 }

@@ -2,20 +2,12 @@
 #include "report/explain/names.h"
 #include "report/stats/formats.h"
 
-enum {
-    FORMAT_VERSION = 1,
-};
+/* Parts of both reports ---------------------------------------------------------------------------------- */
 
-/* Parts of both reports -------------------------------------------------------------------------------------
- */
-
-static json_t *value_of(int64_t value) {
-    return value == FF_UNKNOWN ? json_null() : json_integer(value);
-}
-
-static void set_values(json_t *object, const int64_t values[FF_MEASURE_COUNT]) {
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
-        json_object_set_new(object, ff_measures[measure].name, value_of(values[measure]));
+static json_t *value_of(ff_measure_t measure, int64_t value) {
+    if (value == FF_UNKNOWN)
+        return json_null();
+    return ff_measures[measure].unit == FF_UNIT_FLAG ? json_boolean(value) : json_integer(value);
 }
 
 static json_t *names_of(const ff_entry_t *entry) {
@@ -30,7 +22,8 @@ static json_t *names_of(const ff_entry_t *entry) {
 
 static json_t *row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
-    set_values(object, item->row.values);
+    FF_EACH_MEASURE (measure, 0)
+        json_object_set_new(object, ff_measures[measure].name, value_of(measure, item->row.values[measure]));
     return object;
 }
 
@@ -42,16 +35,16 @@ static json_t *list_of(const ff_ranking_t *ranking, json_t *(*describe)(const ff
 }
 
 static json_t *begin_report(const ff_query_t *query) {
-    return json_pack("{siss?}", "format", FORMAT_VERSION, "stage",
+    return json_pack("{siss?}", "format", FF_REPORT_FORMAT, "stage",
                      query->has_stage ? ff_stage_name(query->stage) : NULL);
 }
 
-static json_t *gate_of(const ff_query_t *query, bool passed, const ff_ranking_t *offenders,
+static json_t *gate_of(const ff_query_t *query, bool passed, const ff_ranking_t *over,
                        json_t *(*describe)(const ff_ranked_t *)) {
     if (!query->has_gate)
         return json_null();
     return json_pack("{sIsbsIso}", "bytes", (json_int_t)query->gate, "passed", passed, "over",
-                     (json_int_t)offenders->count, "functions", list_of(offenders, describe));
+                     (json_int_t)over->count, "functions", list_of(over, describe));
 }
 
 static GString *line_of(const json_t *report) {
@@ -59,8 +52,7 @@ static GString *line_of(const json_t *report) {
     return g_string_append_c(g_string_new(text), '\n');
 }
 
-/* stats -----------------------------------------------------------------------------------------------------
- */
+/* stats -------------------------------------------------------------------------------------------------- */
 
 static json_t *percentiles_of(const ff_distribution_t *distribution) {
     if (distribution->count == 0)
@@ -75,49 +67,42 @@ static json_t *percentiles_of(const ff_distribution_t *distribution) {
 
 static json_t *with_totals(json_t *object, const ff_totals_t *totals) {
     ff_json_set_number(object, "functions", totals->functions);
-    set_values(object, totals->sums);
+    FF_EACH_MEASURE (measure, 0) {
+        bool is_null = !totals->known[measure] && measure >= FF_FIRST_LATER_MEASURE;
+        json_object_set_new(object, ff_measures[measure].name,
+                            is_null ? json_null() : json_integer(MAX(totals->values[measure], 0)));
+    }
     ff_json_set_number(object, "with_frame", totals->with_frame);
     ff_json_set_number(object, "with_wave", totals->known[FF_MEASURE_WAVE_AFTER]);
     ff_json_set_number(object, "with_scratch", totals->known[FF_MEASURE_SCRATCH]);
     ff_json_set_number(object, "above_bound", totals->above_bound);
     json_object_set_new(object, "bytes_above_bound", json_integer(totals->bytes_above_bound));
     json_t *percentiles = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_spread_measures); i++) {
-        ff_measure_t measure = ff_spread_measures[i];
+    FF_EACH_MEASURE (measure, FF_WITH_PERCENTILES)
         json_object_set_new(percentiles, ff_measures[measure].name,
                             percentiles_of(&totals->distributions[measure]));
-    }
     json_object_set_new(object, "percentiles", percentiles);
     return object;
 }
 
+static json_t *groups_of(const char *key, const ff_totals_t *groups) {
+    json_t *list = json_array();
+    FF_EACH (totals, groups)
+        json_array_append_new(list, with_totals(json_pack("{so}", key, ff_json_text(totals->name)), totals));
+    return list;
+}
+
 static void add_groups(json_t *report, const ff_stats_t *stats) {
-    json_t *stages = json_array();
     json_t *passes = json_array();
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++) {
-        const char *name = ff_stage_name(stage);
-        if (stats->stages[stage].functions > 0)
-            json_array_append_new(stages,
-                                  with_totals(json_pack("{ss}", "stage", name), &stats->stages[stage]));
-        for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++) {
-            const ff_pass_totals_t *totals = &stats->passes[stage][pass];
-            if (totals->functions == 0)
-                continue;
-            json_array_append_new(passes, json_pack("{sssssIsIsIsI}", "pass", ff_pass_name(pass), "stage",
-                                                    name, "functions", (json_int_t)totals->functions,
-                                                    "frame_saved", (json_int_t)totals->saved.frame,
-                                                    "lanes_saved", (json_int_t)totals->saved.lanes,
-                                                    "copies_saved", (json_int_t)totals->saved.copies));
-        }
-    }
-    json_t *gpus = json_array();
-    for (guint i = 0; i < stats->gpus->len; i++) {
-        const ff_gpu_totals_t *gpu = stats->gpus->pdata[i];
-        json_array_append_new(gpus,
-                              with_totals(json_pack("{so}", "gpu", ff_json_text(gpu->name)), &gpu->totals));
-    }
-    json_object_set_new(report, "by_stage", stages);
-    json_object_set_new(report, "by_gpu", gpus);
+    FF_EACH (totals, stats->passes)
+        json_array_append_new(passes, json_pack("{sssssIsIsIsI}", "pass", ff_pass_name(totals->pass), "stage",
+                                                ff_stage_name(totals->stage), "functions",
+                                                (json_int_t)totals->functions, "frame_saved",
+                                                (json_int_t)totals->saved.frame, "lanes_saved",
+                                                (json_int_t)totals->saved.lanes, "copies_saved",
+                                                (json_int_t)totals->saved.copies));
+    json_object_set_new(report, "by_stage", groups_of("stage", stats->stages));
+    json_object_set_new(report, "by_gpu", groups_of("gpu", stats->gpus));
     json_object_set_new(report, "by_pass", passes);
 }
 
@@ -142,43 +127,39 @@ GString *ff_stats_json(const ff_stats_t *stats) {
     return line_of(report);
 }
 
-/* diff ------------------------------------------------------------------------------------------------------
- */
+/* diff --------------------------------------------------------------------------------------------------- */
 
 static json_t *changed_row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
     json_object_set_new(object, "measure", json_string(ff_measures[item->measure].name));
-    json_object_set_new(object, "a", value_of(item->old[item->measure]));
-    json_object_set_new(object, "b", value_of(item->row.values[item->measure]));
+    json_object_set_new(object, "a", value_of(item->measure, item->old[item->measure]));
+    json_object_set_new(object, "b", value_of(item->measure, item->row.values[item->measure]));
     return object;
 }
 
-static json_t *with_changes(json_t *object, const ff_change_t changes[FF_MEASURE_COUNT]) {
-    const ff_change_t *frames = &changes[FF_MEASURE_FRAME_AFTER];
-    ff_json_set_number(object, "functions", frames->functions);
+static json_t *with_changes(json_t *object, const ff_diff_totals_t *changes) {
+    const ff_change_t *frames = &changes->of[FF_MEASURE_FRAME_AFTER];
+    ff_json_set_number(object, "functions", changes->functions);
     ff_json_set_number(object, "affected", frames->helped + frames->hurt);
     ff_json_set_number(object, "helped", frames->helped);
     ff_json_set_number(object, "hurt", frames->hurt);
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
-        const ff_change_t *change = &changes[measure];
-        json_t *figures = json_pack("{sIsIsIsI}", "a", (json_int_t)change->total[FF_SIDE_A], "b",
-                                    (json_int_t)change->total[FF_SIDE_B], "affected_a",
-                                    (json_int_t)change->affected[FF_SIDE_A], "affected_b",
-                                    (json_int_t)change->affected[FF_SIDE_B]);
-        ff_json_set_number(figures, "functions", change->functions);
-        ff_json_set_number(figures, "helped", change->helped);
-        ff_json_set_number(figures, "hurt", change->hurt);
-        json_object_set_new(object, ff_measures[measure].name, figures);
+    FF_EACH_MEASURE (measure, 0) {
+        const ff_change_t *change = &changes->of[measure];
+        json_object_set_new(object, ff_measures[measure].name,
+                            json_pack("{sIsIsIsIsIsIsI}", "a", (json_int_t)change->total[FF_SIDE_A], "b",
+                                      (json_int_t)change->total[FF_SIDE_B], "affected_a",
+                                      (json_int_t)change->affected[FF_SIDE_A], "affected_b",
+                                      (json_int_t)change->affected[FF_SIDE_B], "functions",
+                                      (json_int_t)change->functions, "helped", (json_int_t)change->helped,
+                                      "hurt", (json_int_t)change->hurt));
     }
     return object;
 }
 
 static json_t *lists_by_measure(const ff_ranking_t rankings[FF_MEASURE_COUNT]) {
     json_t *object = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_listed_measures); i++) {
-        ff_measure_t measure = ff_listed_measures[i];
+    FF_EACH_MEASURE (measure, FF_LISTED)
         json_object_set_new(object, ff_measures[measure].name, list_of(&rankings[measure], changed_row_of));
-    }
     return object;
 }
 
@@ -190,14 +171,12 @@ GString *ff_diff_json(const ff_diff_t *diff) {
     json_auto_t *report = begin_report(&diff->query);
     json_object_set_new(report, "a", ff_json_text(diff->labels[FF_SIDE_A]));
     json_object_set_new(report, "b", ff_json_text(diff->labels[FF_SIDE_B]));
-    with_changes(report, diff->latest);
+    with_changes(report, &diff->latest);
     json_t *stages = json_array();
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++) {
-        if (diff->stages[stage][FF_MEASURE_FRAME_AFTER].functions > 0) {
+    for (ff_stage_t stage = 0; stage < FF_LABEL_STAGE_COUNT; stage++)
+        if (diff->stages[stage].functions > 0)
             json_array_append_new(
-                stages, with_changes(json_pack("{ss}", "stage", ff_stage_name(stage)), diff->stages[stage]));
-        }
-    }
+                stages, with_changes(json_pack("{ss}", "stage", ff_stage_name(stage)), &diff->stages[stage]));
     json_object_set_new(report, "by_stage", stages);
     json_object_set_new(report, "most_hurt", lists_by_measure(diff->hurt));
     json_object_set_new(report, "most_helped", lists_by_measure(diff->helped));

@@ -11,7 +11,7 @@ typedef enum {
 
 typedef struct {
     const ff_row_t *rows[FF_SIDES]; /* one is NULL if that label has no match */
-    bool is_latest;                 /* both succeeded, and at no later stage did both */
+    bool is_latest;                 /* totals count it: as in row.h, of the stages at which both succeeded */
 } ff_row_pair_t;
 
 /* Fills the stb_ds array *pairs, by stage, so that each row is in one pair. Either array may be empty.

@@ -2,13 +2,10 @@
  * a metric by GPU can count a function twice. */
 #include "report/explain/names.h"
 #include "report/stats/formats.h"
+#include "report/stats/words.h"
 #include "report/text/escape.h"
 
 #include <inttypes.h>
-
-enum {
-    FORMAT_VERSION = 1,
-};
 
 typedef struct {
     GString *out;
@@ -16,18 +13,16 @@ typedef struct {
     char name[64]; /* of the metric that is being written */
 } writer_t;
 
-/* A label of the samples, and the totals that each of its values stands for. */
-typedef struct {
-    const char *key; /* NULL for the totals of everything */
-    const char *value;
-    const ff_totals_t *totals;
-} group_t;
-
 typedef struct {
     const char *prefix;
+    const char *key; /* the label that tells the groups apart; NULL for the totals of everything */
     const char *scope;
-    group_t *groups;
+    const ff_totals_t *groups;
+    uint32_t count;
 } grouping_t;
+
+#define EACH_GROUP(group, grouping)                                                                          \
+    FF_EACH_IN (group, (grouping)->groups, ((ff_range_t){0, (grouping)->count}))
 
 G_GNUC_PRINTF(4, 5)
 static void begin_metric(writer_t *writer, const char *prefix, const char *name, const char *help, ...) {
@@ -52,77 +47,49 @@ static void add_sample(const writer_t *writer, int64_t value, const char *const 
     g_string_append_printf(out, "\"} %" PRId64 "\n", value);
 }
 
-static void add_group_sample(const writer_t *writer, const group_t *group, int64_t value) {
-    add_sample(writer, value, (const char *[]){group->key, group->value, NULL});
-}
-
-static void add_sums(writer_t *writer, const grouping_t *grouping) {
-    begin_metric(writer, grouping->prefix, "functions", "Functions, %s.", grouping->scope);
-    FF_EACH (group, grouping->groups)
-        add_group_sample(writer, group, (int64_t)group->totals->functions);
-    begin_metric(writer, grouping->prefix, "functions_above_bound", "Frames above their bound, %s.",
+static void add_measure(writer_t *writer, const grouping_t *grouping, ff_measure_t measure) {
+    const ff_measure_info_t *info = &ff_measures[measure];
+    const char *unit = info->unit == FF_UNIT_BYTES && !g_str_has_suffix(info->name, "_bytes") ? "_bytes" : "";
+    g_autofree char *name = g_strconcat(info->name, unit, NULL);
+    begin_metric(writer, grouping->prefix, name, "The %s, %s.", ff_total_words(measure).text,
                  grouping->scope);
-    FF_EACH (group, grouping->groups)
-        add_group_sample(writer, group, (int64_t)group->totals->above_bound);
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
-        if (writer->stats->latest.known[measure] == 0)
-            continue;
-        begin_metric(writer, grouping->prefix, ff_measures[measure].metric, "The sum of %s, %s.",
-                     ff_measures[measure].meaning, grouping->scope);
-        FF_EACH (group, grouping->groups)
-            if (group->totals->known[measure] > 0)
-                add_group_sample(writer, group, group->totals->sums[measure]);
-    }
-}
-
-static void add_percentiles(writer_t *writer, const grouping_t *grouping, ff_measure_t measure) {
-    if (writer->stats->latest.known[measure] == 0)
+    EACH_GROUP (group, grouping)
+        if (group->known[measure] > 0)
+            add_sample(writer, group->values[measure], (const char *[]){grouping->key, group->name, NULL});
+    if (!ff_measure_is(measure, FF_WITH_PERCENTILES))
         return;
-    g_autofree char *name = g_strconcat(ff_measures[measure].name, "_percentile_bytes", NULL);
-    begin_metric(writer, grouping->prefix, name, "Percentiles of %s, %s.", ff_measures[measure].meaning,
+    g_autofree char *of_percentiles = g_strconcat(info->name, "_percentile", unit, NULL);
+    begin_metric(writer, grouping->prefix, of_percentiles, "Percentiles of %s, %s.", info->words,
                  grouping->scope);
-    FF_EACH (group, grouping->groups) {
+    EACH_GROUP (group, grouping) {
         int64_t values[FF_PERCENTILES];
-        ff_distribution_percentiles(&group->totals->distributions[measure], values);
-        for (size_t i = 0; i < FF_PERCENTILES && group->totals->known[measure] > 0; i++) {
+        ff_distribution_percentiles(&group->distributions[measure], values);
+        for (size_t i = 0; i < FF_PERCENTILES && group->known[measure] > 0; i++)
             add_sample(
                 writer, values[i],
-                (const char *[]){"percentile", ff_percentiles[i].name, group->key, group->value, NULL});
-        }
+                (const char *[]){"percentile", ff_percentiles[i].name, grouping->key, group->name, NULL});
     }
 }
 
-static void add_groupings(writer_t *writer) {
-    const ff_stats_t *stats = writer->stats;
-    grouping_t all = {"", "each function at its latest stage", NULL};
-    grouping_t gpus = {"gpu_", "by GPU, each function at its latest stage", NULL};
-    grouping_t stages = {"stage_", "by stage; do not add stages up", NULL};
-    arrput(all.groups, ((group_t){.totals = &stats->latest}));
-    for (guint i = 0; i < stats->gpus->len; i++) {
-        const ff_gpu_totals_t *gpu = stats->gpus->pdata[i];
-        arrput(gpus.groups, ((group_t){"gpu", gpu->name, &gpu->totals}));
-    }
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++)
-        if (stats->stages[stage].functions > 0)
-            arrput(stages.groups, ((group_t){"stage", ff_stage_name(stage), &stats->stages[stage]}));
-    grouping_t *groupings[] = {&all, &gpus, &stages};
-    for (size_t i = 0; i < G_N_ELEMENTS(groupings); i++) {
-        add_sums(writer, groupings[i]);
-        for (size_t j = 0; j < G_N_ELEMENTS(ff_spread_measures); j++)
-            add_percentiles(writer, groupings[i], ff_spread_measures[j]);
-        arrfree(groupings[i]->groups);
-    }
+static void add_grouping(writer_t *writer, const grouping_t *grouping) {
+    begin_metric(writer, grouping->prefix, "functions", "Functions, %s.", grouping->scope);
+    EACH_GROUP (group, grouping)
+        add_sample(writer, (int64_t)group->functions, (const char *[]){grouping->key, group->name, NULL});
+    begin_metric(writer, grouping->prefix, "functions_above_bound", "Frames above their bound, %s.",
+                 grouping->scope);
+    EACH_GROUP (group, grouping)
+        add_sample(writer, (int64_t)group->above_bound, (const char *[]){grouping->key, group->name, NULL});
+    FF_EACH_MEASURE (measure, 0)
+        if (writer->stats->latest.known[measure] > 0)
+            add_measure(writer, grouping, measure);
 }
 
 static void add_savings(writer_t *writer, const char *name, const char *what, size_t offset) {
     begin_metric(writer, "pass_saved_", name, "The %s that a pass saved at a stage.", what);
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++) {
-        for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++) {
-            const ff_pass_totals_t *totals = &writer->stats->passes[stage][pass];
-            const char *labels[] = {"pass", ff_pass_name(pass), "stage", ff_stage_name(stage), NULL};
-            if (totals->functions > 0)
-                add_sample(writer, G_STRUCT_MEMBER(int64_t, &totals->saved, offset), labels);
-        }
+    FF_EACH (totals, writer->stats->passes) {
+        const char *labels[] = {"pass", ff_pass_name(totals->pass), "stage", ff_stage_name(totals->stage),
+                                NULL};
+        add_sample(writer, G_STRUCT_MEMBER(int64_t, &totals->saved, offset), labels);
     }
 }
 
@@ -144,7 +111,7 @@ static void add_single(writer_t *writer, const char *name, const char *help, uin
 
 GString *ff_stats_prometheus(const ff_stats_t *stats) {
     writer_t writer = {.out = g_string_new(NULL), .stats = stats};
-    add_single(&writer, "format_version", "The version of these metrics.", FORMAT_VERSION);
+    add_single(&writer, "format_version", "The version of these metrics.", FF_REPORT_FORMAT);
     add_single(&writer, "failed_records", "Functions that failed, once for each stage.",
                stats->lists[FF_LIST_FAILED].count);
     if (stats->query.has_gate) {
@@ -152,7 +119,11 @@ GString *ff_stats_prometheus(const ff_stats_t *stats) {
                    "Functions whose frame or final scratch is over the budget.",
                    stats->lists[FF_LIST_OVER_BUDGET].count);
     }
-    add_groupings(&writer);
+    add_grouping(&writer, &(grouping_t){"", NULL, "each function at its latest stage", &stats->latest, 1});
+    add_grouping(&writer, &(grouping_t){"gpu_", "gpu", "by GPU, each function at its latest stage",
+                                        stats->gpus, FF_COUNT(stats->gpus)});
+    add_grouping(&writer, &(grouping_t){"stage_", "stage", "by stage; do not add stages up", stats->stages,
+                                        FF_COUNT(stats->stages)});
     add_savings(&writer, "frame_bytes", "frame bytes", offsetof(ff_saving_t, frame));
     add_savings(&writer, "lanes", "SGPR spill lanes", offsetof(ff_saving_t, lanes));
     add_savings(&writer, "copies", "copies", offsetof(ff_saving_t, copies));

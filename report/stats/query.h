@@ -3,9 +3,13 @@
 
 #include "report/stats/row.h"
 
+/* Format 1 fixed the CSV columns up to this measure, and that an unknown total before it is 0 in JSON. */
+#define FF_FIRST_LATER_MEASURE FF_MEASURE_DYNAMIC_STACK
+
 enum {
-    FF_LEAST_OFFENDERS = 1000, /* that a gate names, however short the other lists are */
-    FF_PAGE_ROWS = 5000,       /* of the page's large table */
+    FF_REPORT_FORMAT = 1,    /* the version of JSON, CSV, the metrics and the page */
+    FF_MIN_GATE_ROWS = 1000, /* that a gate names, however short the other lists are */
+    FF_PAGE_ROWS = 5000,     /* of the page's large table */
 };
 
 typedef struct {
@@ -16,6 +20,3 @@ typedef struct {
     bool has_gate;
     int64_t gate; /* the bytes per lane that a function may have, or in a diff may gain */
 } ff_query_t;
-
-/* The sizes that a gate judges. */
-static const ff_measure_t ff_gated_measures[] = {FF_MEASURE_FRAME_AFTER, FF_MEASURE_SCRATCH};

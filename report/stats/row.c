@@ -2,20 +2,6 @@
 
 #include "worker/frame/amdgpu/gpu.h"
 
-const ff_measure_info_t ff_measures[FF_MEASURE_COUNT] = {
-    [FF_MEASURE_FRAME_BEFORE] = {"frame_before", "frame_before_bytes", "frame bytes before the passes"},
-    [FF_MEASURE_FRAME_AFTER] = {"frame_after", "frame_after_bytes", "frame bytes"},
-    [FF_MEASURE_FRAME_BOUND] = {"frame_bound", "frame_bound_bytes", "bytes of the frame's bound"},
-    [FF_MEASURE_WAVE_BEFORE] = {"wave_before", "wave_before_bytes", "frame bytes per wave before the passes"},
-    [FF_MEASURE_WAVE_AFTER] = {"wave_after", "wave_after_bytes", "frame bytes per wave"},
-    [FF_MEASURE_LANES_BEFORE] = {"lanes_before", "lanes_before", "SGPR spill lanes before the passes"},
-    [FF_MEASURE_LANES_AFTER] = {"lanes_after", "lanes_after", "SGPR spill lanes"},
-    [FF_MEASURE_COPIES_BEFORE] = {"copies_before", "copies_before", "copies before the passes"},
-    [FF_MEASURE_COPIES_AFTER] = {"copies_after", "copies_after", "copies"},
-    [FF_MEASURE_SCRATCH] = {"scratch", "scratch_bytes", "final scratch bytes"},
-    [FF_MEASURE_WAVE_SCRATCH] = {"wave_scratch", "wave_scratch_bytes", "final scratch bytes per wave"},
-};
-
 static int64_t per_wave(const ff_rows_t *rows, const ff_entry_t *entry, int64_t bytes) {
     if (bytes <= 0)
         return bytes;
@@ -24,58 +10,93 @@ static int64_t per_wave(const ff_rows_t *rows, const ff_entry_t *entry, int64_t 
     return (int64_t)ff_wave_scratch((uint64_t)bytes, entry->wave_size, rows->granule);
 }
 
-/* The final size belongs to the kernel, whichever of its stages it was recorded with. */
-static int64_t scratch_of(const ff_entry_t *entry, const ff_entry_t *entries, size_t count) {
-    int64_t scratch = FF_UNKNOWN;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].has_scratch && g_str_equal(entries[i].corpus, entry->corpus))
-            scratch = (int64_t)entries[i].scratch;
-    return scratch;
+/* The last of the entries that has the measure for the corpus of `entry`, or else `entry`. */
+static const ff_entry_t *holder_of(ff_measure_t measure, const ff_entry_t *entry, const ff_entry_t *entries,
+                                   size_t count) {
+    while (count-- > 0)
+        if (ff_entry_get(&entries[count], measure) != FF_UNKNOWN &&
+            g_str_equal(entries[count].corpus, entry->corpus))
+            return &entries[count];
+    return entry;
 }
 
-static void measure(const ff_rows_t *rows, ff_row_t *row, int64_t scratch) {
-    const ff_figures_t *figures = &row->entry->figures;
-    int64_t *values = row->values;
-    values[FF_MEASURE_FRAME_BEFORE] = (int64_t)figures->frame_before;
-    values[FF_MEASURE_FRAME_AFTER] = (int64_t)figures->frame_after;
-    values[FF_MEASURE_FRAME_BOUND] = (int64_t)figures->frame_bound;
-    values[FF_MEASURE_LANES_BEFORE] = (int64_t)figures->lanes_before;
-    values[FF_MEASURE_LANES_AFTER] = (int64_t)figures->lanes_after;
-    values[FF_MEASURE_COPIES_BEFORE] = (int64_t)figures->copies_before;
-    values[FF_MEASURE_COPIES_AFTER] = (int64_t)figures->copies_after;
-    values[FF_MEASURE_SCRATCH] = scratch;
-    values[FF_MEASURE_WAVE_BEFORE] = per_wave(rows, row->entry, values[FF_MEASURE_FRAME_BEFORE]);
-    values[FF_MEASURE_WAVE_AFTER] = per_wave(rows, row->entry, values[FF_MEASURE_FRAME_AFTER]);
-    values[FF_MEASURE_WAVE_SCRATCH] = per_wave(rows, row->entry, scratch);
+static void add_row(ff_rows_t *rows, const ff_entry_t *entry, const ff_entry_t *entries, size_t count) {
+    ff_row_t row = {.entry = entry};
+    FF_EACH_MEASURE (measure, 0) {
+        const ff_measure_info_t *info = &ff_measures[measure];
+        bool is_final = ff_measure_is(measure, FF_AT_FINAL);
+        if (entry->failed || !(is_final || ff_measure_is(measure, 1U << entry->stage)))
+            row.values[measure] = FF_UNKNOWN;
+        else if (info->source == FF_SOURCE_FIGURE)
+            row.values[measure] = (int64_t)ff_figure(&entry->figures, measure);
+        else if (info->source == FF_SOURCE_PER_WAVE)
+            row.values[measure] = per_wave(rows, entry, row.values[info->from]);
+        else
+            row.values[measure] =
+                ff_entry_get(is_final ? holder_of(measure, entry, entries, count) : entry, measure);
+    }
+    arrput(rows->rows, row);
+}
+
+static bool has_row_of_corpus(const ff_rows_t *rows, const ff_entry_t *entry, ff_stage_t stage) {
+    FF_EACH (row, rows->rows)
+        if (row->entry->stage == stage && !row->entry->failed &&
+            g_str_equal(row->entry->corpus, entry->corpus))
+            return true;
+    return false;
+}
+
+/* The plugin records a kernel's final scratch with its last frame. */
+static void add_final_rows(ff_rows_t *rows, const ff_entry_t *entries, size_t count) {
+    arrsetlen(rows->finals, count);
+    for (size_t i = count; i-- > 0;) {
+        if (entries[i].stage == FF_STAGE_FINAL ||
+            ff_entry_get(&entries[i], FF_MEASURE_SCRATCH) == FF_UNKNOWN ||
+            has_row_of_corpus(rows, &entries[i], FF_STAGE_FINAL))
+            continue;
+        rows->finals[i] = entries[i];
+        rows->finals[i].stage = FF_STAGE_FINAL;
+        rows->finals[i].failed = false;
+        rows->finals[i].figures = (ff_figures_t){0};
+        add_row(rows, &rows->finals[i], entries, count);
+    }
 }
 
 void ff_rows_set(ff_rows_t *rows, const ff_entry_t *entries, size_t count) {
     if (count > 0 && g_strcmp0(rows->gpu, entries->gpu) != 0) {
         g_free(rows->gpu);
         rows->gpu = g_strdup(entries->gpu);
-        rows->granule = ff_gpu_describe(rows->gpu).scratch_granule;
+        g_autofree char *processor = g_strndup(rows->gpu, strcspn(rows->gpu, ":"));
+        rows->granule = ff_gpu_describe(processor).scratch_granule;
     }
     arrsetlen(rows->rows, 0);
-    ff_stage_t latest = FF_STAGE_COUNT;
+    ff_stage_t latest = FF_LABEL_STAGE_COUNT;
     for (size_t i = 0; i < count; i++) {
         const ff_entry_t *entry = &entries[i];
         if (rows->has_stage && entry->stage != rows->stage)
             continue;
-        ff_row_t row = {.entry = entry};
-        if (entry->failed) {
-            for (ff_measure_t each = 0; each < FF_MEASURE_COUNT; each++)
-                row.values[each] = FF_UNKNOWN;
-        } else {
-            measure(rows, &row, scratch_of(entry, entries, count));
-            latest = entry->stage;
-        }
-        arrput(rows->rows, row);
+        add_row(rows, entry, entries, count);
+        latest = entry->failed || entry->stage == FF_STAGE_FINAL ? latest : entry->stage;
     }
-    FF_EACH (row, rows->rows)
-        row->is_latest = row->entry->stage == latest && !row->entry->failed;
+    if (rows->has_stage && rows->stage == FF_STAGE_FINAL)
+        add_final_rows(rows, entries, count);
+    FF_EACH (row, rows->rows) {
+        const ff_entry_t *entry = row->entry;
+        row->is_latest =
+            !entry->failed && (entry->stage == FF_STAGE_FINAL ? !has_row_of_corpus(rows, entry, latest)
+                                                              : entry->stage == latest);
+    }
 }
 
 void ff_rows_clear(ff_rows_t *rows) {
     arrfree(rows->rows);
+    arrfree(rows->finals);
     g_free(rows->gpu);
+}
+
+void ff_total_add(ff_measure_t measure, int64_t *total, uint64_t count, int64_t value) {
+    if (count > 0 && ff_measures[measure].total == FF_TOTAL_SUM)
+        ff_accumulate(total, value);
+    else if (count == 0 || (ff_measures[measure].total == FF_TOTAL_MAXIMUM ? value > *total : value < *total))
+        *total = value;
 }

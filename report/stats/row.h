@@ -3,36 +3,9 @@
 
 #include "proto/entry.h"
 
-enum {
-    FF_UNKNOWN = -1,
-};
-
-typedef enum {
-    FF_MEASURE_FRAME_BEFORE,
-    FF_MEASURE_FRAME_AFTER,
-    FF_MEASURE_FRAME_BOUND,
-    FF_MEASURE_WAVE_BEFORE,
-    FF_MEASURE_WAVE_AFTER,
-    FF_MEASURE_LANES_BEFORE,
-    FF_MEASURE_LANES_AFTER,
-    FF_MEASURE_COPIES_BEFORE,
-    FF_MEASURE_COPIES_AFTER,
-    FF_MEASURE_SCRATCH,
-    FF_MEASURE_WAVE_SCRATCH,
-    FF_MEASURE_COUNT,
-} ff_measure_t;
-
-typedef struct {
-    const char *name;    /* in JSON and CSV */
-    const char *metric;  /* in Prometheus, where a name ends with its unit */
-    const char *meaning; /* for people */
-} ff_measure_info_t;
-
-extern const ff_measure_info_t ff_measures[FF_MEASURE_COUNT];
-
 typedef struct {
     const ff_entry_t *entry;
-    bool is_latest;                   /* no later stage of the function succeeded, so totals count this row */
+    bool is_latest;                   /* totals count this row for its function */
     int64_t values[FF_MEASURE_COUNT]; /* each may be FF_UNKNOWN, and all are if the entry failed */
 } ff_row_t;
 
@@ -40,13 +13,16 @@ typedef struct {
 typedef struct {
     bool has_stage; /* then other stages are left out */
     ff_stage_t stage;
-    ff_row_t *rows; /* stb_ds array, by stage */
+    ff_row_t *rows;     /* stb_ds array, by stage */
+    ff_entry_t *finals; /* stb_ds array: the entries of rows at FF_STAGE_FINAL that the label has none for */
 
     char *gpu; /* the last that was looked up, and its granule */
     uint32_t granule;
 } ff_rows_t;
 
-/* `entries` are all those of one function, by stage. The rows point to them. */
+/* `entries` are all those of one function, by stage. The rows point to them.
+ *
+ * Every row of a kernel has its final measures, so the latest row is that of its last frame if it has one. */
 void ff_rows_set(ff_rows_t *rows, const ff_entry_t *entries, size_t count);
 
 void ff_rows_clear(ff_rows_t *rows);
@@ -61,8 +37,16 @@ static inline int64_t ff_row_above_bound(const ff_row_t *row) {
     return MAX(row->values[FF_MEASURE_FRAME_AFTER] - row->values[FF_MEASURE_FRAME_BOUND], 0);
 }
 
+/* Bytes per lane: the frame or, at the stage that has none, the final scratch. */
+static inline int64_t ff_row_size(const ff_row_t *row) {
+    return row->values[row->entry->stage == FF_STAGE_FINAL ? FF_MEASURE_SCRATCH : FF_MEASURE_FRAME_AFTER];
+}
+
 /* Sums stop at the ends of their range, rather than wrap. */
 static inline void ff_accumulate(int64_t *sum, int64_t value) {
     if (__builtin_add_overflow(*sum, value, sum))
         *sum = value < 0 ? INT64_MIN : INT64_MAX;
 }
+
+/* Adds a value to the total of `count` others. */
+void ff_total_add(ff_measure_t measure, int64_t *total, uint64_t count, int64_t value);

@@ -23,8 +23,6 @@ void ff_sheet_destroy(ff_sheet_t *table) {
             g_free(*cell);
         arrfree(row->cells);
     }
-    FF_EACH (column, table->columns)
-        g_free(column->title);
     arrfree(table->rows);
     arrfree(table->columns);
     g_free(table->title);
@@ -38,11 +36,13 @@ ff_sheet_row_t *ff_sheet_row(ff_sheet_t *table) {
 
 void ff_sheet_cell(ff_sheet_t *table, const char *column, ff_column_kind_t kind, const char *format, ...) {
     if (FF_COUNT(table->rows) == 1)
-        arrput(table->columns, ((ff_column_t){g_strdup(column), kind}));
+        arrput(table->columns, ((ff_column_t){column, kind, kind < FF_COLUMN_NUMBER}));
     va_list arguments;
     va_start(arguments, format);
-    arrput(arrlast(table->rows).cells, g_strdup_vprintf(format, arguments));
+    char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    table->columns[FF_COUNT(arrlast(table->rows).cells)].is_shown |= !g_str_equal(text, NO_VALUE);
+    arrput(arrlast(table->rows).cells, text);
 }
 
 void ff_sheet_number(ff_sheet_t *table, const char *column, int64_t value) {
@@ -52,34 +52,52 @@ void ff_sheet_number(ff_sheet_t *table, const char *column, int64_t value) {
         ff_sheet_cell(table, column, FF_COLUMN_NUMBER, "%" PRId64, value);
 }
 
-void ff_sheet_change(ff_sheet_t *table, const char *column, int64_t old, int64_t new) {
+static ff_column_kind_t change_kind(ff_measure_t measure) {
+    return ff_measures[measure].worse == FF_MORE_IS_WORSE ? FF_COLUMN_CHANGE : FF_COLUMN_GAIN;
+}
+
+void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old, int64_t new) {
     if (old == FF_UNKNOWN || new == FF_UNKNOWN)
-        ff_sheet_cell(table, column, FF_COLUMN_CHANGE, NO_VALUE);
+        ff_sheet_cell(table, column, change_kind(measure), NO_VALUE);
     else
-        ff_sheet_cell(table, column, FF_COLUMN_CHANGE, "%s%" PRId64, new > old ? "+" : "", new - old);
+        ff_sheet_cell(table, column, change_kind(measure), "%s%" PRId64, new > old ? "+" : "", new - old);
 }
 
-void ff_sheet_change_percent(ff_sheet_t *table, const char *column, int64_t old, int64_t new) {
-    ff_sheet_cell(table, column, FF_COLUMN_CHANGE, "%s", ff_percent_change(old, new).text);
+void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
+                             int64_t new) {
+    ff_sheet_cell(table, column, change_kind(measure), "%s", ff_percent_change(old, new).text);
 }
 
-void ff_sheet_names(ff_sheet_t *table, const ff_entry_t *entry) {
-    ff_sheet_cell(table, "stage", FF_COLUMN_CHOICE, "%s", ff_stage_name(entry->stage));
-    ff_sheet_cell(table, "GPU", FF_COLUMN_CHOICE, "%s", ff_gpu_title(entry->gpu));
-    ff_sheet_cell(table, "module", FF_COLUMN_TEXT, "%s", entry->module);
-    ff_sheet_cell(table, "function", FF_COLUMN_FUNCTION, "%s", entry->function);
+void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[FF_MEASURE_COUNT]) {
+    FF_EACH_MEASURE (measure, traits)
+        ff_sheet_number(table, ff_measures[measure].heading, values[measure]);
 }
 
-ff_sheet_t *ff_sheet_add_ranking(ff_sheet_t *table, const ff_ranking_t *ranking, ff_figures_fn add_figures,
-                                 const void *context) {
+ff_sheet_t *ff_sheet_add_ranking(ff_sheet_t *table, const ff_ranking_t *ranking, ff_figures_fn add_figures) {
     FF_EACH (item, ranking->items) {
+        const ff_entry_t *entry = item->row.entry;
         ff_sheet_row(table)->is_earlier = !item->row.is_latest;
         if (add_figures)
-            add_figures(table, item, context);
-        ff_sheet_names(table, item->row.entry);
+            add_figures(table, item);
+        ff_sheet_cell(table, "stage", FF_COLUMN_CHOICE, "%s", ff_stage_name(entry->stage));
+        ff_sheet_cell(table, "GPU", FF_COLUMN_CHOICE, "%s", ff_gpu_title(entry->gpu));
+        ff_sheet_cell(table, "module", FF_COLUMN_TEXT, "%s", entry->module);
+        ff_sheet_cell(table, "function", FF_COLUMN_FUNCTION, "%s", entry->function);
     }
     table->left_out = ranking->count - FF_COUNT(ranking->items);
     return table;
+}
+
+void ff_sheet_finish(ff_sheet_t *table) {
+    for (uint32_t column = FF_COUNT(table->columns); column-- > 0;) {
+        if (table->columns[column].is_shown)
+            continue;
+        FF_EACH (row, table->rows) {
+            g_free(row->cells[column]);
+            arrdel(row->cells, column);
+        }
+        arrdel(table->columns, column);
+    }
 }
 
 /* Makes the cell printable, and returns its width. */
@@ -106,13 +124,14 @@ static void append_cell(GString *out, const ff_sheet_t *table, uint32_t column, 
 
 void ff_sheet_append_text(GString *out, ff_sheet_t *table) {
     g_autoptr(ff_sheet_t) owned = table;
+    ff_sheet_finish(table);
     uint32_t count = FF_COUNT(owned->columns);
     if (count == 0)
         return;
     g_autofree long *widths = g_new0(long, count);
     g_string_append_printf(out, "\n%s\n", table->title);
     for (uint32_t column = 0; column < count; column++) {
-        widths[column] = prepare(&table->columns[column].title, FF_COLUMN_TEXT);
+        widths[column] = (long)strlen(table->columns[column].title);
         FF_EACH (row, table->rows) {
             long width = prepare(&row->cells[column], table->columns[column].kind);
             widths[column] = MAX(widths[column], width);

@@ -5,40 +5,31 @@ static void add_to_totals(ff_totals_t *totals, const ff_row_t *row) {
     totals->with_frame += row->values[FF_MEASURE_FRAME_AFTER] > 0;
     totals->above_bound += ff_row_above_bound(row) > 0;
     ff_accumulate(&totals->bytes_above_bound, ff_row_above_bound(row));
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++) {
+    FF_EACH_MEASURE (measure, 0) {
+        if (totals->known[measure] == 0)
+            totals->values[measure] = FF_UNKNOWN;
         if (row->values[measure] == FF_UNKNOWN)
             continue;
-        totals->known[measure]++;
-        ff_accumulate(&totals->sums[measure], row->values[measure]);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(ff_spread_measures); i++) {
-        ff_measure_t measure = ff_spread_measures[i];
-        if (row->values[measure] != FF_UNKNOWN)
+        ff_total_add(measure, &totals->values[measure], totals->known[measure]++, row->values[measure]);
+        if (ff_measure_is(measure, FF_WITH_PERCENTILES))
             ff_distribution_add(&totals->distributions[measure], row->values[measure]);
     }
 }
 
 static void clear_totals(ff_totals_t *totals) {
-    for (ff_measure_t measure = 0; measure < FF_MEASURE_COUNT; measure++)
+    FF_EACH_MEASURE (measure, FF_WITH_PERCENTILES)
         ff_distribution_clear(&totals->distributions[measure]);
-}
-
-static void destroy_gpu(gpointer data) {
-    ff_gpu_totals_t *gpu = data;
-    clear_totals(&gpu->totals);
-    g_free(gpu->name);
-    g_free(gpu);
+    g_free(totals->name);
 }
 
 static ff_totals_t *totals_of_gpu(ff_stats_t *stats, const char *name) {
-    ff_gpu_totals_t *gpu = g_hash_table_lookup(stats->gpus_by_name, name);
-    if (!gpu) {
-        gpu = g_new0(ff_gpu_totals_t, 1);
-        gpu->name = g_strdup(name);
-        g_ptr_array_add(stats->gpus, gpu);
-        g_hash_table_insert(stats->gpus_by_name, gpu->name, gpu);
-    }
-    return &gpu->totals;
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(stats->gpus_by_name, name));
+    if (number > 0)
+        return &stats->gpus[number - 1];
+    arrput(stats->gpus, (ff_totals_t){.name = g_strdup(name)});
+    g_hash_table_insert(stats->gpus_by_name, arrlast(stats->gpus).name,
+                        GUINT_TO_POINTER(FF_COUNT(stats->gpus)));
+    return &arrlast(stats->gpus);
 }
 
 static void add_to_passes(ff_pass_totals_t totals[FF_PASS_COUNT], const ff_figures_t *figures) {
@@ -52,12 +43,8 @@ static void add_to_passes(ff_pass_totals_t totals[FF_PASS_COUNT], const ff_figur
 }
 
 static void rank(ff_stats_t *stats, ff_list_t list, const ff_row_t *row, int64_t score) {
-    ff_ranking_offer(&stats->lists[list], &(ff_ranked_t){.score = score, .row = *row});
-}
-
-static void rank_if_positive(ff_stats_t *stats, ff_list_t list, const ff_row_t *row, int64_t score) {
-    if (score > 0)
-        rank(stats, list, row, score);
+    if (score > 0 || list == FF_LIST_FAILED || list == FF_LIST_PAGE)
+        ff_ranking_offer(&stats->lists[list], &(ff_ranked_t){.score = score, .row = *row});
 }
 
 static void add_row(ff_stats_t *stats, const ff_row_t *row) {
@@ -68,30 +55,26 @@ static void add_row(ff_stats_t *stats, const ff_row_t *row) {
         return;
     }
     add_to_totals(&stats->stages[entry->stage], row);
-    add_to_passes(stats->passes[entry->stage], &entry->figures);
-    if (ff_row_saving(row) > 0) {
-        rank(stats, FF_LIST_SAVINGS, row, ff_row_saving(row));
+    add_to_passes(stats->passes + (size_t)entry->stage * FF_PASS_COUNT, &entry->figures);
+    rank(stats, FF_LIST_SAVINGS, row, ff_row_saving(row));
+    if (ff_row_saving(row) > 0)
         ff_distribution_add(&stats->savings, ff_row_saving(row));
-    }
     rank(stats, FF_LIST_PAGE, row, MAX(values[FF_MEASURE_FRAME_AFTER], values[FF_MEASURE_SCRATCH]));
     if (!row->is_latest)
         return;
     add_to_totals(&stats->latest, row);
     add_to_totals(totals_of_gpu(stats, entry->gpu), row);
-    rank_if_positive(stats, FF_LIST_FRAMES, row, values[FF_MEASURE_FRAME_AFTER]);
-    rank_if_positive(stats, FF_LIST_SCRATCH, row, values[FF_MEASURE_SCRATCH]);
-    rank_if_positive(stats, FF_LIST_ABOVE_BOUND, row, ff_row_above_bound(row));
+    rank(stats, FF_LIST_FRAMES, row, values[FF_MEASURE_FRAME_AFTER]);
+    rank(stats, FF_LIST_SCRATCH, row, values[FF_MEASURE_SCRATCH]);
+    rank(stats, FF_LIST_ABOVE_BOUND, row, ff_row_above_bound(row));
 }
 
 static void check_budget(ff_stats_t *stats, const ff_row_t *rows) {
     ff_ranked_t worst = {.score = FF_UNKNOWN};
-    FF_EACH (row, rows) {
-        for (size_t i = 0; i < G_N_ELEMENTS(ff_gated_measures); i++) {
-            ff_measure_t measure = ff_gated_measures[i];
+    FF_EACH (row, rows)
+        FF_EACH_MEASURE (measure, FF_GATED)
             if (row->values[measure] >= worst.score)
                 worst = (ff_ranked_t){.score = row->values[measure], .measure = measure, .row = *row};
-        }
-    }
     if (worst.score > stats->query.gate)
         ff_ranking_offer(&stats->lists[FF_LIST_OVER_BUDGET], &worst);
 }
@@ -100,11 +83,15 @@ ff_stats_t *ff_stats_new(const char *label, const ff_query_t *query) {
     ff_stats_t *stats = g_new0(ff_stats_t, 1);
     stats->label = label;
     stats->query = *query;
-    stats->gpus = g_ptr_array_new_with_free_func(destroy_gpu);
+    for (ff_stage_t stage = 0; stage < FF_LABEL_STAGE_COUNT; stage++) {
+        arrput(stats->stages, (ff_totals_t){.name = g_strdup(ff_stage_name(stage))});
+        for (ff_pass_t pass = 0; pass < FF_PASS_COUNT; pass++)
+            arrput(stats->passes, ((ff_pass_totals_t){.stage = stage, .pass = pass}));
+    }
     stats->gpus_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (ff_list_t list = 0; list < FF_LIST_COUNT; list++)
         stats->lists[list].limit = query->top;
-    stats->lists[FF_LIST_OVER_BUDGET].limit = MAX(query->top, FF_LEAST_OFFENDERS);
+    stats->lists[FF_LIST_OVER_BUDGET].limit = MAX(query->top, FF_MIN_GATE_ROWS);
     stats->lists[FF_LIST_PAGE].limit = query->page_rows;
     return stats;
 }
@@ -124,15 +111,24 @@ void ff_stats_add(ff_stats_t *stats, const ff_row_t *rows) {
 }
 
 static int by_name(gconstpointer a, gconstpointer b) {
-    const char *first = (*(ff_gpu_totals_t *const *)a)->name;
-    const char *second = (*(ff_gpu_totals_t *const *)b)->name;
+    const char *first = ((const ff_totals_t *)a)->name;
+    const char *second = ((const ff_totals_t *)b)->name;
     /* gfx90a belongs before gfx1030, and after gfx906. */
-    int order = FF_COMPARE(strcspn(first, "-"), strcspn(second, "-"));
+    int order = FF_COMPARE(strcspn(first, ":-"), strcspn(second, ":-"));
     return order ? order : strcmp(first, second);
 }
 
 void ff_stats_finish(ff_stats_t *stats) {
-    g_ptr_array_sort(stats->gpus, by_name);
+    FF_SORT(stats->gpus, by_name);
+    for (uint32_t i = FF_COUNT(stats->stages); i-- > 0;) {
+        if (stats->stages[i].functions == 0) {
+            clear_totals(&stats->stages[i]);
+            arrdel(stats->stages, i);
+        }
+    }
+    for (uint32_t i = FF_COUNT(stats->passes); i-- > 0;)
+        if (stats->passes[i].functions == 0)
+            arrdel(stats->passes, i);
     for (ff_list_t list = 0; list < FF_LIST_COUNT; list++)
         ff_ranking_finish(&stats->lists[list]);
 }
@@ -144,13 +140,17 @@ bool ff_stats_within_budget(const ff_stats_t *stats) {
 
 void ff_stats_destroy(ff_stats_t *stats) {
     clear_totals(&stats->latest);
-    for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++)
-        clear_totals(&stats->stages[stage]);
+    FF_EACH (totals, stats->stages)
+        clear_totals(totals);
+    FF_EACH (totals, stats->gpus)
+        clear_totals(totals);
     for (ff_list_t list = 0; list < FF_LIST_COUNT; list++)
         ff_ranking_clear(&stats->lists[list]);
     ff_distribution_clear(&stats->savings);
     g_hash_table_unref(stats->gpus_by_name);
-    g_ptr_array_unref(stats->gpus);
+    arrfree(stats->stages);
+    arrfree(stats->gpus);
+    arrfree(stats->passes);
     g_free(stats->module);
     g_free(stats);
 }

@@ -1,6 +1,6 @@
 /* The statistics of one label, gathered in one pass that keeps only the rows of its lists.
  *
- * A function may be there at four stages, and its bytes at one include those at the one before. So nothing
+ * A function may be there at several stages, and its bytes at one include those at the one before. So nothing
  * here adds rows of different stages: what is not kept by stage counts each function at its latest. */
 #pragma once
 
@@ -10,24 +10,24 @@
 
 /* Of rows that did not fail. */
 typedef struct {
+    char *name; /* of the stage or GPU that they are of; empty if the GPU is unknown */
     uint64_t functions;
     uint64_t with_frame;  /* after the passes */
     uint64_t above_bound; /* functions */
     int64_t bytes_above_bound;
-    uint64_t known[FF_MEASURE_COUNT]; /* the rows that each sum is of */
-    int64_t sums[FF_MEASURE_COUNT];
-    ff_distribution_t distributions[FF_MEASURE_COUNT]; /* empty but for ff_spread_measures */
+    uint64_t known[FF_MEASURE_COUNT];                  /* the rows that each total is of */
+    int64_t values[FF_MEASURE_COUNT];                  /* FF_UNKNOWN where no row has the measure */
+    ff_distribution_t distributions[FF_MEASURE_COUNT]; /* empty but with FF_WITH_PERCENTILES */
 } ff_totals_t;
 
-static const ff_measure_t ff_spread_measures[] = {FF_MEASURE_FRAME_BEFORE, FF_MEASURE_FRAME_AFTER,
-                                                  FF_MEASURE_SCRATCH};
+/* Whether every frame has a size per wave. */
+static inline bool ff_knows_waves(const ff_totals_t *totals) {
+    return totals->known[FF_MEASURE_WAVE_AFTER] == totals->known[FF_MEASURE_FRAME_AFTER];
+}
 
 typedef struct {
-    char *name; /* empty if unknown */
-    ff_totals_t totals;
-} ff_gpu_totals_t;
-
-typedef struct {
+    ff_stage_t stage;
+    ff_pass_t pass;
     uint64_t functions; /* in which it changed a figure */
     ff_saving_t saved;
 } ff_pass_totals_t;
@@ -48,14 +48,15 @@ typedef struct {
     ff_query_t query;
     uint64_t modules;
     ff_totals_t latest;
-    ff_totals_t stages[FF_STAGE_COUNT];
-    GPtrArray *gpus; /* of ff_gpu_totals_t, at the latest stage; by name once finished */
-    ff_pass_totals_t passes[FF_STAGE_COUNT][FF_PASS_COUNT];
+    /* These are stb_ds arrays, of only what the label has, and in order once finished. */
+    ff_totals_t *stages;
+    ff_totals_t *gpus; /* at the latest stage */
+    ff_pass_totals_t *passes;
     ff_ranking_t lists[FF_LIST_COUNT];
     ff_distribution_t savings; /* of the rows, at any stage, that have one */
 
-    GHashTable *gpus_by_name;
-    char *module; /* the last */
+    GHashTable *gpus_by_name; /* to an index plus one */
+    char *module;             /* the last */
 } ff_stats_t;
 
 /* It borrows `label`. */

@@ -14,8 +14,3 @@ ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list);
 ff_sheet_t *ff_diff_totals(const ff_diff_t *diff);
 ff_sheet_t *ff_diff_by_stage(const ff_diff_t *diff);
 ff_sheet_t *ff_diff_list(const ff_diff_t *diff, ff_diff_list_t list);
-
-/* The measures whose totals people are shown. JSON and CSV have them all. */
-static const ff_measure_t ff_shown_measures[] = {FF_MEASURE_COPIES_AFTER, FF_MEASURE_LANES_AFTER,
-                                                 FF_MEASURE_FRAME_BEFORE, FF_MEASURE_WAVE_AFTER,
-                                                 FF_MEASURE_FRAME_AFTER,  FF_MEASURE_SCRATCH};

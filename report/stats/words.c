@@ -24,9 +24,14 @@ ff_phrase_t ff_percent_change(int64_t old, int64_t new) {
 }
 
 ff_phrase_t ff_percent_saved(int64_t before, int64_t after) {
-    if (before == 0 && after != 0)
+    if (before == FF_UNKNOWN || (before == 0 && after != 0))
         return phrase_of("-");
     return phrase_of("%.1f%%", before ? 100 * (double)(before - after) / (double)before : 0);
+}
+
+ff_phrase_t ff_total_words(ff_measure_t measure) {
+    const char *const totals[] = {[FF_TOTAL_SUM] = "total", "maximum", "minimum"};
+    return phrase_of("%s %s", totals[ff_measures[measure].total], ff_measures[measure].words);
 }
 
 ff_phrase_t ff_scope(const ff_query_t *query, const char *latest) {
@@ -34,11 +39,11 @@ ff_phrase_t ff_scope(const ff_query_t *query, const char *latest) {
                             : phrase_of("at its %s stage", latest);
 }
 
-static ff_phrase_t outcome(uint64_t offenders, const char *offence, int64_t bytes, uint64_t failed) {
+static ff_phrase_t outcome(uint64_t over, const char *what, int64_t bytes, uint64_t failed) {
     ff_phrase_t unjudged =
         phrase_of(", and %s failed and cannot be judged", ff_counted(failed, "record").text);
-    return phrase_of("%s: %s %s %s%s", offenders + failed ? "FAILED" : "Passed",
-                     offenders ? ff_counted(offenders, "function").text : "no function", offence,
+    return phrase_of("%s: %s %s %s%s", over + failed ? "FAILED" : "Passed",
+                     over ? ff_counted(over, "function").text : "no function", what,
                      ff_counted((uint64_t)bytes, "byte").text, failed ? unjudged.text : "");
 }
 

@@ -18,6 +18,9 @@ ff_phrase_t ff_percent_change(int64_t old, int64_t new);
 /* "33.3%". */
 ff_phrase_t ff_percent_saved(int64_t before, int64_t after);
 
+/* "total frame bytes", "maximum VGPRs". */
+ff_phrase_t ff_total_words(ff_measure_t measure);
+
 /* At which stage a function counts: "at its latest stage", or "at the stage locals". */
 ff_phrase_t ff_scope(const ff_query_t *query, const char *latest);
 

@@ -53,12 +53,12 @@ Test(bodies, a_frame_that_changes_gives_up_its_old_body) {
 Test(bodies, an_entry_keeps_its_body_when_it_gains_a_scratch_size_or_another_corpus) {
     record_one(1, 8);
     ff_entry_t entry = numbered_entry(1, 8);
-    entry.has_scratch = true;
+    ff_entry_set(&entry, FF_MEASURE_SCRATCH, 0);
     entry.corpus = "copy";
     record("a", &entry, 1);
     expect_kept("8");
     g_autoptr(GPtrArray) bodies = ff_label_kept_bodies(session, "a", NULL);
-    cr_expect(((ff_kept_body_t *)bodies->pdata[0])->entry->has_scratch);
+    cr_expect_eq(ff_entry_get(((ff_kept_body_t *)bodies->pdata[0])->entry, FF_MEASURE_SCRATCH), 0);
 }
 
 /* The broker refuses a wrong body, which shows whether it was sent. */

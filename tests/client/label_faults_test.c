@@ -77,9 +77,38 @@ static void expect_entry_refusal(ff_entry_t entry, size_t cut, const char *cause
     expect_refusal(FF_SERVICE_LABEL_WRITE, call, cause);
 }
 
+Test(faults, a_client_of_the_first_release_is_told_of_the_stage_final) {
+    Framefold__LabelCall call = ff_label_call("a");
+    call.knows_final = false;
+    ff_entry_t entry = entry_of("f", 8);
+    record("a", &entry, 1);
+    g_auto(ff_arena_t) arena = {0};
+    cr_expect_not_null(ff_label_ask(session, FF_SERVICE_LABEL_PAGE, &call, &arena, NULL));
+    entry.stage = FF_STAGE_FINAL;
+    record("a", &entry, 1);
+    expect_refusal(FF_SERVICE_LABEL_PAGE, call, "upgrade framefold");
+    expect_frames("a", "0 8");
+}
+
+Test(faults, the_broker_keeps_a_measure_that_it_does_not_know) {
+    g_auto(ff_arena_t) arena = {0};
+    g_autoptr(GBytes) plain = ff_entry_encode((ff_entry_t[]){entry_of("f", 8)});
+    Framefold__Entry *message = ff_message_unpack(&arena, &framefold__entry__descriptor, plain);
+    message->measures = (uint64_t[]){FF_MEASURE_COUNT, 7};
+    message->n_measures = 2;
+    g_autoptr(GBytes) sent = ff_message_pack(&message->base);
+    Framefold__LabelCall call = ff_label_call("a");
+    call.entries = (ProtobufCBinaryData[]){ff_data_of(sent)};
+    call.n_entries = 1;
+    cr_assert_not_null(ff_label_ask(session, FF_SERVICE_LABEL_WRITE, &call, &arena, NULL));
+    const Framefold__LabelReply *page = ff_label_ask(session, FF_SERVICE_LABEL_PAGE, &call, &arena, NULL);
+    cr_assert_eq(page->entries[0].len, call.entries[0].len);
+    cr_expect_arr_eq(page->entries[0].data, call.entries[0].data, call.entries[0].len);
+}
+
 Test(faults, the_broker_checks_what_it_is_sent) {
     ff_entry_t entries[] = {entry_of("f", 8), entry_of("f", 8), entry_of("f", 8)};
-    entries[0].stage = FF_STAGE_COUNT;
+    entries[0].stage = FF_LABEL_STAGE_COUNT;
     entries[1].wave_size = 48;
     entries[2].figures.saved[1].lanes = INT64_MIN;
     expect_entry_refusal(entries[0], 0, "unknown stage");

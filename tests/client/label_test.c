@@ -14,9 +14,9 @@ Test(label, every_field_comes_back_as_it_was) {
                         ff_digest("k", 1),
                         32,
                         false,
-                        true,
-                        48,
-                        {1, 2, 3, 4, 5, 6, FF_MAX_FIGURE, {[FF_PASS_COUNT - 1] = {-1, 8, 9}}}};
+                        {1, 2, 3, 4, 5, 6, FF_MAX_FIGURE, {[FF_PASS_COUNT - 1] = {-1, 8, 9}}},
+                        {0}};
+    ff_entry_set(&entry, FF_MEASURE_SCRATCH, 48);
     record(label, &entry, 1);
     g_autoptr(GPtrArray) entries = read_label(label);
     const ff_entry_t *read = entries->pdata[0];
@@ -26,7 +26,7 @@ Test(label, every_field_comes_back_as_it_was) {
     cr_expect_str_eq(read->gpu, "gfx1030");
     cr_expect(ff_digest_equal(&read->key, &entry.key));
     cr_expect(read->stage == FF_STAGE_VGPR_SPILLS && read->wave_size == 32 && !read->failed);
-    cr_expect(read->has_scratch && read->scratch == 48);
+    cr_expect_eq(ff_entry_get(read, FF_MEASURE_SCRATCH), 48);
     cr_expect_arr_eq(&read->figures, &entry.figures, sizeof entry.figures);
 }
 

@@ -43,7 +43,7 @@ test_the_pages_of_the_example_kernels() {
     records '.[0].sights[7]' '{"rows":[],"count":"Nothing matches."}'
 
     records '.[1].sights[0].rows[0].function' '"filter_rounds"'
-    records '.[1].sights[1].rows | map([.function, .bytes])' '[["two_histograms","+1,024"],["find_leaf","+256"]]'
+    records '.[1].sights[1].rows | map([.function, .frame])' '[["two_histograms","+1,024"],["find_leaf","+256"]]'
     records '.[1].pictures' '["filter_rounds","filter_rounds"]'
 }
 

@@ -18,7 +18,7 @@ static GBytes *entry_of(uint8_t which, uint8_t body) {
         .function = names[which / 4 % 4],
         .corpus = names[which / 16 % 2],
         .gpu = "gfx900",
-        .stage = which < 224 ? FF_STAGE_LOCALS : which % (FF_STAGE_COUNT + 1),
+        .stage = which < 224 ? FF_STAGE_LOCALS : which % (FF_LABEL_STAGE_COUNT + 1),
         .key = ff_key(&digest, ff_recipe_default()),
         .failed = body == 254,
         .figures = {.frame_before = body == 255 ? UINT64_MAX : body % 8, .frame_after = which / 32 % 4},
@@ -82,7 +82,9 @@ static uint64_t count_entries(ff_arena_t *arena, ff_store_t *store, const char *
     uint64_t count = 0;
     ProtobufCBinaryData from = {0};
     do {
-        const Framefold__LabelReply *page = reply_of(arena, ff_store_label_page(store, name, from, NULL));
+        const Framefold__LabelReply *page = reply_of(
+            arena, ff_store_label_page(store, name,
+                                       &(Framefold__LabelCall){.from = from, .knows_final = true}, NULL));
         for (size_t i = 0; i < page->n_entries; i++)
             g_assert_true(ff_entry_decode(arena, page->entries[i], &(ff_entry_t){0}, NULL));
         count += page->n_entries;

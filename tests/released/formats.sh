@@ -19,6 +19,19 @@ test_its_labels_give_the_same_figures() {
     keeps_all released today
 }
 
+test_its_plugin_s_labels_have_the_stage_final() {
+    tar -xf "$FIXTURES/store.tar.zst"
+    expect 0 stats --store store --label applied --json
+    local kernels
+    kernels=$(jq -c '[.with_scratch, .scratch, .wave_scratch, 0]' stdout)
+    expect 0 stats --store store --label applied --stage final --json
+    records '.[0] | [.functions, .scratch, .wave_scratch, .with_frame]' "$kernels"
+    expect 1 stats --store store --label applied --stage final --budget 0
+    expect 0 diff observed applied --store store --stage final --fail-on-growth 0 --json
+    records '.[0] | [.functions, .scratch.b]' "$(jq -c '.[:2]' <<<"$kernels")"
+    expect 2 run "$PHASES" --stage final
+}
+
 test_its_labels_are_compared_with_new_ones_and_rewritten() {
     tar -xf "$FIXTURES/store.tar.zst"
     export FRAMEFOLD_STORE=store

@@ -14,6 +14,15 @@ ff_entry_t entry(const char *function, ff_stage_t stage, uint64_t frame) {
     };
 }
 
+ff_entry_t kernel(const char *function, uint64_t scratch, uint64_t vgprs, uint64_t occupancy) {
+    ff_entry_t result = entry(function, FF_STAGE_FINAL, 0);
+    result.gpu = "gfx90a:xnack-";
+    result.wave_size = 64;
+    ff_entry_set(&result, FF_MEASURE_VGPRS, vgprs);
+    ff_entry_set(&result, FF_MEASURE_OCCUPANCY, occupancy);
+    return with_scratch(result, scratch);
+}
+
 ff_entry_t failed(const char *function, ff_stage_t stage) {
     ff_entry_t result = entry(function, stage, 0);
     result.failed = true;
@@ -21,8 +30,7 @@ ff_entry_t failed(const char *function, ff_stage_t stage) {
 }
 
 ff_entry_t with_scratch(ff_entry_t entry, uint64_t scratch) {
-    entry.has_scratch = true;
-    entry.scratch = scratch;
+    ff_entry_set(&entry, FF_MEASURE_SCRATCH, scratch);
     return entry;
 }
 

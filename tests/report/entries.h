@@ -11,6 +11,9 @@
 /* On gfx1030 with 32 lanes. Its frame was twice as large before the passes. */
 ff_entry_t entry(const char *function, ff_stage_t stage, uint64_t frame);
 
+/* A finished kernel on gfx90a:xnack-, with 64 lanes. It lacks the other measures. */
+ff_entry_t kernel(const char *function, uint64_t scratch, uint64_t vgprs, uint64_t occupancy);
+
 ff_entry_t failed(const char *function, ff_stage_t stage);
 ff_entry_t with_scratch(ff_entry_t entry, uint64_t scratch);
 ff_entry_t in_corpus(ff_entry_t entry, const char *corpus, uint8_t key);

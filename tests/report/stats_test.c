@@ -10,8 +10,8 @@ Test(stats, a_function_counts_once_at_the_latest_stage_that_succeeded) {
     add_to_stats(stats, ENTRIES(failed("never", FF_STAGE_LOCALS)));
     ff_stats_finish(stats);
     cr_expect_eq(stats->latest.functions, 3);
-    cr_expect_eq(stats->latest.sums[FF_MEASURE_FRAME_AFTER], 321);
-    cr_expect_eq(stats->stages[FF_STAGE_LOCALS].sums[FF_MEASURE_FRAME_AFTER], 1020);
+    cr_expect_eq(stats->latest.values[FF_MEASURE_FRAME_AFTER], 321);
+    cr_expect_eq(stats->stages[0].values[FF_MEASURE_FRAME_AFTER], 1020);
     cr_expect_eq(stats->lists[FF_LIST_FAILED].count, 2);
     cr_expect_str_eq(stats->lists[FF_LIST_FRAMES].items->row.entry->function, "late");
     cr_expect_str_eq(stats->lists[FF_LIST_SAVINGS].items->row.entry->function, "all");
@@ -22,7 +22,7 @@ Test(stats, functions_of_one_name_in_two_corpora_are_two) {
     add_to_stats(stats, ENTRIES(in_corpus(entry("f", FF_STAGE_LOCALS, 8), "x", 1),
                                 in_corpus(entry("f", FF_STAGE_LOCALS, 16), "y", 2)));
     cr_expect_eq(stats->latest.functions, 2);
-    cr_expect_eq(stats->latest.sums[FF_MEASURE_FRAME_AFTER], 24);
+    cr_expect_eq(stats->latest.values[FF_MEASURE_FRAME_AFTER], 24);
 }
 
 Test(stats, a_wave_takes_whole_granules_of_its_gpu) {
@@ -56,7 +56,8 @@ Test(stats, final_scratch_counts_once_and_is_held_to_the_budget) {
                    "final scratch  104 bytes per lane and 4096 per wave, in 1 kernel\n");
     expect_to_hold(ff_stats_verdict(stats),
                    "104  final scratch  vgpr-spills  gfx1030  module  caller\n\nFAILED: 1 ");
-    expect_to_hold(ff_stats_json(stats), "\"scratch\":104,\"wave_scratch\":4096,\"with_frame\":2");
+    expect_to_hold(ff_stats_json(stats), "\"scratch\":104,\"wave_scratch\":4096,");
+    expect_to_hold(ff_stats_json(stats), "\"with_frame\":2,");
     expect_to_hold(ff_stats_prometheus(stats), "\nframefold_scratch_bytes{label=\"a\"} 104\n");
     expect_to_hold(ff_stats_page(stats, NULL), "kernels: 1 of 65 to 128 bytes");
 }

@@ -25,13 +25,15 @@ static void add_count(GString *out, const char *title, const ff_ranking_t *ranki
 
 static void add_cards(GString *out, const ff_diff_t *diff) {
     g_string_append(out, "<div class='cards'>\n");
-    ff_html_card(out, "Functions in both", (int64_t)ff_diff_shared(diff), "",
+    ff_html_card(out, "Functions in both", (int64_t)diff->latest.functions, "",
                  "%" PRIu64 " went; %" PRIu64 " came", diff->lists[FF_DIFF_WENT].count,
                  diff->lists[FF_DIFF_CAME].count);
-    add_total(out, "Final scratch bytes", &diff->latest[FF_MEASURE_SCRATCH]);
-    add_total(out, "Frame bytes per lane", &diff->latest[FF_MEASURE_FRAME_AFTER]);
-    add_count(out, "Frames helped", &diff->helped[FF_MEASURE_FRAME_AFTER], "good");
-    add_count(out, "Frames HURT", &diff->hurt[FF_MEASURE_FRAME_AFTER], "bad");
+    add_total(out, "Final scratch bytes", &diff->latest.of[FF_MEASURE_SCRATCH]);
+    add_total(out, "Frame bytes per lane", &diff->latest.of[FF_MEASURE_FRAME_AFTER]);
+    bool has_frames = diff->latest.of[FF_MEASURE_FRAME_AFTER].functions > 0;
+    ff_measure_t size = has_frames ? FF_MEASURE_FRAME_AFTER : FF_MEASURE_SCRATCH;
+    add_count(out, has_frames ? "Frames helped" : "Kernels helped", &diff->helped[size], "good");
+    add_count(out, has_frames ? "Frames HURT" : "Kernels HURT", &diff->hurt[size], "bad");
     g_string_append(out, "</div>\n");
 }
 
@@ -87,13 +89,13 @@ GString *ff_diff_page(const ff_diff_t *diff, const ff_picture_t *a, const ff_pic
     if (diff->query.has_gate)
         ff_html_verdict(out, ff_diff_passes_gate(diff), ff_diff_outcome(diff).text);
     add_cards(out, diff);
-    ff_html_table(out, ff_diff_list(diff, FF_DIFF_GROWN));
+    ff_html_table(out, ff_diff_list(diff, FF_DIFF_GROWN), NULL);
     add_histograms(out, diff);
-    ff_html_large_table(out, ff_diff_list(diff, FF_DIFF_PAGE), "those whose size changed most");
-    ff_html_table(out, ff_diff_totals(diff));
-    ff_html_table(out, ff_diff_by_stage(diff));
+    ff_html_table(out, ff_diff_list(diff, FF_DIFF_PAGE), "those whose size changed most");
+    ff_html_table(out, ff_diff_totals(diff), NULL);
+    ff_html_table(out, ff_diff_by_stage(diff), NULL);
     for (ff_diff_list_t list = 0; list < FF_DIFF_GROWN; list++)
-        ff_html_table(out, ff_diff_list(diff, list));
+        ff_html_table(out, ff_diff_list(diff, list), NULL);
     add_pictures(out, diff, a, b);
     return ff_html_end(out);
 }

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    FORMAT_VERSION = 1,
     MOST_NAME_BYTES = 400,
 };
 
@@ -82,7 +81,7 @@ GString *ff_html_begin(const char *command, const char *title, const char *summa
     GString *out = g_string_new("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
                                 "<meta name='viewport' content='width=device-width, initial-scale=1'>\n");
     add_policy(out);
-    g_string_append_printf(out, "<meta name='framefold-format' content='%d'>\n", FORMAT_VERSION);
+    g_string_append_printf(out, "<meta name='framefold-format' content='%d'>\n", FF_REPORT_FORMAT);
     ff_html_element(out, "title", "", "%s: framefold %s", title, command);
     g_string_append_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n<header>", ff_page_css);
     ff_html_element(out, "p", "class='command'", "framefold %s", command);

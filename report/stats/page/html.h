@@ -4,8 +4,7 @@
 #include "report/stats/formats.h"
 #include "report/stats/sheet.h"
 
-/* html.c ----------------------------------------------------------------------------------------------------
- */
+/* html.c ------------------------------------------------------------------------------------------------- */
 
 GString *ff_html_begin(const char *command, const char *title, const char *summary);
 GString *ff_html_end(GString *out);
@@ -26,17 +25,11 @@ void ff_html_card(GString *out, const char *title, int64_t value, const char *to
 
 void ff_html_verdict(GString *out, bool passed, const char *outcome);
 
-/* html_table.c. Both destroy the table, and add nothing for one without rows. -------------------------------
- */
+/* Destroys the table, and adds nothing for one without rows. A long one gets filters and shows some rows at a
+ * time. So does one with a `choice`, which says which rows were kept if some were left out. */
+void ff_html_table(GString *out, ff_sheet_t *table, const char *choice);
 
-/* A long one becomes a large one. */
-void ff_html_table(GString *out, ff_sheet_t *table);
-
-/* With filters, and a page of rows at a time. `choice` says which rows were kept, if some were left out. */
-void ff_html_large_table(GString *out, ff_sheet_t *table, const char *choice);
-
-/* histogram.c -----------------------------------------------------------------------------------------------
- */
+/* histogram.c -------------------------------------------------------------------------------------------- */
 
 typedef struct {
     const char *name; /* markup */
@@ -47,8 +40,7 @@ typedef struct {
 /* Of sizes in bytes, without the zeros. It adds nothing if there are no others. */
 void ff_html_histogram(GString *out, const char *title, const ff_series_t *series, size_t count);
 
-/* picture.c -------------------------------------------------------------------------------------------------
- */
+/* picture.c ---------------------------------------------------------------------------------------------- */
 
 /* The picture, of the same function as `entry`, at the first stage at which its frame has this size; or NULL.
  * A later stage shows what an earlier one laid out as mere blocks. */

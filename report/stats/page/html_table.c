@@ -11,7 +11,7 @@ enum {
 
 static const char *const classes[] = {
     [FF_COLUMN_TEXT] = "text",     [FF_COLUMN_CHOICE] = "choice", [FF_COLUMN_FUNCTION] = "function",
-    [FF_COLUMN_NUMBER] = "number", [FF_COLUMN_CHANGE] = "number",
+    [FF_COLUMN_NUMBER] = "number", [FF_COLUMN_CHANGE] = "number", [FF_COLUMN_GAIN] = "number",
 };
 
 /* Functions come first in a page, where a long name can be cut; text has them last. */
@@ -32,11 +32,11 @@ static void add_function(GString *out, const char *name) {
 }
 
 static const char *tone_of(const char *number, ff_column_kind_t kind) {
-    if (!strpbrk(number, "123456789") && (kind != FF_COLUMN_CHANGE || !strchr("+-", *number) || !number[1]))
+    if (!strpbrk(number, "123456789") && (kind == FF_COLUMN_NUMBER || !strchr("+-", *number) || !number[1]))
         return " faint";
-    if (kind != FF_COLUMN_CHANGE)
+    if (kind == FF_COLUMN_NUMBER)
         return "";
-    return *number == '+' ? " bad" : " good";
+    return (*number == '+') == (kind == FF_COLUMN_CHANGE) ? " bad" : " good";
 }
 
 static void add_cell(GString *out, const char *text, ff_column_kind_t kind) {
@@ -52,7 +52,8 @@ static void add_cell(GString *out, const char *text, ff_column_kind_t kind) {
     g_string_append(out, "</td>");
 }
 
-static void add_grid(GString *out, const ff_sheet_t *table, uint32_t visible) {
+static void add_grid(GString *out, ff_sheet_t *table) {
+    ff_sheet_finish(table);
     uint32_t count = FF_COUNT(table->columns);
     g_string_append(out, "<div class='scroll'><table>\n<thead><tr>");
     for (uint32_t place = 0; place < count; place++) {
@@ -64,7 +65,7 @@ static void add_grid(GString *out, const ff_sheet_t *table, uint32_t visible) {
     g_string_append(out, "</tr></thead>\n<tbody>\n");
     FF_EACH (row, table->rows) {
         g_string_append_printf(out, "<tr%s%s>", row->is_earlier ? " class='earlier'" : "",
-                               row - table->rows >= visible ? " hidden" : "");
+                               row - table->rows >= ROWS_AT_FIRST ? " hidden" : "");
         for (uint32_t place = 0; place < count; place++) {
             uint32_t column = column_at(table, place);
             add_cell(out, row->cells[column], table->columns[column].kind);
@@ -86,36 +87,26 @@ static void add_cut(GString *out, const ff_sheet_t *table, const char *choice) {
     g_string_append(out, "</p>\n");
 }
 
-void ff_html_table(GString *out, ff_sheet_t *table) {
-    const char *choice = "the head of the list";
-    if (FF_COUNT(table->rows) > ROWS_AT_FIRST) {
-        /* No row of a list repeats another, so none is to be hidden at first. */
-        FF_EACH (row, table->rows)
-            row->is_earlier = false;
-        ff_html_large_table(out, table, choice);
-        return;
-    }
+void ff_html_table(GString *out, ff_sheet_t *table, const char *choice) {
     g_autoptr(ff_sheet_t) owned = table;
     if (FF_COUNT(owned->rows) == 0)
         return;
-    g_string_append(out, "<section>");
+    bool is_large = choice || FF_COUNT(table->rows) > ROWS_AT_FIRST;
+    /* No row of a long list repeats another, so none is to be hidden at first. */
+    FF_EACH (row, table->rows)
+        row->is_earlier &= choice || !is_large;
+    g_string_append_printf(
+        out, is_large ? "<section class='large' data-rows='%d'><div class='heading'>" : "<section>",
+        ROWS_AT_FIRST);
     ff_html_element(out, "h2", "", "%s", table->title);
-    add_cut(out, table, choice);
-    add_grid(out, table, FF_COUNT(table->rows));
+    if (is_large)
+        g_string_append(out, "<input type='search' placeholder='Filter by function or module' "
+                             "aria-label='Filter by function or module'></div>\n");
+    add_cut(out, table, choice ? choice : "the head of the list");
+    add_grid(out, table);
+    if (is_large)
+        g_string_append(
+            out, "<p class='note'><output></output> <button type='button' class='more' hidden>Show more"
+                 "</button><noscript>Without scripts, only the first rows show.</noscript></p>");
     g_string_append(out, "</section>\n");
-}
-
-void ff_html_large_table(GString *out, ff_sheet_t *table, const char *choice) {
-    g_autoptr(ff_sheet_t) owned = table;
-    if (FF_COUNT(owned->rows) == 0)
-        return;
-    g_string_append_printf(out, "<section class='large' data-rows='%d'><div class='heading'>", ROWS_AT_FIRST);
-    ff_html_element(out, "h2", "", "%s", table->title);
-    g_string_append(out, "<input type='search' placeholder='Filter by function or module' "
-                         "aria-label='Filter by function or module'></div>\n");
-    add_cut(out, table, choice);
-    add_grid(out, table, ROWS_AT_FIRST);
-    g_string_append(
-        out, "<p class='note'><output></output> <button type='button' class='more' hidden>Show more"
-             "</button><noscript>Without scripts, only the first rows show.</noscript></p></section>\n");
 }

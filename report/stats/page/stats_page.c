@@ -4,22 +4,15 @@
 
 #include <inttypes.h>
 
-static void add_cards(GString *out, const ff_totals_t *totals) {
-    const int64_t *sums = totals->sums;
+static void add_frame_cards(GString *out, const ff_totals_t *totals) {
+    const int64_t *sums = totals->values;
     int64_t before = sums[FF_MEASURE_FRAME_BEFORE];
     int64_t after = sums[FF_MEASURE_FRAME_AFTER];
     int64_t sizes[FF_PERCENTILES];
     ff_distribution_percentiles(&totals->distributions[FF_MEASURE_FRAME_AFTER], sizes);
-    g_string_append(out, "<div class='cards'>\n");
-    ff_html_card(out, "Functions", (int64_t)totals->functions, "", "%" PRIu64 " with a frame",
-                 totals->with_frame);
-    if (totals->known[FF_MEASURE_SCRATCH] > 0) {
-        ff_html_card(out, "Final scratch bytes", sums[FF_MEASURE_SCRATCH], "", "in %s",
-                     ff_counted(totals->known[FF_MEASURE_SCRATCH], "kernel").text);
-    }
     ff_html_card(out, "Frame bytes per lane", after, "", "from %" PRId64 "; %s saved", before,
                  ff_percent_saved(before, after).text);
-    if (totals->known[FF_MEASURE_WAVE_AFTER] == totals->functions) {
+    if (ff_knows_waves(totals)) {
         ff_html_card(out, "Frame bytes per wave", sums[FF_MEASURE_WAVE_AFTER], "", "from %" PRId64,
                      sums[FF_MEASURE_WAVE_BEFORE]);
     }
@@ -27,6 +20,18 @@ static void add_cards(GString *out, const ff_totals_t *totals) {
                  ff_percentiles[0].name, sizes[0], ff_percentiles[1].name, sizes[1]);
     ff_html_card(out, "Bytes above the bound", totals->bytes_above_bound, "", "in %s",
                  ff_counted(totals->above_bound, "function").text);
+}
+
+static void add_cards(GString *out, const ff_totals_t *totals) {
+    g_string_append(out, "<div class='cards'>\n");
+    ff_html_card(out, "Functions", (int64_t)totals->functions, "", "%" PRIu64 " with a frame",
+                 totals->with_frame);
+    if (totals->known[FF_MEASURE_SCRATCH] > 0) {
+        ff_html_card(out, "Final scratch bytes", totals->values[FF_MEASURE_SCRATCH], "", "in %s",
+                     ff_counted(totals->known[FF_MEASURE_SCRATCH], "kernel").text);
+    }
+    if (totals->known[FF_MEASURE_FRAME_AFTER] > 0)
+        add_frame_cards(out, totals);
     g_string_append(out, "</div>\n");
 }
 
@@ -86,15 +91,15 @@ GString *ff_stats_page(const ff_stats_t *stats, const ff_picture_t *pictures) {
     if (stats->query.has_gate)
         ff_html_verdict(out, ff_stats_within_budget(stats), ff_stats_outcome(stats).text);
     add_cards(out, &stats->latest);
-    ff_html_table(out, ff_stats_list(stats, FF_LIST_OVER_BUDGET));
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_OVER_BUDGET), NULL);
     add_histograms(out, stats);
-    ff_html_large_table(out, ff_stats_list(stats, FF_LIST_PAGE), "those with the largest frames");
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_PAGE), "those with the largest frames");
     add_pictures(out, &stats->query, pictures);
-    ff_html_table(out, ff_stats_by_stage(stats));
-    ff_html_table(out, ff_stats_by_gpu(stats));
-    ff_html_table(out, ff_stats_by_pass(stats));
-    ff_html_table(out, ff_stats_list(stats, FF_LIST_SAVINGS));
-    ff_html_table(out, ff_stats_list(stats, FF_LIST_ABOVE_BOUND));
-    ff_html_table(out, ff_stats_list(stats, FF_LIST_FAILED));
+    ff_html_table(out, ff_stats_by_stage(stats), NULL);
+    ff_html_table(out, ff_stats_by_gpu(stats), NULL);
+    ff_html_table(out, ff_stats_by_pass(stats), NULL);
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_SAVINGS), NULL);
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_ABOVE_BOUND), NULL);
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_FAILED), NULL);
     return ff_html_end(out);
 }

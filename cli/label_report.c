@@ -1,0 +1,130 @@
+#include "cli/label_report.h"
+
+#include "cli/options.h"
+#include "cli/text.h"
+#include "client/input/files.h"
+
+enum {
+    SHORT_LIST = 10,
+    LONG_LIST = 100,
+    LONGEST_LIST = 100000,
+    WRITE_BYTES = 64 << 10,
+};
+
+bool ff_label_report_parse(ff_label_report_t *request, const ff_command_t *command, char **arguments,
+                           const GOptionEntry *entries, char ***operands, GError **error) {
+    const GOptionArg value = G_OPTION_ARG_FILENAME;
+    const GOptionArg none = G_OPTION_ARG_NONE;
+    const GOptionEntry common[] = {
+        {"stage", 0, 0, value, &request->stage, "Only locals, copies, sgpr-spills, vgpr-spills or final",
+         "NAME"},
+        {"top", 0, 0, value, &request->top, "Name this many functions in a list; 10, or 100 in JSON", "N"},
+        {"json", 0, 0, none, &request->json, "Print one JSON object", NULL},
+        {"csv", 0, 0, none, &request->csv, "Print a line of CSV for each function and stage", NULL},
+        {"html", 0, 0, value, &request->html, "Write a page that works offline", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry *tables[] = {entries, common, ff_place_options(&request->place), NULL};
+    return ff_options_parse(command, arguments, tables, operands, error);
+}
+
+static bool check_format(const ff_label_report_t *request, GError **error) {
+    const char *options[] = {request->json ? "--json" : NULL, request->csv ? "--csv" : NULL,
+                             request->prometheus ? "--prometheus" : NULL, request->html ? "--html" : NULL};
+    const char *given = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        if (given && options[i])
+            return FF_FAIL(error, FF_ERROR_USAGE, "give %s or %s, not both", given, options[i]);
+        given = given ? given : options[i];
+    }
+    return true;
+}
+
+static bool make_query(ff_label_report_t *request, const char *gate_option, GError **error) {
+    uint64_t top = request->json ? LONG_LIST : SHORT_LIST;
+    uint64_t gate = 0;
+    if (!ff_option_number("--top", request->top, 0, LONGEST_LIST, &top, error) ||
+        !ff_option_number(gate_option, request->gate, 0, UINT32_MAX, &gate, error))
+        return false;
+    request->query = (ff_query_t){
+        .has_stage = request->stage != NULL,
+        .top = (uint32_t)top,
+        .page_rows = request->html ? FF_PAGE_ROWS : 0,
+        .has_gate = request->gate != NULL,
+        .gate = (int64_t)gate,
+    };
+    return !request->stage ||
+           ff_option_stage(request->stage, FF_LABEL_STAGE_COUNT, &request->query.stage, error);
+}
+
+bool ff_label_report_begin(ff_label_report_t *request, const char *gate_option, GError **error) {
+    request->options = (ff_session_options_t){.without_worker = true, .without_fallback = true};
+    if (!check_format(request, error) || !make_query(request, gate_option, error) ||
+        !ff_place_resolve(&request->place, &request->options, error))
+        return false;
+    request->lines = g_string_new(NULL);
+    request->session = ff_session_new(&request->options, error);
+    return request->session != NULL;
+}
+
+void ff_label_report_print_lines(ff_label_report_t *request) {
+    if (request->lines->len < WRITE_BYTES)
+        return;
+    fputs(request->lines->str, stdout);
+    g_string_truncate(request->lines, 0);
+}
+
+bool ff_label_stream_advance(ff_label_stream_t *stream, GError **error) {
+    stream->function = ff_label_reader_next(stream->reader, error);
+    if (stream->function)
+        ff_rows_set(&stream->rows, stream->function->entries, stream->function->count);
+    return !*error;
+}
+
+bool ff_label_stream_open(ff_label_stream_t *stream, const ff_label_report_t *request, const char *label,
+                          GError **error) {
+    stream->rows = (ff_rows_t){.has_stage = request->query.has_stage, .stage = request->query.stage};
+    stream->reader = ff_label_reader_new(request->session, label, error);
+    g_autoptr(GError) failure = NULL;
+    if (stream->reader && request->html &&
+        !(stream->kept = ff_label_kept_bodies(request->session, label, &failure)))
+        ff_print_line(stderr, "framefold: warning: the page lacks pictures: %s", failure->message);
+    for (guint i = 0; stream->kept && i < stream->kept->len; i++) {
+        const ff_kept_body_t *kept = stream->kept->pdata[i];
+        arrput(stream->pictures, ((ff_picture_t){kept->entry, kept->body, kept->recipe}));
+    }
+    return stream->reader && ff_label_stream_advance(stream, error);
+}
+
+void ff_label_stream_clear(ff_label_stream_t *stream) {
+    g_clear_pointer(&stream->reader, ff_label_reader_destroy);
+    g_clear_pointer(&stream->kept, g_ptr_array_unref);
+    arrfree(stream->pictures);
+    ff_rows_clear(&stream->rows);
+}
+
+bool ff_label_report_finish(ff_label_report_t *request, GString *report, GString *verdict, GError **error) {
+    g_autoptr(GString) owned_report = report;
+    g_autoptr(GString) owned_verdict = verdict;
+    if (request->html && !g_str_equal(request->html, "-")) {
+        if (!ff_file_replace(request->html, owned_report, error))
+            return false;
+    } else {
+        fputs((report ? report : request->lines)->str, stdout);
+    }
+    fflush(stdout);
+    fputs(owned_verdict->str,
+          request->json || request->csv || request->prometheus || request->html ? stderr : stdout);
+    return true;
+}
+
+void ff_label_report_clear(ff_label_report_t *request) {
+    g_clear_pointer(&request->session, ff_session_destroy);
+    if (request->lines)
+        g_string_free(request->lines, TRUE);
+    ff_place_flags_clear(&request->place);
+    g_free(request->stage);
+    g_free(request->top);
+    g_free(request->gate);
+    g_free(request->html);
+}
