@@ -193,8 +193,8 @@ ff_module_t *ff_module_scan(ff_span_t text) {
     module->function_indices = ff_text_map_new();
     module->group_indices = ff_text_map_new();
     module->node_indices = ff_text_map_new();
-    module->mentions_returns_twice =
-        text.begin && memmem(text.begin, ff_span_length(text), RETURNS_TWICE, strlen(RETURNS_TWICE));
+    module->mentions_returns_twice = !ff_span_is_empty(text) && memmem(text.begin, ff_span_length(text),
+                                                                       RETURNS_TWICE, strlen(RETURNS_TWICE));
     while (!ff_span_is_empty(text)) {
         ff_span_t line = ff_span_trim_start(ff_span_take_line(&text));
         if (take_keyword(&line, "define")) {

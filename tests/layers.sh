@@ -61,7 +61,6 @@ known_circles() {
 broker/dispatcher broker/broker
 broker/schedule broker/scheduler
 store/internal store/store
-store/writer store/store
 END
 }
 
