@@ -117,7 +117,7 @@ test_a_module_that_fails_or_hangs_is_reported_once() {
     done <sleepers
 }
 
-test_mishaps_are_named() {
+test_encoding_problems_are_named() {
     write_kernel k.ll
     : >empty.ll
     iconv -t utf-16 k.ll >wide.ll
