@@ -90,17 +90,37 @@ class Faults(unittest.TestCase):
             list(struct.unpack("<48x4I", out)), [texel(quad, pixel, channel) for channel in range(4)]
         )
 
-    def test_whole_wave_base_before_setup(self) -> None:
+    def check_whole_wave_function(self, case: str, gpu: str) -> None:
         # llc crashes if it writes a PAL object that has no shader, so the assembler writes it.
-        case, assembly = CASES / "whole-wave-base-before-setup.ll", self.folder / "f.s"
-        self.build([*LLC, f"-load={self.plugin}", "-mcpu=gfx1030", str(case)], assembly)
-        assembler = "llvm-mc-22 -triple=amdgcn-amd-amdpal -mcpu=gfx1030 -filetype=obj".split()
-        code = CodeObject(self.build([*assembler, str(assembly)], self.folder / "f.o"), "gfx1030", "f")
+        assembly = self.folder / "f.s"
+        self.build([*LLC, f"-load={self.plugin}", f"-mcpu={gpu}", str(CASES / case)], assembly)
+        assembler = f"llvm-mc-22 -triple=amdgcn-amd-amdpal -mcpu={gpu} -filetype=obj".split()
+        code = CodeObject(self.build([*assembler, str(assembly)], self.folder / "f.o"), gpu, "f")
         wave = launch.function(code, 0b101, 16384)
         wave.v[0][:3] = [70, 71, 72]
         emulator.run(wave)
         self.assertEqual(wave.get(wave.exec), 0b101)
         self.assertEqual(wave.v[0][:3], [70, 71, 72])
+
+    def test_whole_wave_base_before_setup(self) -> None:
+        self.check_whole_wave_function("whole-wave-base-before-setup.ll", "gfx1030")
+
+    def test_whole_wave_carry_before_setup(self) -> None:
+        self.check_whole_wave_function("whole-wave-carry-before-setup.ll", "gfx803")
+
+    def test_last_use_mark_in_shared_slot(self) -> None:
+        code = self.compile("last-use-mark-in-shared-slot.mir", "gfx1200", "-start-before=greedy,2")
+        wave = launch.kernel(code, 1, bytearray(), b"", b"")
+        emulator.run(wave)
+        self.assertEqual(wave.v[0][0], 41)
+
+    def test_shared_across_returns_twice(self) -> None:
+        for selector in "-global-isel=0", "-global-isel=1":
+            with self.subTest(selector):
+                code = self.compile("shared-across-returns-twice.ll", "gfx1030", selector, entry="f")
+                wave = launch.function(code, 1, 1024)
+                emulator.run(wave)
+                self.assertEqual(wave.v[0][0], 42)
 
     def test_aligned_arrays_grow(self) -> None:
         source = CASES / "aligned-arrays-grow.cl"
