@@ -14,7 +14,7 @@ source "$(dirname "$0")/fleet.sh"
 scratch=$(mktemp -d)
 trap 'stop_fleet; rm -rf "$scratch"' EXIT
 cd "$scratch"
-export XDG_CACHE_HOME=$scratch/cache
+export XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch
 
 fail() {
     echo "FAILED: $*" >&2

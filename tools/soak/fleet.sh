@@ -91,9 +91,9 @@ stop_fleet() {
     wait
 } 2>/dev/null
 
-# load_figures PID prints a live process's CPU seconds and its peak memory in MB.
+# load_figures PID prints a live process's CPU seconds, with those of its ended children, and its peak memory in MB.
 load_figures() {
-    awk -v tick="$(getconf CLK_TCK)" 'NR == 1 { printf "%.2f ", ($14 + $15) / tick }
+    awk -v tick="$(getconf CLK_TCK)" 'NR == 1 { printf "%.2f ", ($14 + $15 + $16 + $17) / tick }
         /^VmHWM/ { printf "%.0f\n", $2 * 1024 / 1e6 }' "/proc/$1/stat" "/proc/$1/status"
 }
 
