@@ -17,13 +17,10 @@ typedef struct {
     action_t action;
     const char *directory;
     uint64_t max_size; /* 0 keeps the cap */
-} request_t;
-
-typedef struct {
     ff_store_info_t info;
     uint64_t damaged;
     uint64_t removed;
-} outcome_t;
+} request_t;
 
 static bool removes(action_t action) {
     return action == TRIM || action == CLEAR;
@@ -43,23 +40,13 @@ static bool parse_request(char **words, const char *max_size, request_t *request
     return !max_size || ff_size_parse(max_size, &request->max_size, error);
 }
 
-static bool act(ff_store_t *store, const request_t *request, outcome_t *outcome, GError **error) {
-    switch (request->action) {
-    case VERIFY:
-        return ff_store_verify(store, &outcome->damaged, error);
-    case TRIM:
-        return (!request->max_size || ff_store_set_max_size(store, request->max_size, error)) &&
-               ff_store_trim(store, error);
-    case CLEAR:
-        return ff_store_clear(store, error);
-    default:
-        return true;
-    }
-}
-
-static bool carry_out(const request_t *request, outcome_t *outcome, GError **error) {
+static bool carry_out(request_t *request, GError **error) {
     g_autoptr(ff_store_t) store = ff_store_open(request->directory, error);
-    if (!store || !ff_store_info(store, &outcome->info, error) || !act(store, request, outcome, error))
+    if (!store || !ff_store_info(store, &request->info, error) ||
+        (request->max_size && !ff_store_set_max_size(store, request->max_size, error)) ||
+        (request->action == VERIFY && !ff_store_verify(store, &request->damaged, error)) ||
+        (request->action == TRIM && !ff_store_trim(store, error)) ||
+        (request->action == CLEAR && !ff_store_clear(store, error)))
         return false;
     if (!removes(request->action))
         return true;
@@ -69,16 +56,16 @@ static bool carry_out(const request_t *request, outcome_t *outcome, GError **err
     if (!ff_store_compact(request->directory, &obstacle))
         ff_print_line(stderr, "framefold: warning: %s; the freed space stays in its file", obstacle->message);
 
-    uint64_t records_before = outcome->info.records;
+    uint64_t records_before = request->info.records;
     store = ff_store_open(request->directory, error);
-    if (!store || !ff_store_info(store, &outcome->info, error))
+    if (!store || !ff_store_info(store, &request->info, error))
         return false;
-    outcome->removed = records_before - MIN(records_before, outcome->info.records);
+    request->removed = records_before - MIN(records_before, request->info.records);
     return true;
 }
 
-static void print_json(const request_t *request, const outcome_t *outcome) {
-    const ff_store_info_t *info = &outcome->info;
+static void print_json(const request_t *request) {
+    const ff_store_info_t *info = &request->info;
     json_auto_t *object = ff_json_object();
     json_object_set_new(object, "store", ff_json_text(request->directory));
     ff_json_set_number(object, "records", info->records);
@@ -89,9 +76,9 @@ static void print_json(const request_t *request, const outcome_t *outcome) {
     ff_json_set_number(object, "labels", info->labels);
     ff_json_set_number(object, "label_entries", info->label_entries);
     if (request->action == VERIFY)
-        ff_json_set_number(object, "damaged", outcome->damaged);
+        ff_json_set_number(object, "damaged", request->damaged);
     if (removes(request->action))
-        ff_json_set_number(object, "removed", outcome->removed);
+        ff_json_set_number(object, "removed", request->removed);
     ff_json_print_line(object);
 }
 
@@ -101,8 +88,8 @@ static char *format_size(uint64_t bytes) {
     return g_utf8_normalize(text, -1, G_NORMALIZE_ALL);
 }
 
-static void print_text(const request_t *request, const outcome_t *outcome) {
-    const ff_store_info_t *info = &outcome->info;
+static void print_text(const request_t *request) {
+    const ff_store_info_t *info = &request->info;
     g_autofree char *size = format_size(info->size);
     g_autofree char *max_size = format_size(info->max_size);
     g_autofree char *file_size = format_size(info->file_size);
@@ -114,9 +101,9 @@ static void print_text(const request_t *request, const outcome_t *outcome) {
            info->label_entries == 1 ? "y" : "ies");
     printf("on disk  %s\n", file_size);
     if (request->action == VERIFY)
-        printf("damaged  %" PRIu64 "\n", outcome->damaged);
+        printf("damaged  %" PRIu64 "\n", request->damaged);
     if (removes(request->action))
-        printf("removed  %" PRIu64 "\n", outcome->removed);
+        printf("removed  %" PRIu64 "\n", request->removed);
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
@@ -135,11 +122,10 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     g_autofree char *directory = ff_option_store(store_flag);
     request_t request = {.directory = directory};
-    outcome_t outcome = {0};
-    if (!parse_request(words, max_size, &request, error) || !carry_out(&request, &outcome, error))
+    if (!parse_request(words, max_size, &request, error) || !carry_out(&request, error))
         return FF_EXIT_TROUBLE;
-    (json ? print_json : print_text)(&request, &outcome);
-    return outcome.damaged > 0 ? FF_EXIT_FAILED : FF_EXIT_OK;
+    (json ? print_json : print_text)(&request);
+    return request.damaged > 0 ? FF_EXIT_FAILED : FF_EXIT_OK;
 }
 
 const ff_command_t ff_command_cache = {

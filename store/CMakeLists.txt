@@ -3,7 +3,6 @@ pkg_check_modules(STORE_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL lmdb libxxhash
 add_library(ff_store STATIC
     database.c
     eviction.c
-    fact.c
     files.c
     history.c
     label_ranks.c

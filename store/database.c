@@ -12,6 +12,7 @@
 #define FORMAT_KEY "format"
 
 enum {
+    READS_PER_RELEASE = 128,
     LOCK_MICROSECONDS = 5 * G_USEC_PER_SEC,
     MAX_LOCK_WAITS = 6, /* while others commit, so that the lock is busy and not stuck */
 };
@@ -39,113 +40,112 @@ const char *ff_database_blame_crash(void) {
 }
 
 void ff_txn_note_read(const ff_txn_t *txn, const void *address, bool release) {
-    ff_database_t *database = txn->database;
+    ff_store_t *store = txn->store;
     const char *page = (const char *)address - (uintptr_t)address % (uintptr_t)getpagesize();
-    const char *lowest = database->lowest_read;
-    const char *highest = database->highest_read;
+    const char *lowest = store->lowest_read;
+    const char *highest = store->highest_read;
     /* Whichever thread wins, both lie in LMDB's one mapping, and so does all between them. */
-    database->lowest_read = lowest = lowest ? MIN(lowest, page) : page;
-    database->highest_read = highest = highest ? MAX(highest, page) : page;
-    if (release)
+    store->lowest_read = lowest = lowest ? MIN(lowest, page) : page;
+    store->highest_read = highest = highest ? MAX(highest, page) : page;
+    if (release || ++store->reads % READS_PER_RELEASE == 0)
         madvise((void *)lowest, (size_t)(highest - lowest), MADV_DONTNEED);
 }
 
-static int begin_reading(ff_txn_t *txn, ff_database_t *database) {
-    *txn = (ff_txn_t){.tables = database->tables, .database = database};
-    at_work = database->directory;
-    int status = mdb_txn_begin(database->files.env, NULL, MDB_RDONLY, &txn->mdb);
-    if (status == MDB_READERS_FULL && mdb_reader_check(database->files.env, NULL) == 0)
-        status = mdb_txn_begin(database->files.env, NULL, MDB_RDONLY, &txn->mdb);
+static int begin_reading(ff_txn_t *txn, ff_store_t *store) {
+    *txn = (ff_txn_t){.tables = store->tables, .store = store};
+    at_work = store->directory;
+    int status = mdb_txn_begin(store->files.env, NULL, MDB_RDONLY, &txn->mdb);
+    if (status == MDB_READERS_FULL && mdb_reader_check(store->files.env, NULL) == 0)
+        status = mdb_txn_begin(store->files.env, NULL, MDB_RDONLY, &txn->mdb);
     return status;
 }
 
-int ff_txn_read(ff_txn_t *txn, ff_database_t *database) {
-    return database->is_open ? begin_reading(txn, database) : FF_STATUS_LOCKED;
+int ff_txn_read(ff_txn_t *txn, ff_store_t *store) {
+    return store->is_open ? begin_reading(txn, store) : FF_STATUS_LOCKED;
 }
 
 /* A damaged page can make a write overflow the stack, and a program's signal handler then needs another. */
-static void use_signal_stack(ff_database_t *database, stack_t *earlier) {
-    sigaltstack(&(stack_t){.ss_sp = database->signal_stack, .ss_size = sizeof database->signal_stack},
-                earlier);
+static void use_signal_stack(ff_store_t *store, stack_t *earlier) {
+    sigaltstack(&(stack_t){.ss_sp = store->signal_stack, .ss_size = sizeof store->signal_stack}, earlier);
 }
 
 /* LMDB waits for its write lock without limit, and only the thread that took it can release it. So this
  * thread begins and ends each write transaction, and the caller, who fills it, can stop waiting. */
 static void *run_locker(void *data) {
-    ff_database_t *database = data;
-    at_work = database->directory;
+    ff_store_t *store = data;
+    at_work = store->directory;
     /* A process that was killed while reading would keep every freed page from being used again. */
-    mdb_reader_check(database->files.env, NULL);
-    int status = database->begin_status = mdb_txn_begin(database->files.env, NULL, 0, &database->locked);
-    database->waiting_since = 0;
-    g_async_queue_push(database->begun, database);
-    bool commits = g_str_equal(g_async_queue_pop(database->endings), "commit");
+    mdb_reader_check(store->files.env, NULL);
+    int status = store->begin_status = mdb_txn_begin(store->files.env, NULL, 0, &store->locked);
+    store->waiting_since = 0;
+    g_async_queue_push(store->begun, store);
+    bool commits = g_str_equal(g_async_queue_pop(store->endings), "commit");
     stack_t earlier;
-    use_signal_stack(database, &earlier);
+    use_signal_stack(store, &earlier);
     if (status == 0 && commits)
-        status = ff_files_commit(&database->files, database->locked);
+        status = ff_files_commit(&store->files, store->locked);
     else if (status == 0)
-        mdb_txn_abort(database->locked);
+        mdb_txn_abort(store->locked);
     sigaltstack(&earlier, NULL);
     return GINT_TO_POINTER(status);
 }
 
-static int end_locker(ff_database_t *database, char *ending) {
-    g_async_queue_push(database->endings, ending);
-    return GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&database->locker)));
+static int end_locker(ff_store_t *store, char *ending) {
+    g_async_queue_push(store->endings, ending);
+    return GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&store->locker)));
 }
 
 /* Whether a locker that was abandoned still waits. */
-static bool is_stuck(ff_database_t *database) {
-    if (database->locker && g_async_queue_try_pop(database->begun))
-        g_thread_join(g_steal_pointer(&database->locker));
-    return database->locker != NULL;
+static bool is_stuck(ff_store_t *store) {
+    if (store->locker && g_async_queue_try_pop(store->begun))
+        g_thread_join(g_steal_pointer(&store->locker));
+    return store->locker != NULL;
 }
 
-static int take_write_lock(ff_database_t *database, MDB_txn **mdb) {
-    if (is_stuck(database))
+static int take_write_lock(ff_store_t *store, MDB_txn **mdb) {
+    if (is_stuck(store))
         return FF_STATUS_LOCKED;
-    database->waiting_since = g_get_monotonic_time();
-    database->locker = g_thread_new("ff-store-lock", run_locker, database);
+    store->waiting_since = g_get_monotonic_time();
+    store->locker = g_thread_new("ff-store-lock", run_locker, store);
     MDB_envinfo before;
     MDB_envinfo now;
-    mdb_env_info(database->files.env, &now);
-    for (int waits = 1; !g_async_queue_timeout_pop(database->begun, LOCK_MICROSECONDS); waits++) {
+    mdb_env_info(store->files.env, &now);
+    for (int waits = 1; !g_async_queue_timeout_pop(store->begun, LOCK_MICROSECONDS); waits++) {
         before = now;
-        mdb_env_info(database->files.env, &now);
+        mdb_env_info(store->files.env, &now);
         if (now.me_last_txnid == before.me_last_txnid || waits == MAX_LOCK_WAITS) {
-            g_async_queue_push(database->endings, "abort");
+            g_async_queue_push(store->endings, "abort");
             return FF_STATUS_LOCKED;
         }
     }
-    if (database->begin_status != 0)
-        return end_locker(database, "abort");
-    *mdb = database->locked;
+    if (store->begin_status != 0)
+        return end_locker(store, "abort");
+    *mdb = store->locked;
     return 0;
 }
 
-static int open_database(ff_database_t *database, int64_t deadline);
+static int open_database(ff_store_t *store, int64_t deadline);
 
-int ff_txn_write(ff_txn_t *txn, ff_database_t *database) {
-    g_mutex_lock(&database->writing);
-    *txn = (ff_txn_t){.tables = database->tables, .database = database, .writes = true};
-    use_signal_stack(database, &txn->earlier_stack);
-    int status = database->is_open ? ff_files_check_present(&database->files) : open_database(database, 0);
-    last_written = at_work = database->directory;
-    return status == 0 ? take_write_lock(database, &txn->mdb) : status;
+int ff_txn_write(ff_txn_t *txn, ff_store_t *store) {
+    g_mutex_lock(&store->writing);
+    *txn = (ff_txn_t){.tables = store->tables, .store = store, .writes = true};
+    use_signal_stack(store, &txn->earlier_stack);
+    int status = store->is_open ? ff_files_check_present(&store->files) : open_database(store, 0);
+    last_written = at_work = store->directory;
+    return status == 0 ? take_write_lock(store, &txn->mdb) : status;
 }
 
 int ff_txn_commit(ff_txn_t *txn) {
     txn->mdb = NULL;
-    return end_locker(txn->database, "commit");
+    return end_locker(txn->store, "commit");
 }
 
 void ff_txn_end(ff_txn_t *txn) {
     if (txn->writes) {
         if (txn->mdb)
-            end_locker(txn->database, "abort");
+            end_locker(txn->store, "abort");
         sigaltstack(&txn->earlier_stack, NULL);
-        g_mutex_unlock(&txn->database->writing);
+        g_mutex_unlock(&txn->store->writing);
     } else if (txn->mdb) {
         mdb_txn_abort(txn->mdb);
     }
@@ -159,21 +159,34 @@ uint64_t ff_txn_count(const ff_txn_t *txn, ff_store_table_t table) {
     return figures.ms_entries;
 }
 
-int ff_txn_each(const ff_txn_t *txn, ff_store_table_t table,
-                void (*visit)(MDB_val key, MDB_val value, void *context), void *context) {
-    g_autoptr(MDB_cursor) cursor = NULL;
-    int status = mdb_cursor_open(txn->mdb, txn->tables[table], &cursor);
-    uint64_t left = ff_txn_count(txn, table);
-    MDB_val key;
-    MDB_val value;
-    while (status == 0 && (status = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == 0) {
-        if (left-- == 0)
-            return MDB_CORRUPTED;
-        visit(key, value, context);
-    }
-    if (status != MDB_NOTFOUND)
-        return status;
-    return left == 0 ? 0 : MDB_CORRUPTED;
+void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_store_table_t table, MDB_val start) {
+    *walk = (ff_walk_t){.key = start, .steps_left = ff_txn_count(txn, table)};
+    walk->status = mdb_cursor_open(txn->mdb, txn->tables[table], &walk->cursor);
+    if (walk->status == 0)
+        walk->status = mdb_cursor_get(walk->cursor, &walk->key, &walk->record,
+                                      start.mv_size ? MDB_SET_RANGE : MDB_FIRST);
+}
+
+void ff_walk_step(ff_walk_t *walk) {
+    if (walk->status == 0)
+        walk->status = walk->steps_left-- ? mdb_cursor_get(walk->cursor, &walk->key, &walk->record, MDB_NEXT)
+                                          : MDB_CORRUPTED;
+}
+
+void ff_walk_delete(ff_walk_t *walk) {
+    walk->status = ff_pages_may_be_freed(walk->record) ? mdb_cursor_del(walk->cursor, 0) : MDB_CORRUPTED;
+}
+
+bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size) {
+    return walk->status == 0 && walk->key.mv_size >= size && memcmp(walk->key.mv_data, prefix, size) == 0;
+}
+
+int ff_walk_status(const ff_walk_t *walk) {
+    return walk->status == MDB_NOTFOUND ? 0 : walk->status;
+}
+
+void ff_walk_end(ff_walk_t *walk) {
+    g_clear_pointer(&walk->cursor, mdb_cursor_close);
 }
 
 uint64_t ff_txn_get_number(const ff_txn_t *txn, ff_store_table_t table, MDB_val key) {
@@ -189,48 +202,47 @@ int ff_txn_put_number(const ff_txn_t *txn, ff_store_table_t table, MDB_val key, 
     return mdb_put(txn->mdb, txn->tables[table], &key, &(MDB_val){sizeof number, &number}, 0);
 }
 
-static int check_format(MDB_txn *txn) {
+static int open_tables(ff_store_t *store, MDB_txn *txn, unsigned flags) {
     MDB_dbi table = 0;
     MDB_stat root = {0};
-    if (mdb_dbi_open(txn, NULL, 0, &table) == 0 && mdb_stat(txn, table, &root) == 0 && root.ms_entries == 0)
-        return 0;
     MDB_val format;
-    if (mdb_dbi_open(txn, table_names[FF_TABLE_META], 0, &table) != 0 ||
-        mdb_get(txn, table, &FF_NAME(FORMAT_KEY), &format) != 0)
+    bool is_new =
+        mdb_dbi_open(txn, NULL, 0, &table) == 0 && mdb_stat(txn, table, &root) == 0 && root.ms_entries == 0;
+    if (!is_new && (mdb_dbi_open(txn, table_names[FF_TABLE_META], 0, &table) != 0 ||
+                    mdb_get(txn, table, &FF_NAME(FORMAT_KEY), &format) != 0))
         return MDB_INVALID;
-    bool is_ours = format.mv_size == strlen(FORMAT) && memcmp(format.mv_data, FORMAT, format.mv_size) == 0;
-    return is_ours ? 0 : FF_STATUS_OTHER_FORMAT;
-}
-
-static int open_tables(ff_database_t *database, MDB_txn *txn, unsigned flags) {
-    int status = check_format(txn);
-    for (ff_store_table_t table = 0; status == 0 && table < FF_TABLE_COUNT; table++)
-        status = mdb_dbi_open(txn, table_names[table], flags, &database->tables[table]);
+    if (!is_new && (format.mv_size != strlen(FORMAT) || memcmp(format.mv_data, FORMAT, format.mv_size) != 0))
+        return FF_STATUS_OTHER_FORMAT;
+    int status = 0;
+    /* To make any other table anew would hide that its name is damaged. */
+    for (ff_store_table_t i = 0; status == 0 && i < FF_TABLE_COUNT; i++)
+        status =
+            mdb_dbi_open(txn, table_names[i], is_new || i == FF_TABLE_MEMOS ? flags : 0, &store->tables[i]);
     if (status == 0 && flags == MDB_CREATE)
-        status = mdb_put(txn, database->tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &FF_NAME(FORMAT), 0);
+        status = mdb_put(txn, store->tables[FF_TABLE_META], &FF_NAME(FORMAT_KEY), &FF_NAME(FORMAT), 0);
     return status;
 }
 
 /* Only a commit keeps the handles of tables open, and only a store that lacks one needs the write lock. */
-static int open_database(ff_database_t *database, int64_t deadline) {
+static int open_database(ff_store_t *store, int64_t deadline) {
     g_auto(ff_txn_t) txn = {0};
-    at_work = database->directory;
-    int status =
-        database->files.env ? 0 : ff_files_open(&database->files, database->directory, false, deadline);
+    at_work = store->directory;
+    int status = store->files.env ? 0 : ff_files_open(&store->files, store->directory, false, deadline);
     if (status == 0)
-        status = begin_reading(&txn, database);
+        status = begin_reading(&txn, store);
     if (status == 0)
-        status = open_tables(database, txn.mdb, 0);
+        status = open_tables(store, txn.mdb, 0);
     if (status == 0)
         status = mdb_txn_commit(g_steal_pointer(&txn.mdb));
     g_clear_pointer(&txn.mdb, mdb_txn_abort);
     MDB_txn *creation = NULL;
-    if (status == MDB_NOTFOUND && (status = take_write_lock(database, &creation)) == 0) {
-        status = open_tables(database, creation, MDB_CREATE);
-        int ending = end_locker(database, status == 0 ? "commit" : "abort");
+    if (status == MDB_NOTFOUND && (status = take_write_lock(store, &creation)) == 0) {
+        ff_files_release_spare(&store->files); /* so that it works on a full disk */
+        status = open_tables(store, creation, MDB_CREATE);
+        int ending = end_locker(store, status == 0 ? "commit" : "abort");
         status = status == 0 ? ending : status;
     }
-    database->is_open = status == 0;
+    store->is_open = status == 0;
     return status;
 }
 
@@ -281,28 +293,26 @@ bool ff_database_check(const char *directory, const char *action, int status, GE
                                   describe(status));
 }
 
-int ff_database_open(const char *directory, ff_database_t **opened) {
-    ff_database_t *database = *opened = g_new0(ff_database_t, 1);
-    database->directory = g_intern_string(directory);
-    database->begun = g_async_queue_new();
-    database->endings = g_async_queue_new();
-    g_mutex_init(&database->writing);
-    database->files.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return database->files.directory < 0
-               ? errno
-               : open_database(database, g_get_monotonic_time() + LOCK_MICROSECONDS);
+int ff_database_open(const char *directory, ff_store_t **opened) {
+    ff_store_t *store = *opened = g_new0(ff_store_t, 1);
+    store->directory = g_intern_string(directory);
+    store->begun = g_async_queue_new();
+    store->endings = g_async_queue_new();
+    g_mutex_init(&store->writing);
+    store->files.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return store->files.directory < 0 ? errno
+                                      : open_database(store, g_get_monotonic_time() + LOCK_MICROSECONDS);
 }
 
-bool ff_database_close(ff_database_t *database) {
-    if (is_stuck(database))
+bool ff_database_close(ff_store_t *store) {
+    if (is_stuck(store))
         return false;
-    at_work = database->directory;
-    ff_files_close(&database->files);
+    at_work = store->directory;
+    ff_files_close(&store->files);
     at_work = NULL;
-    g_async_queue_unref(database->begun);
-    g_async_queue_unref(database->endings);
-    g_mutex_clear(&database->writing);
-    g_free(database);
+    g_async_queue_unref(store->begun);
+    g_async_queue_unref(store->endings);
+    g_mutex_clear(&store->writing);
     return true;
 }
 

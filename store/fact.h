@@ -1,8 +1,9 @@
 /* A fact is a key of the table `history`, whose value is the time when it was learnt. Private to store/. */
 #pragma once
 
-#include "proto/key.h"
 #include "store/database.h"
+
+#include <xxhash.h>
 
 typedef enum {
     FF_FACT_KEY = 'k',      /* a record had this key */
@@ -11,17 +12,22 @@ typedef enum {
 } ff_fact_kind_t;
 
 /* The version comes last, so that one search finds a body under any version. */
-typedef struct {
-    uint8_t fingerprint[8];
+typedef struct __attribute__((packed)) {
+    uint64_t big_endian_fingerprint;
     uint8_t kind;
-    uint8_t version[4]; /* 0 unless it is about a body */
+    uint32_t big_endian_version; /* 0 unless it is about a body */
 } ff_fact_t;
 
-ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint, uint32_t version);
-ff_fact_t ff_fact_of_key(const ff_digest_t *key);
+static inline ff_fact_t ff_fact(ff_fact_kind_t kind, uint64_t fingerprint, uint32_t version) {
+    return (ff_fact_t){GUINT64_TO_BE(fingerprint), kind, GUINT32_TO_BE(version)};
+}
 
-bool ff_fact_is_stored(const ff_txn_t *txn, const ff_fact_t *fact);
-bool ff_fact_is_stored_for_any_version(const ff_txn_t *txn, const ff_fact_t *fact);
+static inline ff_fact_t ff_fact_of_key(const ff_digest_t *key) {
+    return ff_fact(FF_FACT_KEY, XXH3_64bits(key, sizeof *key), 0);
+}
 
-/* Returns LMDB's status. */
-int ff_fact_write(const ff_txn_t *txn, const ff_fact_t *fact, ff_time_t time);
+/* So that a miss on that key reads `evicted`. Returns LMDB's status. */
+static inline int ff_fact_write_key(const ff_txn_t *txn, const ff_digest_t *key) {
+    ff_fact_t fact = ff_fact_of_key(key);
+    return ff_txn_put_number(txn, FF_TABLE_HISTORY, FF_VALUE(&fact), g_get_real_time());
+}

@@ -174,8 +174,8 @@ static int open_in_turn(ff_files_t *files, const char *path, int64_t deadline) {
         mdb_env_set_maxreaders(files->env, MAX_READERS);
         status = mdb_env_open(files->env, path, MDB_NOTLS, 0666);
     }
-    if (status != 0)
-        g_clear_pointer(&files->env, mdb_env_close);
+    if (status != 0 && files->env)
+        mdb_env_close(g_steal_pointer(&files->env));
     flock(fd, LOCK_UN);
     close(fd);
     return status;

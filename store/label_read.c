@@ -1,4 +1,3 @@
-#include "store/internal.h"
 #include "store/label_tables.h"
 #include "store/labels.h"
 #include "store/record.h"
@@ -30,7 +29,7 @@ static int list_labels(const ff_txn_t *txn, GBytes **encoded) {
     g_auto(ff_arena_t) arena = {0};
     g_auto(ff_walk_t) walk = {0};
     Framefold__LabelReply reply = FRAMEFOLD__LABEL_REPLY__INIT;
-    for (ff_walk_start(&walk, txn, FF_TABLE_LABELS, (MDB_val){0}); walk.status == 0; ff_walk_step(&walk))
+    FF_WALK_ALL (&walk, txn, FF_TABLE_LABELS)
         walk.status = list_label(&arena, txn, walk.key, &reply.labels);
     reply.n_labels = arrlenu(reply.labels);
     if (ff_walk_status(&walk) == 0)
@@ -42,10 +41,10 @@ static int list_labels(const ff_txn_t *txn, GBytes **encoded) {
 GBytes *ff_store_label_list(ff_store_t *store, GError **error) {
     g_auto(ff_txn_t) txn = {0};
     GBytes *encoded = NULL;
-    int status = ff_txn_read(&txn, store->database);
+    int status = ff_txn_read(&txn, store);
     if (status == 0)
         status = list_labels(&txn, &encoded);
-    ff_database_check(store->database->directory, "read", status, error);
+    ff_database_check(store->directory, "read", status, error);
     return encoded;
 }
 
@@ -141,7 +140,7 @@ static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryDat
     g_auto(ff_txn_t) txn = {0};
     ff_label_t label;
     GBytes *encoded = NULL;
-    int status = ff_txn_read(&txn, store->database);
+    int status = ff_txn_read(&txn, store);
     if (status == 0)
         status = ff_label_load(&label, &txn, name);
     if (status == 0) {
@@ -151,7 +150,7 @@ static GBytes *read_from(ff_store_t *store, const char *name, ProtobufCBinaryDat
             memcpy(&start.slot, from.data, MIN(from.len, sizeof start.slot));
         status = reader(&label, (MDB_val){FF_SLOT_PREFIX, &start}, &encoded);
     }
-    ff_label_check(store->database, name, "read", status, error);
+    ff_label_check(store, name, "read", status, error);
     return encoded;
 }
 

@@ -85,15 +85,15 @@ int ff_label_save(const ff_label_t *label) {
     return ff_label_put(label, FF_TABLE_LABELS, FF_NAME(label->name), &message.base);
 }
 
-bool ff_label_check(const ff_database_t *database, const char *name, const char *action, int status,
+bool ff_label_check(const ff_store_t *store, const char *name, const char *action, int status,
                     GError **error) {
     switch (status) {
     case FF_STATUS_NO_LABEL:
-        return FF_FAIL(error, FF_ERROR_INPUT, "there is no label '%s' in %s", name, database->directory);
+        return FF_FAIL(error, FF_ERROR_INPUT, "there is no label '%s' in %s", name, store->directory);
     case FF_STATUS_DAMAGED_LABEL:
         return FF_FAIL(error, FF_ERROR_STORE,
                        "the label '%s' in %s is damaged; remove it and record it again", name,
-                       database->directory);
+                       store->directory);
     case FF_STATUS_TOO_MANY_CORPORA:
         return FF_FAIL(error, FF_ERROR_INPUT, "too many corpora in the label '%s' differ in one function",
                        name);
@@ -101,35 +101,6 @@ bool ff_label_check(const ff_database_t *database, const char *name, const char 
         return FF_FAIL(error, FF_ERROR_INPUT,
                        "the label '%s' has the stage final; upgrade framefold to read it", name);
     default:
-        return ff_database_check(database->directory, action, status, error);
+        return ff_database_check(store->directory, action, status, error);
     }
-}
-
-void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_store_table_t table, MDB_val start) {
-    *walk = (ff_walk_t){.txn = txn, .key = start};
-    walk->status = mdb_cursor_open(txn->mdb, txn->tables[table], &walk->cursor);
-    if (walk->status == 0)
-        walk->status = mdb_cursor_get(walk->cursor, &walk->key, &walk->record,
-                                      start.mv_size ? MDB_SET_RANGE : MDB_FIRST);
-}
-
-void ff_walk_step(ff_walk_t *walk) {
-    if (walk->status == 0)
-        walk->status = mdb_cursor_get(walk->cursor, &walk->key, &walk->record, MDB_NEXT);
-}
-
-void ff_walk_delete(ff_walk_t *walk) {
-    walk->status = ff_pages_may_be_freed(walk->record) ? mdb_cursor_del(walk->cursor, 0) : MDB_CORRUPTED;
-}
-
-bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size) {
-    return walk->status == 0 && walk->key.mv_size >= size && memcmp(walk->key.mv_data, prefix, size) == 0;
-}
-
-int ff_walk_status(const ff_walk_t *walk) {
-    return walk->status == MDB_NOTFOUND ? 0 : walk->status;
-}
-
-void ff_walk_end(ff_walk_t *walk) {
-    g_clear_pointer(&walk->cursor, mdb_cursor_close);
 }

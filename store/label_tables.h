@@ -71,35 +71,10 @@ int ff_label_save(const ff_label_t *label);
 Framefold__Label ff_label_to_message(const ff_label_t *label);
 
 /* As ff_database_check(). */
-bool ff_label_check(const ff_database_t *database, const char *name, const char *action, int status,
+bool ff_label_check(const ff_store_t *store, const char *name, const char *action, int status,
                     GError **error);
 
 /* These free the record that has the key, if there is one, only if that harms no other. */
 int ff_label_put(const ff_label_t *label, ff_store_table_t table, MDB_val key,
                  const ProtobufCMessage *message);
 int ff_label_delete(const ff_label_t *label, ff_store_table_t table, MDB_val key);
-
-/* Declare it as `g_auto(ff_walk_t) walk = {0}`. It must end before its transaction is committed. */
-typedef struct {
-    const ff_txn_t *txn;
-    MDB_cursor *cursor;
-    MDB_val key;
-    MDB_val record;
-    int status; /* MDB_NOTFOUND past the end of the table */
-} ff_walk_t;
-
-/* Begins at the first key that is not less than `start`. */
-void ff_walk_start(ff_walk_t *walk, const ff_txn_t *txn, ff_store_table_t table, MDB_val start);
-void ff_walk_step(ff_walk_t *walk);
-
-/* Deletes the record at which it stands. The next step leads to the one after. */
-void ff_walk_delete(ff_walk_t *walk);
-
-/* Whether the walk is at a record whose key begins with the first `size` bytes of `prefix`. */
-bool ff_walk_is_within(const ff_walk_t *walk, const void *prefix, size_t size);
-
-/* Its status, where the end of the table is no failure. */
-int ff_walk_status(const ff_walk_t *walk);
-
-void ff_walk_end(ff_walk_t *walk);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_walk_t, ff_walk_end)

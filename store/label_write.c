@@ -1,4 +1,3 @@
-#include "store/internal.h"
 #include "store/label_ranks.h"
 #include "store/labels.h"
 #include "store/record.h"
@@ -71,7 +70,7 @@ bool ff_store_label_write(ff_store_t *store, const char *name, ff_label_offer_t 
                           GError **error) {
     g_auto(ff_txn_t) txn = {0};
     ff_label_t label;
-    int status = ff_txn_write(&txn, store->database);
+    int status = ff_txn_write(&txn, store);
     if (status == 0) {
         status = ff_label_load(&label, &txn, name);
         if (status == 0 || status == FF_STATUS_NO_LABEL)
@@ -79,7 +78,7 @@ bool ff_store_label_write(ff_store_t *store, const char *name, ff_label_offer_t 
     }
     if (status == 0)
         status = ff_txn_commit(&txn);
-    return ff_label_check(store->database, name, "write to", status, error);
+    return ff_label_check(store, name, "write to", status, error);
 }
 
 bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *entry, ff_recipe_t recipe,
@@ -87,7 +86,7 @@ bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *
     g_auto(ff_txn_t) txn = {0};
     ff_label_t label;
     ff_slot_t slot = ff_slot_of(entry);
-    int status = ff_txn_write(&txn, store->database);
+    int status = ff_txn_write(&txn, store);
     if (status == 0)
         status = ff_label_load(&label, &txn, name);
     if (status == 0 && ff_ranks_want_body(&label, &slot)) {
@@ -95,7 +94,7 @@ bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *
         if (status == 0)
             status = ff_txn_commit(&txn);
     }
-    return ff_label_check(store->database, name, "write to", status, error);
+    return ff_label_check(store, name, "write to", status, error);
 }
 
 /* A record that is damaged goes whatever its key says, since that may be what is damaged. */
@@ -123,10 +122,10 @@ static int delete_label(const ff_txn_t *txn, const char *name) {
 
 bool ff_store_label_remove(ff_store_t *store, const char *name, GError **error) {
     g_auto(ff_txn_t) txn = {0};
-    int status = ff_txn_write(&txn, store->database);
+    int status = ff_txn_write(&txn, store);
     if (status == 0)
         status = delete_label(&txn, name);
     if (status == 0)
         status = ff_txn_commit(&txn);
-    return ff_label_check(store->database, name, "write to", status, error);
+    return ff_label_check(store, name, "write to", status, error);
 }

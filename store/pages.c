@@ -91,6 +91,7 @@ static bool check_free_pages(check_t *check, size_t transaction, const char *lis
     return ok;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds a tree, and only one tree holds others. */
 static bool check_tree(check_t *check, const tree_t *tree);
 
 static bool check_value(check_t *check, const tree_t *tree, const node_t *node, size_t size) {
@@ -142,6 +143,7 @@ static bool check_tree(check_t *check, const tree_t *tree) {
            (tree->root == SIZE_MAX ? tree->depth == 0 : check_page(check, tree, tree->root, 1, &entries)) &&
            entries == tree->entries;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool ff_pages_are_sound(int fd) {
     meta_t metas[2] = {0};

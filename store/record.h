@@ -2,7 +2,6 @@
  * store/. Functions that return an int return LMDB's status. */
 #pragma once
 
-#include "proto/key.h"
 #include "store/database.h"
 #include "store/pages.h"
 

@@ -1,15 +1,13 @@
-#include "store/internal.h"
+#include "store/store.h"
+
 #include "store/record.h"
+#include "store/writer.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-enum {
-    HITS_PER_RELEASE = 64,
-};
 
 G_LOCK_DEFINE_STATIC(open_stores);
 static GSList *open_stores;
@@ -41,21 +39,22 @@ static int compare_place(const void *element, const void *directory) {
     const ff_store_t *store = element;
     struct stat held;
     struct stat named;
-    return store->opener != getpid() || fstat(store->database->files.directory, &held) != 0 ||
+    return store->opener != getpid() || fstat(store->files.directory, &held) != 0 ||
            stat(directory, &named) != 0 || held.st_dev != named.st_dev || held.st_ino != named.st_ino;
 }
 
 static int find_or_open(const char *directory, ff_store_t **store) {
     GSList *found = g_slist_find_custom(open_stores, directory, compare_place);
+    int status = found ? 0 : ff_database_open(directory, store);
+    if (status != 0 && status != FF_STATUS_LOCKED) {
+        ff_database_close(*store);
+        g_clear_pointer(store, g_free);
+        return status;
+    }
     if (!found) {
-        ff_database_t *database = NULL;
-        int status = ff_database_open(directory, &database);
-        if (status != 0 && status != FF_STATUS_LOCKED) {
-            ff_database_close(database);
-            return status;
-        }
-        ff_store_t opened = {database, ff_store_writer_new(database, status), .opener = getpid()};
-        found = open_stores = g_slist_prepend(open_stores, g_memdup2(&opened, sizeof opened));
+        (*store)->opener = getpid();
+        (*store)->writer = ff_store_writer_new(*store, status);
+        found = open_stores = g_slist_prepend(open_stores, *store);
     }
     *store = found->data;
     (*store)->users++;
@@ -80,7 +79,7 @@ void ff_store_destroy(ff_store_t *store) {
         return;
     ff_store_writer_flush(store->writer);
     G_LOCK(open_stores);
-    if (--store->users == 0 && ff_database_close(store->database)) {
+    if (--store->users == 0 && ff_database_close(store)) {
         open_stores = g_slist_remove(open_stores, store);
         ff_store_writer_destroy(store->writer);
         g_free(store);
@@ -92,10 +91,10 @@ static GBytes *get(ff_store_t *store, ff_store_table_t table, const ff_digest_t 
     GBytes *payload = ff_store_writer_find(store->writer, table, FF_VALUE(key));
     g_auto(ff_txn_t) txn = {0};
     MDB_val stored;
-    if (!payload && ff_txn_read(&txn, store->database) == 0 &&
+    if (!payload && ff_txn_read(&txn, store) == 0 &&
         ff_record_get(&txn, table, FF_VALUE(key), &stored) == 0) {
         payload = g_bytes_new(stored.mv_data, stored.mv_size);
-        ff_txn_note_read(&txn, stored.mv_data, ++store->hits % HITS_PER_RELEASE == 0);
+        ff_txn_note_read(&txn, stored.mv_data, false);
     }
     if (payload)
         ff_store_writer_add_hit(store->writer, key);
@@ -120,9 +119,9 @@ void ff_store_put_memo(ff_store_t *store, const ff_digest_t *key, GBytes *memo) 
 
 bool ff_store_check_writes(ff_store_t *store, GError **error) {
     int status = ff_store_writer_take_failure(store->writer);
-    if (status == 0 && store->database->is_open)
-        status = ff_files_check_present(&store->database->files);
-    return ff_database_check(store->database->directory, "write to", status, error);
+    if (status == 0 && store->is_open)
+        status = ff_files_check_present(&store->files);
+    return ff_database_check(store->directory, "write to", status, error);
 }
 
 bool ff_store_flush(ff_store_t *store, GError **error) {

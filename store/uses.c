@@ -20,8 +20,8 @@ static int write_use(const ff_txn_t *txn, const ff_use_t *use) {
                : 0;
 }
 
-int ff_uses_log(ff_database_t *database, const ff_use_t *uses, size_t count) {
-    int fd = openat(database->files.directory, LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+int ff_uses_log(ff_store_t *store, const ff_use_t *uses, size_t count) {
+    int fd = openat(store->files.directory, LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return 0;
     ssize_t written = write(fd, uses, count * sizeof *uses);
@@ -29,15 +29,15 @@ int ff_uses_log(ff_database_t *database, const ff_use_t *uses, size_t count) {
     close(fd);
     /* After a torn entry, no later one could be read. */
     bool is_due = written > 0 && (end > MAX_LOG_BYTES || end % (off_t)sizeof *uses != 0);
-    return is_due ? ff_uses_absorb_log(database) : 0;
+    return is_due ? ff_uses_absorb_log(store) : 0;
 }
 
-int ff_uses_absorb_log(ff_database_t *database) {
-    g_autofree char *path = g_build_filename(database->directory, LOG, NULL);
+int ff_uses_absorb_log(ff_store_t *store) {
+    g_autofree char *path = g_build_filename(store->directory, LOG, NULL);
     g_autofree ff_use_t *uses = NULL;
     size_t size = 0;
     g_auto(ff_txn_t) txn = {0};
-    int status = ff_txn_write(&txn, database);
+    int status = ff_txn_write(&txn, store);
     if (status != 0 || !g_file_get_contents(path, (char **)&uses, &size, NULL))
         return status;
     unlink(path);

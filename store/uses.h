@@ -5,7 +5,6 @@
  * look older. */
 #pragma once
 
-#include "proto/key.h"
 #include "store/database.h"
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
     uint64_t big_endian_time;
 } ff_use_t;
 
-int ff_uses_log(ff_database_t *database, const ff_use_t *uses, size_t count);
+int ff_uses_log(ff_store_t *store, const ff_use_t *uses, size_t count);
 
 /* Moves the log into the table. */
-int ff_uses_absorb_log(ff_database_t *database);
+int ff_uses_absorb_log(ff_store_t *store);

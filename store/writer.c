@@ -29,7 +29,7 @@ typedef struct {
 } batch_t;
 
 struct ff_store_writer {
-    ff_database_t *database;
+    ff_store_t *store;
     GMutex mutex; /* guards all below */
     GCond changed;
     GThread *thread; /* starts with the first change */
@@ -66,23 +66,22 @@ static void free_batch(batch_t *batch) {
 
 static int apply(ff_quota_t *quota, change_t *change) {
     if (change->table == FF_TABLE_HISTORY)
-        return ff_fact_write(quota->txn, (const ff_fact_t *)&change->key, change->time);
-    if (change->has_no_room || !ff_quota_admits(quota, g_bytes_get_size(change->payload)))
-        return ff_fact_write(quota->txn, (ff_fact_t[]){ff_fact_of_key(&change->key)}, change->time);
-    int status = ff_quota_add_record(quota, change->table, &change->key, change->payload);
-    change->has_no_room = status == FF_STATUS_NO_ROOM;
-    return status == 0 ? ff_txn_put_number(quota->txn, FF_TABLE_USES, FF_VALUE(&change->key), change->time)
-                       : status;
+        return ff_txn_put_number(&quota->txn, change->table, (MDB_val){sizeof(ff_fact_t), change},
+                                 change->time);
+    int status = change->has_no_room
+                     ? ff_fact_write_key(&quota->txn, &change->key)
+                     : ff_quota_add_record(quota, change->table, &change->key, change->payload, change->time);
+    change->has_no_room |= status == FF_STATUS_NO_ROOM;
+    return status;
 }
 
 /* Stops as soon as the store is over its cap, since the file never gives back what it once needed. */
-static int commit_some(ff_database_t *database, const batch_t *batch, size_t *done) {
-    g_auto(ff_txn_t) txn = {0};
-    ff_quota_t quota;
-    int status = ff_quota_edit(&quota, &txn, database);
+static int commit_some(ff_store_t *store, const batch_t *batch, size_t *done) {
+    g_auto(ff_quota_t) quota = {0};
+    int status = ff_quota_begin(&quota, store, ff_txn_write);
     if (status != 0)
         return status;
-    ff_files_keep_spare(&database->files);
+    ff_files_keep_spare(&store->files);
     uint64_t left = ff_quota_records_per_commit(&quota);
     size_t next = *done;
     do {
@@ -90,19 +89,19 @@ static int commit_some(ff_database_t *database, const batch_t *batch, size_t *do
         left -= change->table != FF_TABLE_HISTORY;
         status = g_hash_table_lookup(batch->latest, change) == change ? apply(&quota, change) : 0;
     } while (status == 0 && next < arrlenu(batch->changes) && left > 0 &&
-             ff_quota_size(&quota) <= quota.max_size);
+             ff_quota_size(&quota, FF_TABLE_RESULTS) <= quota.max_size);
     if (status != 0) /* the next try leaves out the record that has no room */
         return status == FF_STATUS_NO_ROOM ? 0 : status;
     *done = next;
     return ff_quota_commit(&quota);
 }
 
-static int write_batch(ff_database_t *database, const batch_t *batch) {
-    int status = batch->hits ? ff_uses_log(database, batch->hits, arrlenu(batch->hits)) : 0;
+static int write_batch(ff_store_t *store, const batch_t *batch) {
+    int status = batch->hits ? ff_uses_log(store, batch->hits, arrlenu(batch->hits)) : 0;
     for (size_t done = 0; status == 0 && done < arrlenu(batch->changes);) {
-        status = commit_some(database, batch, &done);
+        status = commit_some(store, batch, &done);
         if (status == 0)
-            status = ff_evict(database);
+            status = ff_evict(store);
     }
     return status;
 }
@@ -126,7 +125,7 @@ static void *write_batches(void *data) {
         writer->writing = writer->pending;
         writer->pending = empty;
         g_mutex_unlock(&writer->mutex);
-        int status = write_batch(writer->database, &writer->writing);
+        int status = write_batch(writer->store, &writer->writing);
         g_mutex_lock(&writer->mutex);
         if (status != 0)
             writer->failure = status;
@@ -139,10 +138,9 @@ static void *write_batches(void *data) {
     return NULL;
 }
 
-ff_store_writer_t *ff_store_writer_new(ff_database_t *database, int failure) {
+ff_store_writer_t *ff_store_writer_new(ff_store_t *store, int failure) {
     ff_store_writer_t *writer = g_new(ff_store_writer_t, 1);
-    *writer =
-        (ff_store_writer_t){database, .pending = new_batch(), .writing = new_batch(), .failure = failure};
+    *writer = (ff_store_writer_t){store, .pending = new_batch(), .writing = new_batch(), .failure = failure};
     g_mutex_init(&writer->mutex);
     g_cond_init(&writer->changed);
     return writer;
@@ -176,7 +174,7 @@ void ff_store_writer_put(ff_store_writer_t *writer, ff_store_table_t table, MDB_
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->mutex);
     while (writer->pending.bytes > BACKLOG_BYTES) { /* the disk is worth waiting for, but no other process */
         int64_t now = g_get_monotonic_time();
-        int64_t since = writer->database->waiting_since;
+        int64_t since = writer->store->waiting_since;
         if (since != 0 && now - since > BATCH_MICROSECONDS) {
             writer->failure = FF_STATUS_LOCKED;
             return;

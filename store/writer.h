@@ -2,13 +2,12 @@
  * for another process's write lock, and a crash loses only the last moment. Private to store/. */
 #pragma once
 
-#include "proto/key.h"
 #include "store/database.h"
 
 typedef struct ff_store_writer ff_store_writer_t;
 
 /* `failure` is the first to be taken, or 0. Flush it before it is destroyed. */
-ff_store_writer_t *ff_store_writer_new(ff_database_t *database, int failure);
+ff_store_writer_t *ff_store_writer_new(ff_store_t *store, int failure);
 void ff_store_writer_destroy(ff_store_writer_t *writer);
 
 /* A result, a memo, or a fact with an empty payload. Blocks only if the disk is far behind. */

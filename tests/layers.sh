@@ -60,7 +60,6 @@ known_circles() {
     cat <<END
 broker/dispatcher broker/broker
 broker/schedule broker/scheduler
-store/internal store/store
 END
 }
 

@@ -1,6 +1,6 @@
 #include "broker/label_services.h"
 #include "client/label_call.h"
-#include "store/internal.h"
+#include "store/database.h"
 #include "store/upkeep.h"
 #include "tests/client/recording.h"
 
@@ -159,7 +159,7 @@ Test(faults, the_broker_answers_while_a_write_waits_for_the_lock) {
     record("a", (ff_entry_t[]){entry_of("f", 8)}, 1);
     g_autoptr(ff_store_t) store = ff_store_open(scratch_path("store"), NULL);
     g_auto(ff_txn_t) txn = {0};
-    cr_assert_eq(ff_txn_write(&txn, store->database), 0);
+    cr_assert_eq(ff_txn_write(&txn, store), 0);
     GThread *writing = g_thread_new(NULL, record_second_entry, NULL);
     for (int i = 0; i < 50; i++)
         expect_frames("a", "8");
@@ -178,7 +178,7 @@ static void *remove_missing_label(void *failures) {
 Test(faults, the_calls_that_a_client_has_waiting_are_bounded) {
     g_autoptr(ff_store_t) store = ff_store_open(scratch_path("store"), NULL);
     g_auto(ff_txn_t) txn = {0};
-    cr_assert_eq(ff_txn_write(&txn, store->database), 0);
+    cr_assert_eq(ff_txn_write(&txn, store), 0);
     g_autoptr(GAsyncQueue) failures = g_async_queue_new();
     GThread *threads[65];
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
@@ -209,8 +209,7 @@ static void damage(ff_store_table_t table, harm_t harm) {
     MDB_cursor *cursor = NULL;
     MDB_val key;
     MDB_val value;
-    cr_assert(ff_txn_write(&txn, store->database) == 0 &&
-              mdb_cursor_open(txn.mdb, txn.tables[table], &cursor) == 0 &&
+    cr_assert(ff_txn_write(&txn, store) == 0 && mdb_cursor_open(txn.mdb, txn.tables[table], &cursor) == 0 &&
               mdb_cursor_get(cursor, &key, &value, MDB_LAST) == 0);
     g_autofree uint8_t *key_bytes = key.mv_data = g_memdup2(key.mv_data, key.mv_size);
     g_autofree uint8_t *value_bytes = value.mv_data = g_memdup2(value.mv_data, value.mv_size);

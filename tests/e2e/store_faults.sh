@@ -101,7 +101,7 @@ test_a_store_on_a_network_file_system_must_be_named() {
     test ! -e cache/framefold/data.mdb
     expect 0 run "$PHASES" --no-cache
     expect 0 run "$PHASES" --store named
-    FRAMEFOLD_STORE=$XDG_CACHE_HOME/framefold expect 0 run "$PHASES"
+    FRAMEFOLD_STORE=$PWD/cache/framefold expect 0 run "$PHASES"
 }
 
 # attempt ARGUMENT... sets `status`, which is 2 only with a message about the store.
@@ -109,7 +109,7 @@ attempt() {
     status=0
     timeout -s KILL 60 "$FRAMEFOLD" "$@" >stdout 2>stderr || status=$?
     ((status <= 2)) || fail "$flip: $1 ended with $status"
-    ((status < 2)) || grep -q store stderr || fail "$flip: $1 did not say why it failed"
+    ((status < 2)) || grep -Eq 'store|damaged' stderr || fail "$flip: $1 did not say why it failed"
 }
 
 test_a_flipped_bit_gives_no_signal_no_hang_and_no_wrong_result() {

@@ -1,7 +1,7 @@
 #include "tests/store/fixture.h"
 
 #include "proto/limits.h"
-#include "store/internal.h"
+#include "store/database.h"
 
 #include <fcntl.h>
 #include <lmdb.h>
@@ -163,7 +163,7 @@ static pid_t stop_a_writer(void) {
     pid_t child = fork();
     if (child == 0) {
         g_auto(ff_txn_t) txn = {0};
-        _exit(ff_txn_write(&txn, open_store()->database) == 0 ? raise(SIGSTOP) : 1);
+        _exit(ff_txn_write(&txn, open_store()) == 0 ? raise(SIGSTOP) : 1);
     }
     cr_assert_eq(waitpid(child, NULL, WUNTRACED), child);
     return child;
