@@ -85,8 +85,8 @@ test_a_broker_sets_the_cap_and_may_be_looked_after() {
 test_a_damaged_record_is_a_miss_and_is_replaced() {
     local input=$CAPTURED/llvm22/sgpr-spills/spills.mir offset
     expect 0 run "$input" -o reference
-    # A result names the opcodes that it inserts.
-    grep -aob SI_SPILL_S32_TO_VGPR store/data.mdb | cut -d : -f 1 >offsets
+    # Each record is a zstd frame, which begins with these bytes.
+    LC_ALL=C grep -aobP '\x28\xb5\x2f\xfd' store/data.mdb | cut -d : -f 1 >offsets
     while read -r offset; do
         printf X | overwrite "$offset"
     done <offsets
