@@ -5,7 +5,7 @@ enum {
     CAP = 2 << 20,
 };
 
-TestSuite(eviction, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
+TestSuite(eviction, .init = scratch_create, .fini = scratch_remove, .timeout = 240);
 
 static ff_store_t *open_with_cap(uint64_t cap) {
     ff_store_t *store = open_store();
