@@ -2,13 +2,14 @@ pkg_check_modules(BROKER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libczmq libzm
 
 add_library(ff_broker STATIC
     admission.c
+    authorizer.c
     broker.c
     context.c
     dispatcher.c
     endpoint.c
-    gate.c
     handshake.c
     inputs.c
+    intake.c
     jobs.c
     keys.c
     label_queue.c

@@ -1,23 +1,23 @@
 #include "broker/broker.h"
 
+#include "broker/authorizer.h"
 #include "broker/dispatcher.h"
 #include "broker/endpoint.h"
-#include "broker/gate.h"
 #include "broker/socket.h"
 
 #include <stdatomic.h>
 
 enum {
     DEFAULT_LEASE_BEATS = 600,
-    BEATS_PER_COMPLAINT = 60, /* on a full disk, every batch is lost */
-    MESSAGES_PER_STEP = 256,  /* so that a flood delays neither heartbeats nor stopping */
+    BEATS_PER_WARNING = 60,  /* on a full disk, every batch is lost */
+    MESSAGES_PER_STEP = 256, /* so that a flood delays neither heartbeats nor stopping */
 };
 
 struct ff_broker {
     ff_broker_options_t options; /* with the defaults filled in, and without the caller's strings */
     char *endpoint;
     ff_store_t *store;
-    ff_gate_t *gate;
+    ff_authorizer_t *authorizer;
     ff_socket_t *socket;
     ff_alarm_t alarm;
     GThread *thread;
@@ -32,9 +32,12 @@ static void receive_some(ff_broker_t *broker, ff_dispatcher_t *dispatcher) {
         g_auto(ff_frames_t) frames = {0};
         if (!ff_socket_receive(broker->socket, &route, &frames))
             return;
-        const ff_admission_t *admission = ff_gate_admission(broker->gate, ff_socket_sender(broker->socket));
+        const ff_admission_t *admission =
+            ff_authorizer_admission(broker->authorizer, ff_socket_sender(broker->socket));
         if (admission)
             ff_dispatcher_receive(dispatcher, route, admission, &frames);
+        if (g_get_monotonic_time() >= broker->alarm.next_beat) /* one large input takes a second to check */
+            return;
     }
 }
 
@@ -46,7 +49,7 @@ static void watch_store(ff_broker_t *broker) {
         ff_log(broker->options.log, "%s", loss->message);
         g_clear_error(&broker->loss);
         broker->loss = loss;
-        broker->quiet_beats = BEATS_PER_COMPLAINT;
+        broker->quiet_beats = BEATS_PER_WARNING;
     }
 }
 
@@ -58,11 +61,13 @@ static void *serve(void *data) {
         ff_dispatcher_open_labels(dispatcher, broker->store, &broker->alarm);
     while (!broker->stopping) {
         bool beat_is_due = ff_alarm_wait(&broker->alarm, broker->socket);
-        ff_gate_attend(broker->gate, broker->socket);
+        ff_authorizer_hear_handshakes(broker->authorizer, broker->socket);
+        if (ff_socket_check_intake(broker->socket))
+            ff_log(broker->options.log, "closed a connection whose unfinished message took too much memory");
         receive_some(broker, dispatcher);
         broker->alarm.is_polling = ff_dispatcher_deliver(dispatcher);
         if (beat_is_due) {
-            ff_gate_beat(broker->gate);
+            ff_authorizer_beat(broker->authorizer);
             ff_dispatcher_beat(dispatcher);
             watch_store(broker);
         }
@@ -89,14 +94,13 @@ static bool open_broker(ff_broker_t *broker, const ff_broker_options_t *options,
     ff_curve_key_t secret;
     if (options->key && !ff_secret_key_read(options->key, &secret, error))
         return false;
-    broker->gate = ff_gate_new(options->clients, options->workers, options->log, error);
-    if (!broker->gate)
+    broker->authorizer = ff_authorizer_new(options->clients, options->workers, options->log, error);
+    if (!broker->authorizer)
         return false;
     broker->store = options->store ? ff_store_open(options->store, error) : NULL;
     if (options->store && !broker->store)
         return false;
-    broker->socket =
-        options->key ? ff_socket_listen_curve(endpoint, &secret, error) : ff_socket_listen(endpoint, error);
+    broker->socket = ff_socket_listen(endpoint, options->key ? &secret : NULL, error);
     return broker->socket != NULL;
 }
 
@@ -139,7 +143,7 @@ void ff_broker_destroy(ff_broker_t *broker) {
     g_autoptr(GError) error = NULL;
     if (!ff_broker_wait(broker, &error))
         ff_log(broker->options.log, "%s", error->message);
-    ff_gate_destroy(broker->gate);
+    ff_authorizer_destroy(broker->authorizer);
     ff_store_destroy(broker->store);
     ff_alarm_clear(&broker->alarm);
     g_free(broker->endpoint);

@@ -7,17 +7,14 @@
 
 #include <inttypes.h>
 
-enum {
-    CLIENT_CREDIT = 1024,
-};
-
 struct ff_dispatcher {
     ff_broker_options_t options;
     ff_outlet_t outlet;
     ff_scheduler_t *scheduler;
     ff_label_queue_t *labels; /* or NULL */
     ff_tally_t tally;
-    GHashTable *peers; /* by route */
+    GHashTable *peers;  /* by route */
+    GHashTable *unsent; /* likewise; it outlasts a session, or a new one would bring a new share */
     uint64_t last_peer;
 };
 
@@ -38,11 +35,15 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission
     if (!(is_worker ? admission->as_worker : admission->as_client))
         return FF_FAIL(error, FF_ERROR_INPUT, "has the key %s, which is not listed for %s", admission->name,
                        is_worker ? "workers" : "clients");
-    ff_peer_t *peer = ff_peer_new(&dispatcher->outlet, route, hello->version);
+    if (!g_hash_table_contains(dispatcher->unsent, route))
+        g_hash_table_insert(dispatcher->unsent, g_bytes_ref(route),
+                            g_atomic_rc_box_alloc0(sizeof(_Atomic size_t)));
+    ff_peer_t *peer = ff_peer_new(&dispatcher->outlet, route, hello->version,
+                                  g_hash_table_lookup(dispatcher->unsent, route));
     peer->number = ++dispatcher->last_peer;
     peer->admission = admission;
     peer->is_worker = is_worker;
-    peer->credit = peer->is_worker ? hello->header.credit : CLIENT_CREDIT;
+    peer->credit = peer->is_worker ? hello->header.credit : FF_CLIENT_CREDIT;
     g_hash_table_insert(dispatcher->peers, peer->route, peer);
     ff_scheduler_join(dispatcher->scheduler, peer, hello);
     if (peer->is_worker)
@@ -55,9 +56,9 @@ static bool admit(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission
     return true;
 }
 
-/* A stranger that does not greet us was dropped, or knew the broker before a restart. */
-static bool hear_stranger(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
-                          const ff_message_t *message, GError **error) {
+/* An unknown peer that does not greet us was dropped, or knew the broker before a restart. */
+static bool hear_unknown_peer(ff_dispatcher_t *dispatcher, GBytes *route, const ff_admission_t *admission,
+                              const ff_message_t *message, GError **error) {
     if (message->command == FF_COMMAND_CLIENT_HELLO || message->command == FF_COMMAND_WORKER_HELLO)
         return admit(dispatcher, route, admission, message, error);
     ff_message_t reset = ff_message(FF_COMMAND_RESET);
@@ -103,8 +104,8 @@ static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, ff_message_t
     if (!ff_chunks_join(&peer->chunks, message, error))
         return false;
     peer->silent_beats = 0;
-    if (command == FF_COMMAND_CHUNK || command == FF_COMMAND_INPUT)
-        peer->owing_beats = 0;
+    if (command == FF_COMMAND_CHUNK && g_bytes_get_size(message->payload) >= FF_CHUNK_BYTES)
+        peer->owing_beats -= peer->owing_beats > 0;
     if (command == FF_COMMAND_HEARTBEAT || command == FF_COMMAND_CHUNK)
         return true;
     if (command == FF_COMMAND_GOODBYE) {
@@ -149,13 +150,18 @@ void ff_dispatcher_receive(ff_dispatcher_t *dispatcher, GBytes *route, const ff_
     ff_message_t message;
     bool accepted = ff_wire_decode(frames, &arena, &message, &error) &&
                     (peer ? hear_peer(dispatcher, peer, &message, &error)
-                          : hear_stranger(dispatcher, route, admission, &message, &error));
+                          : hear_unknown_peer(dispatcher, route, admission, &message, &error));
     if (!accepted)
         refuse(dispatcher, route, peer, message.version, error->message);
     ff_scheduler_advance(dispatcher->scheduler);
 }
 
+static gboolean is_unused(void *route, void *unsent, void *peers) {
+    return *(_Atomic size_t *)unsent == 0 && !g_hash_table_contains(peers, route);
+}
+
 void ff_dispatcher_beat(ff_dispatcher_t *dispatcher) {
+    g_hash_table_foreach_remove(dispatcher->unsent, is_unused, dispatcher->peers);
     ff_message_t heartbeat = ff_message(FF_COMMAND_HEARTBEAT);
     g_autoptr(GList) peers = g_hash_table_get_values(dispatcher->peers);
     for (GList *node = peers; node; node = node->next) {
@@ -177,6 +183,8 @@ ff_dispatcher_t *ff_dispatcher_new(const ff_broker_options_t *options, ff_store_
     dispatcher->outlet = outlet;
     dispatcher->scheduler = ff_scheduler_new(store, &dispatcher->tally, options->lease_beats);
     dispatcher->peers = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    dispatcher->unsent = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                               g_atomic_rc_box_release);
     return dispatcher;
 }
 
@@ -200,5 +208,6 @@ void ff_dispatcher_destroy(ff_dispatcher_t *dispatcher) {
     ff_label_queue_destroy(dispatcher->labels);
     ff_scheduler_destroy(dispatcher->scheduler);
     g_hash_table_unref(dispatcher->peers);
+    g_hash_table_unref(dispatcher->unsent);
     g_free(dispatcher);
 }

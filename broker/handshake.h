@@ -17,7 +17,7 @@ typedef enum {
 } ff_handshake_t;
 
 /* May the holder of this public key connect? `key` is as ff_curve_key_text() gives it. */
-typedef bool (*ff_judge_fn)(void *context, const char *key, const char *address);
+typedef bool (*ff_authorize_fn)(void *context, const char *key, const char *address);
 
 /* The property of a message in which ff_zap_answer() has libzmq name the sender's key. */
 #define FF_ZAP_KEY_PROPERTY "User-Id"
@@ -26,8 +26,9 @@ typedef bool (*ff_judge_fn)(void *context, const char *key, const char *address)
 /* Each `socket` below is from context.h. */
 
 typedef struct {
-    void *socket;   /* a PAIR on which the events come; NULL if nothing is watched */
-    bool connected; /* the latest attempt got as far as the handshake */
+    void *socket;       /* a PAIR on which the events come; NULL if nothing is watched */
+    GHashTable *intake; /* as in intake.h */
+    bool connected;     /* the latest attempt got as far as the handshake */
 } ff_monitor_t;
 
 /* Has the events of `watched` sent to monitor->socket. It must come before `watched` binds or connects. */
@@ -39,4 +40,4 @@ void ff_monitor_stop(ff_monitor_t *monitor, void *watched);
 ff_handshake_t ff_monitor_next(ff_monitor_t *monitor);
 
 /* Answers one request on a REP socket that is bound to FF_ZAP_ENDPOINT. False if none waits. */
-bool ff_zap_answer(void *socket, ff_judge_fn judge, void *context);
+bool ff_zap_answer(void *socket, ff_authorize_fn authorize, void *context);

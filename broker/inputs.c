@@ -7,8 +7,7 @@
 #include "proto/limits.h"
 
 enum {
-    AHEAD_BYTES =
-        8 << 20, /* fetched beyond what the workers can take, so that a far client keeps them busy */
+    AHEAD_BYTES = 8 << 20,    /* fetched beyond the workers' credits, so that a far client keeps them busy */
     CLIENT_BYTES = 256 << 20, /* of one client's inputs, past which no more are fetched */
     ALL_BYTES = 1 << 30,      /* of everybody's, past which each client gets only one job at a time */
     JOB_COST_BYTES = 1 << 10, /* what any job costs, besides its size */
@@ -82,6 +81,8 @@ void ff_inputs_fetch(ff_scheduler_t *scheduler, ff_peer_t *client) {
 
 /* Taking the client's word for a digest would let it store one job's outcome as another's. */
 static bool has_digest(const ff_shared_input_t *input, const ff_message_t *message) {
+    if (g_bytes_get_size(message->payload) > input->size) /* padded, it could overrun a worker's share */
+        return false;
     g_autoptr(GBytes) plain = message->header.compressed ? ff_zstd_expand_to(message->payload, input->size)
                                                          : g_bytes_ref(message->payload);
     ff_digest_t digest = plain ? ff_digest_of(plain) : (ff_digest_t){0};
@@ -121,11 +122,12 @@ bool ff_scheduler_input(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_m
         ff_jobs_turn_away(scheduler, client, FF_ENDING_WRONG_INPUT, uses_input, input);
         return true;
     }
-    /* Protocol 1 does not hold a client to the size that it announced, and compression may add to it. */
+    /* Protocol 1 does not hold a client to the size that it announced. */
     size_t excess = MAX(g_bytes_get_size(message->payload), input->size) - input->size;
     if (client->held_bytes + excess > CLIENT_BYTES + FF_MAX_BODY_BYTES)
         return FF_FAIL(error, FF_ERROR_INPUT, "sent far more than it announced");
     hold(scheduler, client, excess);
+    client->owing_beats = 0;
     input->size += excess;
     input->data = g_bytes_ref(message->payload);
     input->is_compressed = header->compressed;

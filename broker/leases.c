@@ -2,25 +2,25 @@
 #include "broker/version1.h"
 
 enum {
-    DOUBTFUL_BEATS = 2,    /* a worker that is silent for more may be frozen, and gets no new job */
+    SUSPECT_BEATS = 2,     /* a worker that is silent for more may be frozen, and gets no new job */
     MAX_ABANDONED = 65536, /* keys that are remembered */
     MAX_REASON_BYTES = 1000,
     /* A thread has two credits, so that a short job can wait there. A long one had better wait here, for
      * whichever worker is free first. */
     LONG_JOB_CREDITS = 2,
+    LONG_JOB_DELAY = 64 << 20, /* in turns, which count bytes */
 };
 
-/* No worker gets two retries at once: a job that kills its worker would drag the same bystanders through all
+/* No worker gets two retries at once: a job that kills its worker would make the same other jobs use up all
  * of their attempts. */
 static bool can_take(const ff_peer_t *worker, const ff_shared_job_t *job) {
     return worker->used < worker->credit && !worker->broken && !ff_peer_is_behind(worker) &&
-           worker->silent_beats <= DOUBTFUL_BEATS && (job->attempts == 0 || worker->retries == 0);
+           worker->silent_beats <= SUSPECT_BEATS && (job->attempts == 0 || worker->retries == 0);
 }
 
-/* Lower is better. A retry has few attempts to waste, so it prefers a worker that was heard lately. */
-static double burden(const ff_peer_t *worker, const ff_shared_job_t *job) {
-    double load = (double)worker->used / worker->credit;
-    return job->attempts > 0 ? worker->silent_beats + load : load;
+/* A retry has few attempts to waste, so it prefers a worker that was heard lately. */
+static double cost(const ff_peer_t *worker, const ff_shared_job_t *job) {
+    return (double)worker->used / worker->credit + (job->attempts > 0 ? worker->silent_beats : 0);
 }
 
 /* The first job of the pool that some worker can take, and the best such worker. */
@@ -31,7 +31,7 @@ static ff_lease_t next_of(const ff_pool_t *pool) {
         for (guint i = 0; i < pool->workers->len; i++) {
             ff_peer_t *worker = pool->workers->pdata[i];
             if (can_take(worker, next.job) &&
-                (!next.worker || burden(worker, next.job) < burden(next.worker, next.job)))
+                (!next.worker || cost(worker, next.job) < cost(next.worker, next.job)))
                 next.worker = worker;
         }
         if (next.worker || next.job->attempts == 0)
@@ -40,9 +40,10 @@ static ff_lease_t next_of(const ff_pool_t *pool) {
     return (ff_lease_t){0};
 }
 
-/* Short jobs go first. They often carry on from a long one, whose outcome their client holds meanwhile. */
-static bool goes_before(const ff_shared_job_t *job, const ff_shared_job_t *other) {
-    return (job->seconds > 0) == (other->seconds > 0) ? job->turn < other->turn : job->seconds == 0;
+/* Short jobs overtake long ones, but not for ever. They often carry on from a long one, whose outcome their
+ * client holds meanwhile. */
+static uint64_t due_turn(const ff_shared_job_t *job) {
+    return job->turn + (job->seconds > 0 ? LONG_JOB_DELAY : 0);
 }
 
 static void send_input(ff_peer_t *worker, ff_shared_input_t *input) {
@@ -80,6 +81,7 @@ static bool send_job(const ff_lease_t *lease) {
 static void grant(ff_scheduler_t *scheduler, ff_lease_t lease) {
     ff_shared_job_t *job = lease.job;
     lease.id = ++scheduler->last_id;
+    lease.seconds = job->seconds;
     lease.credits = job->seconds > 0 ? LONG_JOB_CREDITS : 1;
     if (!send_job(&lease))
         return;
@@ -99,7 +101,7 @@ void ff_leases_grant(ff_scheduler_t *scheduler) {
         g_hash_table_iter_init(&pools, scheduler->pools);
         for (void *pool; g_hash_table_iter_next(&pools, NULL, &pool);) {
             ff_lease_t next = next_of(pool);
-            if (next.worker && (!best.worker || goes_before(next.job, best.job)))
+            if (next.worker && (!best.worker || due_turn(next.job) < due_turn(best.job)))
                 best = next;
         }
         if (!best.worker)
@@ -165,7 +167,10 @@ bool ff_scheduler_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_
         (ending != FF_ENDING_COMPUTED && ending != FF_ENDING_FAILED && ending != FF_ENDING_DECLINED))
         return FF_FAIL(error, FF_ERROR_INPUT, "sent a malformed result");
     worker->used -= lease->credits;
-    if (lease->job)
+    /* One client's short time limit must not fail the job for another that joined it later. */
+    if (lease->job && ending != FF_ENDING_COMPUTED && lease->seconds < lease->job->seconds)
+        requeue(scheduler, ff_jobs_end_lease(scheduler, lease, false), true);
+    else if (lease->job)
         finish(scheduler, ff_jobs_end_lease(scheduler, lease, false), ending, report);
     else
         worker->revoked -= lease->credits;

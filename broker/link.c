@@ -32,8 +32,8 @@ struct ff_link {
 
 void ff_link_send(ff_link_t *link, const ff_message_t *message) {
     ff_outlet_t outlet = {ff_socket_send, link->socket, ff_endpoint_is_inproc(link->endpoint)};
-    if (!link->socket || !ff_outlet_send(&outlet, NULL, message))
-        link->send_failed = true;
+    /* After a failure, the chunks that did go would become part of the next message. */
+    link->send_failed = link->send_failed || !link->socket || !ff_outlet_send(&outlet, NULL, message);
 }
 
 /* Each session has a socket of its own, so that nothing that was queued in one turns up in the next. */

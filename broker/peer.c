@@ -25,11 +25,11 @@ static GBytes *count_against(ff_peer_t *peer, GBytes *payload) {
     return g_bytes_new_with_free_func(bytes.data, bytes.len, release, g_memdup2(&counted, sizeof counted));
 }
 
-ff_peer_t *ff_peer_new(const ff_outlet_t *outlet, GBytes *route, uint32_t version) {
+ff_peer_t *ff_peer_new(const ff_outlet_t *outlet, GBytes *route, uint32_t version, _Atomic size_t *unsent) {
     ff_peer_t peer = {.outlet = outlet,
                       .route = g_bytes_ref(route),
                       .version = version,
-                      .unsent = g_atomic_rc_box_alloc0(sizeof *peer.unsent)};
+                      .unsent = (g_atomic_rc_box_acquire)(unsent)};
     return g_memdup2(&peer, sizeof peer);
 }
 

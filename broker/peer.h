@@ -14,16 +14,15 @@ typedef struct {
 typedef struct {
     const ff_outlet_t *outlet;
     GBytes *route;
-    uint32_t version; /* of its protocol */
     const ff_admission_t *admission;
-    uint64_t number; /* for the log */
+    uint64_t number;  /* for the log */
+    uint32_t version; /* of its protocol */
     bool is_worker;
     uint32_t credit; /* bounds `open` */
     uint32_t silent_beats;
     ff_chunks_t chunks;
-    _Atomic size_t
-        *unsent;          /* bytes that libzmq holds for it; a counted box, since they may outlast the peer */
-    uint32_t label_calls; /* that have no reply yet */
+    _Atomic size_t *unsent; /* bytes that libzmq holds for its route, in a counted box */
+    uint32_t label_calls;   /* that have no reply yet */
     size_t label_bytes;
     bool broken; /* it is to be dropped at the next heartbeat, and is sent nothing more */
 
@@ -37,7 +36,7 @@ typedef struct {
     GQueue unread;              /* requests that have not been looked up */
     ff_backlog_t backlogs[2];
     GQueue fetching;      /* the jobs for which it owes an input */
-    uint32_t owing_beats; /* since it last sent any of that */
+    uint32_t owing_beats; /* since it last sent one, less one for each chunk */
     uint64_t held_bytes;  /* of its inputs that were sent for */
     uint64_t asked_bytes; /* of all that it has asked to have computed */
     uint64_t turn;        /* that its next job gets */
@@ -48,7 +47,8 @@ typedef struct {
     uint32_t retries; /* its jobs that have had an attempt before */
 } ff_peer_t;
 
-ff_peer_t *ff_peer_new(const ff_outlet_t *outlet, GBytes *route, uint32_t version);
+/* It takes a reference to `unsent`. */
+ff_peer_t *ff_peer_new(const ff_outlet_t *outlet, GBytes *route, uint32_t version, _Atomic size_t *unsent);
 void ff_peer_destroy(ff_peer_t *peer);
 
 /* If it fails, the peer has missed a message and is marked as broken. That includes having read far too

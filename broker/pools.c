@@ -3,6 +3,7 @@
 enum {
     /* Once clients have waited for a worker in vain, those that follow are told at once, for this long. */
     REFUSING_BEATS = 30,
+    MAX_AWAITED_POOLS = 256, /* since any client can name new ones */
 };
 
 char *ff_pool_name(const char *kind, const char *tool) {
@@ -57,6 +58,7 @@ void ff_pools_leave(ff_scheduler_t *scheduler, ff_peer_t *worker) {
 
 bool ff_pools_accept(ff_scheduler_t *scheduler, const ff_waiter_t *waiter) {
     bool may_be_starting = scheduler->workers->len == 0 &&
+                           g_hash_table_size(scheduler->pools) < MAX_AWAITED_POOLS &&
                            (waiter->client->is_patient || scheduler->tally->beats < FF_WAITING_BEATS);
     const ff_pool_t *pool = may_be_starting ? find_or_add(scheduler, waiter->ability)
                                             : g_hash_table_lookup(scheduler->pools, waiter->ability);

@@ -78,7 +78,8 @@ struct ff_lease {
     ff_peer_t *worker;
     ff_shared_job_t *job; /* NULL once it is revoked; it still takes up credits until the worker reports */
     uint32_t credits;
-    uint32_t beats; /* since it was granted or renewed */
+    uint32_t seconds; /* the time limit that the worker was given */
+    uint32_t beats;   /* since it was granted or renewed */
 };
 
 struct ff_scheduler {

@@ -2,6 +2,7 @@
 
 #include "broker/context.h"
 #include "broker/endpoint.h"
+#include "broker/intake.h"
 #include "proto/limits.h"
 
 #include <czmq.h>
@@ -10,6 +11,8 @@
 enum {
     /* Credits keep an honest peer's queue far below this, though libzmq may count half of it in error. */
     HIGH_WATER_MARK = 8 * FF_MAX_CREDIT,
+    TCP_WAITING_MESSAGES = 2, /* from one peer of a ROUTER; the rest wait at the sender */
+    INTAKE_MS = 50,
     LINGER_MS = 250,
     POLLING_MS = 10,
     SMALL_FRAME_BYTES = 256, /* cheaper to copy than to share */
@@ -22,6 +25,7 @@ struct ff_socket {
     ff_monitor_t monitor;
     void *zap; /* NULL unless it listens with CURVE */
     char *sender;
+    int64_t next_check; /* of the intake; 0 unless it listens on TCP */
 };
 
 static bool open_socket(ff_socket_t *socket, int type, const char *endpoint, GError **error) {
@@ -54,6 +58,10 @@ static bool require_curve(ff_socket_t *socket, const ff_curve_key_t *secret, GEr
 static bool bind_socket(ff_socket_t *socket, const char *endpoint, GError **error) {
     zsock_set_router_mandatory(socket->messages, 1);
     zsock_set_backlog(socket->messages, LISTEN_BACKLOG);
+    if (g_str_has_prefix(endpoint, "tcp://")) {
+        zsock_set_rcvhwm(socket->messages, TCP_WAITING_MESSAGES);
+        socket->next_check = g_get_monotonic_time();
+    }
     /* libzmq looks up no name when it binds. */
     g_autoptr(GString) address = g_string_new(endpoint);
     g_string_replace(address, "tcp://localhost:", "tcp://127.0.0.1:", 1);
@@ -62,21 +70,13 @@ static bool bind_socket(ff_socket_t *socket, const char *endpoint, GError **erro
     return true;
 }
 
-static ff_socket_t *new_router(const char *endpoint, const ff_curve_key_t *secret, GError **error) {
+ff_socket_t *ff_socket_listen(const char *endpoint, const ff_curve_key_t *secret, GError **error) {
     ff_socket_t *socket = g_new0(ff_socket_t, 1);
     if (open_socket(socket, ZMQ_ROUTER, endpoint, error) &&
         (!secret || require_curve(socket, secret, error)) && bind_socket(socket, endpoint, error))
         return socket;
     ff_socket_close(socket, false);
     return NULL;
-}
-
-ff_socket_t *ff_socket_listen(const char *endpoint, GError **error) {
-    return new_router(endpoint, NULL, error);
-}
-
-ff_socket_t *ff_socket_listen_curve(const char *endpoint, const ff_curve_key_t *secret, GError **error) {
-    return new_router(endpoint, secret, error);
 }
 
 static bool connect_socket(ff_socket_t *socket, const char *endpoint, const ff_credentials_t *credentials,
@@ -123,8 +123,15 @@ const char *ff_socket_sender(const ff_socket_t *socket) {
     return socket->sender;
 }
 
-bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context) {
-    return socket->zap && ff_zap_answer(socket->zap, judge, context);
+unsigned ff_socket_check_intake(ff_socket_t *socket) {
+    if (!socket->next_check || g_get_monotonic_time() < socket->next_check)
+        return 0;
+    socket->next_check = g_get_monotonic_time() + INTAKE_MS * G_TIME_SPAN_MILLISECOND;
+    return ff_intake_check(socket->monitor.intake);
+}
+
+bool ff_socket_authorize_key(ff_socket_t *socket, ff_authorize_fn authorize, void *context) {
+    return socket->zap && ff_zap_answer(socket->zap, authorize, context);
 }
 
 bool ff_socket_is_connected(const ff_socket_t *socket) {
@@ -178,6 +185,9 @@ static GBytes *receive_frame(ff_socket_t *socket, bool *more) {
     if (!frame)
         return NULL;
     *more = zframe_more(frame);
+    const char *descriptor = socket->next_check && !*more ? zframe_meta(frame, "__fd") : NULL; /* ZMQ_SRCFD */
+    if (descriptor)
+        ff_intake_note_message(socket->monitor.intake, (int)strtol(descriptor, NULL, 10));
     if (socket->zap && !*more) {
         g_free(socket->sender);
         socket->sender = g_strdup(zframe_meta(frame, FF_ZAP_KEY_PROPERTY));
@@ -231,8 +241,8 @@ bool ff_alarm_wait(ff_alarm_t *alarm, ff_socket_t *socket) {
             items[count++] = (zmq_pollitem_t){.socket = sources[i], .events = ZMQ_POLLIN};
     int64_t remaining = MAX(alarm->next_beat - g_get_monotonic_time(), 0);
     int64_t timeout_ms = (remaining + G_TIME_SPAN_MILLISECOND - 1) / G_TIME_SPAN_MILLISECOND;
-    if (alarm->is_polling)
-        timeout_ms = MIN(timeout_ms, POLLING_MS);
+    if (alarm->is_polling || (polled->next_check && g_hash_table_size(polled->monitor.intake) > 0))
+        timeout_ms = MIN(timeout_ms, alarm->is_polling ? POLLING_MS : INTAKE_MS);
     eventfd_t wake_ups = 0;
     if (zmq_poll(items, count, timeout_ms) > 0 && items[0].revents)
         eventfd_read(alarm->wake_fd, &wake_ups);

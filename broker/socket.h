@@ -7,12 +7,9 @@
 
 typedef struct ff_socket ff_socket_t;
 
-/* A ROUTER. Fails with FF_ERROR_UNAVAILABLE. */
-ff_socket_t *ff_socket_listen(const char *endpoint, GError **error);
-
-/* A ROUTER that requires CURVE. A connection waits for ff_socket_judge_key(). A process can have one such
- * socket at a time. */
-ff_socket_t *ff_socket_listen_curve(const char *endpoint, const ff_curve_key_t *secret, GError **error);
+/* A ROUTER. Fails with FF_ERROR_UNAVAILABLE. Unless `secret` is NULL it requires CURVE, and a connection
+ * waits for ff_socket_authorize_key(). A process can have one such socket at a time. */
+ff_socket_t *ff_socket_listen(const char *endpoint, const ff_curve_key_t *secret, GError **error);
 
 /* A DEALER, which connects in the background. It uses CURVE unless `credentials` is NULL. */
 ff_socket_t *ff_socket_connect(const char *endpoint, const ff_credentials_t *credentials, GError **error);
@@ -30,12 +27,15 @@ bool ff_socket_send(void *socket, GBytes *route, const ff_frames_t *frames);
 /* `route` must be given for a ROUTER only; the caller frees it. Never blocks. False if nothing has come. */
 bool ff_socket_receive(ff_socket_t *socket, GBytes **route, ff_frames_t *frames);
 
-/* The public key of the connection on which the last message came, as the judge saw it, or NULL. Unlike a
+/* The public key of the connection on which the last message came, as it was authorized, or NULL. Unlike a
  * route, a peer cannot choose it. */
 const char *ff_socket_sender(const ff_socket_t *socket);
 
+/* Calls ff_intake_check(), unless it has just done so. */
+unsigned ff_socket_check_intake(ff_socket_t *socket);
+
 /* Lets one connection in or turns it away. Never blocks. False if none waits. */
-bool ff_socket_judge_key(ff_socket_t *socket, ff_judge_fn judge, void *context);
+bool ff_socket_authorize_key(ff_socket_t *socket, ff_authorize_fn authorize, void *context);
 
 /* Whether a DEALER had a connection, even one still in its handshake, at the last ff_socket_next_handshake().
  */

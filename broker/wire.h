@@ -12,6 +12,7 @@ enum {
     FF_MAX_JOB_BYTES = 16 << 10, /* encoded, without its inputs */
     FF_MAX_JOB_INPUTS = 4,
     FF_MAX_ABILITIES = 64,
+    FF_CLIENT_CREDIT = 1024,
     FF_MAX_CREDIT = 2048,     /* open requests of a client, or jobs in the hands of a worker */
     FF_HEARTBEAT_MS = 1000,   /* until the broker names another interval */
     FF_SILENT_BEATS = 5,      /* a peer that says nothing for more than these is gone */

@@ -37,7 +37,7 @@ typedef struct {
     uint64_t id;
     ff_request_t *request; /* NULL for the batch's call */
     batch_t *batch;
-} ticket_t;
+} pending_t;
 
 struct ff_client {
     ff_link_t *link;
@@ -47,13 +47,13 @@ struct ff_client {
     bool is_local; /* its broker is a thread of this process */
 
     /* The thread's own. */
-    GQueue unsent;        /* of ticket_t */
-    GHashTable *open;     /* ticket_t by id */
+    GQueue unsent;        /* of pending_t */
+    GHashTable *open;     /* pending_t by id */
     GHashTable *computed; /* by key, the ff_miss_t of what the store lacked when this run first wanted it */
     uint64_t last_id;
     uint32_t credit; /* 0 outside a session */
     uint32_t resets;
-    char *trouble; /* why requests fail at once; NULL while there is hope */
+    char *outage; /* why requests fail at once; NULL while they do not */
 };
 
 static void count_answer(batch_t *batch) {
@@ -63,23 +63,23 @@ static void count_answer(batch_t *batch) {
     g_free(batch);
 }
 
-static void settle(ticket_t *ticket) {
-    count_answer(ticket->batch);
-    g_free(ticket);
+static void settle(pending_t *pending) {
+    count_answer(pending->batch);
+    g_free(pending);
 }
 
 static void fail_unsent(ff_client_t *client, const char *reason) {
-    for (ticket_t *ticket; (ticket = g_queue_pop_head(&client->unsent));) {
-        GError **error = ticket->request ? &ticket->request->answer.error : ticket->batch->call->error;
+    for (pending_t *pending; (pending = g_queue_pop_head(&client->unsent));) {
+        GError **error = pending->request ? &pending->request->answer.error : pending->batch->call->error;
         g_set_error_literal(error, FF_ERROR, FF_ERROR_UNAVAILABLE, reason);
-        settle(ticket);
+        settle(pending);
     }
 }
 
 /* Jobs are idempotent, so what was open can simply be asked again. */
 static void reclaim_open(ff_client_t *client) {
-    g_autoptr(GList) tickets = g_hash_table_get_values(client->open);
-    for (GList *node = tickets; node; node = node->next)
+    g_autoptr(GList) open = g_hash_table_get_values(client->open);
+    for (GList *node = open; node; node = node->next)
         g_queue_push_head(&client->unsent, node->data);
     g_hash_table_remove_all(client->open);
 }
@@ -97,22 +97,22 @@ static bool check_request(const ff_request_t *request, GError **error) {
     return true;
 }
 
-static void add_ticket(ff_client_t *client, batch_t *batch, ff_request_t *request) {
-    ticket_t *ticket = g_new(ticket_t, 1);
-    *ticket = (ticket_t){++client->last_id, request, batch};
-    g_queue_push_tail(&client->unsent, ticket);
+static void add_pending(ff_client_t *client, batch_t *batch, ff_request_t *request) {
+    pending_t *pending = g_new(pending_t, 1);
+    *pending = (pending_t){++client->last_id, request, batch};
+    g_queue_push_tail(&client->unsent, pending);
     batch->unanswered++;
 }
 
 static void take_batch(ff_client_t *client, batch_t *batch) {
     batch->unanswered = 1; /* until this function is done with it */
     if (batch->call)
-        add_ticket(client, batch, NULL);
+        add_pending(client, batch, NULL);
     for (size_t i = 0; i < batch->count; i++) {
         ff_request_t *request = &batch->requests[i];
         request->answer = (ff_answer_t){0};
         if (check_request(request, &request->answer.error))
-            add_ticket(client, batch, request);
+            add_pending(client, batch, request);
     }
     count_answer(batch);
 }
@@ -122,19 +122,19 @@ static void take_submitted(ff_client_t *client) {
         take_batch(client, batch);
 }
 
-static void send_call(ff_client_t *client, const ticket_t *ticket) {
+static void send_call(ff_client_t *client, const pending_t *pending) {
     ff_message_t message = ff_message(FF_COMMAND_CALL);
-    message.header.id = ticket->id;
-    message.header.service = ticket->batch->call->service;
-    message.payload = ticket->batch->call->payload;
+    message.header.id = pending->id;
+    message.header.service = pending->batch->call->service;
+    message.payload = pending->batch->call->payload;
     ff_link_send(client->link, &message);
 }
 
-static Framefold__Request *describe(ff_arena_t *arena, const ticket_t *ticket) {
-    ff_request_t *request = ticket->request;
+static Framefold__Request *describe(ff_arena_t *arena, const pending_t *pending) {
+    ff_request_t *request = pending->request;
     Framefold__Request *described = FF_NEW(arena, Framefold__Request, 1);
     framefold__request__init(described);
-    described->id = ticket->id;
+    described->id = pending->id;
     described->job = ff_data_of(request->job);
     described->mode = request->mode;
     described->seconds = request->seconds;
@@ -157,13 +157,13 @@ static void ask_some(ff_client_t *client) {
     ask.header.requests = FF_NEW(&arena, Framefold__Request *, MIN(client->unsent.length, client->credit));
     for (size_t bytes = 0;
          may_ask(client) && bytes + FF_MAX_JOB_BYTES + REQUEST_BYTES < FF_MAX_HEADER_BYTES;) {
-        ticket_t *ticket = g_queue_pop_head(&client->unsent);
-        g_hash_table_insert(client->open, &ticket->id, ticket);
-        if (ticket->request) {
-            ask.header.requests[ask.header.n_requests++] = describe(&arena, ticket);
-            bytes += g_bytes_get_size(ticket->request->job) + REQUEST_BYTES;
+        pending_t *pending = g_queue_pop_head(&client->unsent);
+        g_hash_table_insert(client->open, &pending->id, pending);
+        if (pending->request) {
+            ask.header.requests[ask.header.n_requests++] = describe(&arena, pending);
+            bytes += g_bytes_get_size(pending->request->job) + REQUEST_BYTES;
         } else {
-            send_call(client, ticket);
+            send_call(client, pending);
         }
     }
     if (ask.header.n_requests > 0)
@@ -257,24 +257,24 @@ static bool on_message(void *owner, const ff_message_t *message) {
     ff_client_t *client = owner;
     if (message->command == FF_COMMAND_WELCOME) {
         client->credit = message->header.credit;
-        g_free(g_steal_pointer(&client->trouble));
+        g_free(g_steal_pointer(&client->outage));
         if (!client->is_local)
             ff_silence_forget(ff_link_endpoint(client->link));
         return true;
     }
-    ticket_t *ticket = g_hash_table_lookup(client->open, &message->header.id);
-    if (!ticket)
+    pending_t *pending = g_hash_table_lookup(client->open, &message->header.id);
+    if (!pending)
         return false;
-    if (ticket->request && message->command == FF_COMMAND_NEED)
-        return send_inputs(client, message, ticket->request);
-    bool understood = ticket->request ? message->command == FF_COMMAND_ANSWER &&
-                                            read_answer(client, message, ticket->request)
-                                      : read_reply(message, ticket->batch->call);
+    if (pending->request && message->command == FF_COMMAND_NEED)
+        return send_inputs(client, message, pending->request);
+    bool understood = pending->request ? message->command == FF_COMMAND_ANSWER &&
+                                             read_answer(client, message, pending->request)
+                                       : read_reply(message, pending->batch->call);
     if (!understood)
         return false;
     client->resets = 0;
-    g_hash_table_remove(client->open, &ticket->id);
-    settle(ticket);
+    g_hash_table_remove(client->open, &pending->id);
+    settle(pending);
     return true;
 }
 
@@ -289,25 +289,25 @@ static void on_end(void *owner, ff_link_end_t how, const char *reason) {
     if (how == FF_LINK_RESET && client->resets <= MAX_RESETS)
         return;
     client->resets = 0;
-    g_free(client->trouble);
-    client->trouble = g_strdup(reason);
+    g_free(client->outage);
+    client->outage = g_strdup(reason);
     fail_unsent(client, reason);
 }
 
 /* It is noted at the first beat, since a caller with a deadline may not live to see the link give up. */
 static void on_beat(void *owner) {
     ff_client_t *client = owner;
-    if (!client->is_local && client->credit == 0 && !client->trouble)
+    if (!client->is_local && client->credit == 0 && !client->outage)
         ff_silence_note(ff_link_endpoint(client->link));
 }
 
-static void *converse(void *data) {
+static void *run_link(void *data) {
     ff_client_t *client = data;
     while (!client->stopping) {
         ff_link_step(client->link);
         take_submitted(client);
-        if (client->trouble)
-            fail_unsent(client, client->trouble);
+        if (client->outage)
+            fail_unsent(client, client->outage);
         while (may_ask(client))
             ask_some(client);
     }
@@ -333,11 +333,11 @@ ff_client_t *ff_client_new(const char *endpoint, const ff_key_files_t *keys, boo
     }
     client->is_local = ff_endpoint_is_inproc(endpoint);
     if (!is_patient && !client->is_local && ff_silence_is_known(endpoint))
-        client->trouble = g_strdup_printf("the broker at %s was silent less than a minute ago", endpoint);
+        client->outage = g_strdup_printf("the broker at %s was silent less than a minute ago", endpoint);
     client->submitted = g_async_queue_new();
     client->open = g_hash_table_new(g_int64_hash, g_int64_equal);
     client->computed = g_hash_table_new_full(ff_digest_hash, ff_digest_equal, g_free, NULL);
-    client->thread = g_thread_new("ff-client", converse, client);
+    client->thread = g_thread_new("ff-client", run_link, client);
     return client;
 }
 
@@ -351,7 +351,7 @@ void ff_client_destroy(ff_client_t *client) {
     g_async_queue_unref(client->submitted);
     g_hash_table_unref(client->open);
     g_hash_table_unref(client->computed);
-    g_free(client->trouble);
+    g_free(client->outage);
     g_free(client);
 }
 

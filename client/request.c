@@ -23,9 +23,9 @@ ff_request_t ff_request_for(GBytes *job, GBytes *input, const ff_digest_t *diges
 }
 
 void ff_request_clear(ff_request_t *request) {
-    g_clear_pointer(&request->job, g_bytes_unref);
+    g_bytes_unref(g_steal_pointer(&request->job));
     for (size_t i = 0; i < FF_MAX_JOB_INPUTS; i++)
-        g_clear_pointer(&request->inputs[i], g_bytes_unref);
+        g_bytes_unref(g_steal_pointer(&request->inputs[i]));
     ff_answer_clear(&request->answer);
 }
 

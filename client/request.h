@@ -9,11 +9,9 @@
 typedef struct {
     GBytes *outcome; /* compressed */
     bool has_failed; /* and the outcome says why */
-    /* FF_ERROR_UNAVAILABLE if the job is to be done elsewhere, or FF_ERROR_INPUT if it is wrong or too large.
-     */
-    GError *error;
-    bool cached;    /* the outcome was in the store before this client asked for it to be computed */
-    ff_miss_t miss; /* why it was not; FF_MISS_NONE also if no store was asked */
+    GError *error;   /* FF_ERROR_UNAVAILABLE to do the job elsewhere; FF_ERROR_INPUT if it is wrong */
+    bool cached;     /* the outcome was in the store before this client asked for it to be computed */
+    ff_miss_t miss;  /* why it was not; FF_MISS_NONE also if no store was asked */
 } ff_answer_t;
 
 typedef struct {

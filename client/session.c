@@ -172,7 +172,7 @@ static ff_session_t *start_without_signals(const ff_session_options_t *options, 
 }
 
 ff_session_t *ff_session_new(const ff_session_options_t *options, GError **error) {
-    return options->is_guest ? start_without_signals(options, error) : start(options, error);
+    return options->is_embedded ? start_without_signals(options, error) : start(options, error);
 }
 
 void ff_session_destroy(ff_session_t *session) {

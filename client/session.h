@@ -20,7 +20,7 @@ typedef struct {
     bool without_store;            /* for FF_MODE_NO_CACHE alone: no local store is opened */
     bool without_worker;           /* for FF_MODE_LOOKUP alone; ignored with a compiler */
     bool without_fallback;
-    bool is_guest; /* in another's program, whose signals our threads must not take */
+    bool is_embedded; /* in another's program, whose signals our threads must not take */
     ff_log_fn warn;
 } ff_session_options_t;
 

@@ -51,7 +51,7 @@ struct ff_worker {
     GHashTable *jobs;       /* of this session, by id */
     GHashTable *inputs;     /* likewise */
     GPtrArray *job_threads; /* not a GThreadPool, whose shared threads would be missing after a fork() */
-    bool complained;
+    bool has_warned;
     GError *refusal;
 };
 
@@ -152,7 +152,7 @@ static bool on_message(void *owner, const ff_message_t *message) {
     switch (message->command) {
     case FF_COMMAND_WELCOME:
         ff_log(worker->options.log, "joined the broker at %s", ff_link_endpoint(worker->link));
-        worker->complained = false;
+        worker->has_warned = false;
         return true;
     case FF_COMMAND_INPUT:
         take_input(worker, message);
@@ -182,18 +182,19 @@ static void on_end(void *owner, ff_link_end_t how, const char *reason) {
     if (how == FF_LINK_REFUSED) {
         g_set_error_literal(&worker->refusal, FF_ERROR, FF_ERROR_UNAVAILABLE, reason);
         worker->stopping = true;
-    } else if (!worker->complained) {
+    } else if (!worker->has_warned) {
         ff_log(worker->options.log, "%s; waiting for it", reason);
-        worker->complained = true;
+        worker->has_warned = true;
     }
 }
 
+/* Not a job that waits for a thread, which may be stuck. */
 static void renew(G_GNUC_UNUSED void *id, void *value, void *link) {
     const job_t *job = value;
     int64_t elapsed = (g_get_monotonic_time() - job->started) / G_TIME_SPAN_SECOND;
     ff_message_t message = ff_message(FF_COMMAND_RENEW);
     message.header.id = job->id;
-    if (job->seconds > 0 && (job->started == 0 || elapsed < (int64_t)job->seconds + OVERTIME_SECONDS))
+    if (job->seconds > 0 && job->started > 0 && elapsed < (int64_t)job->seconds + OVERTIME_SECONDS)
         ff_link_send(link, &message);
 }
 
@@ -216,7 +217,7 @@ static void send_results(ff_worker_t *worker) {
     }
 }
 
-static void *converse(void *data) {
+static void *run_link(void *data) {
     ff_worker_t *worker = data;
     while (!worker->stopping) {
         ff_link_step(worker->link);
@@ -270,7 +271,7 @@ ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     worker->finished = g_async_queue_new_full(destroy_job);
     worker->jobs = g_hash_table_new(g_int64_hash, g_int64_equal);
     worker->inputs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_input);
-    worker->link_thread = g_thread_new("ff-worker", converse, worker);
+    worker->link_thread = g_thread_new("ff-worker", run_link, worker);
     return worker;
 }
 

@@ -34,7 +34,7 @@ framefold_client_t *framefold_client_new(const framefold_options_t *options, cha
                                   .store = given.store,
                                   .threads = given.threads,
                                   .without_fallback = given.no_fallback,
-                                  .is_guest = true,
+                                  .is_embedded = true,
                                   .warn = given.warn};
     ff_session_options_add_environment(&place);
     g_autoptr(GError) cause = NULL;

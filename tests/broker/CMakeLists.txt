@@ -1,3 +1,4 @@
 add_suite(broker
-    SOURCES access_test.c client_test.c dispatcher_test.c fault_test.c fleet.c limits_test.c raw_peer.c
+    SOURCES access_test.c client_test.c dispatcher_test.c fault_test.c fleet.c jobs_test.c limits_test.c
+        memory_test.c raw_peer.c relay.c
     LIBRARIES ff_session ff_worker_loop test_scratch)

@@ -2,6 +2,7 @@
 #include "broker/dispatcher.h"
 #include "broker/scheduler.h"
 #include "broker/version1.h"
+#include "proto/compression.h"
 #include "proto/result.h"
 #include "tests/broker/fleet.h"
 
@@ -499,6 +500,142 @@ TEST_BOTH(another_waiter_supplies_a_body_that_is_withheld) {
     expect(WORKER, FF_COMMAND_JOB);
 }
 
+Test(dispatcher, empty_inputs_and_chunks_do_not_excuse_a_client_that_withholds) {
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    join(WORKER, 1);
+    ask(CLIENT, 1);
+    ask(OTHER_CLIENT, 1);
+    for (int beat = 0; beat < LEASE_BEATS + 2; beat++) {
+        say(CLIENT, ff_message(FF_COMMAND_CHUNK));
+        supply(CLIENT, 2, 2);
+        pass_beats(1, 1 << OTHER_CLIENT | 1 << WORKER);
+    }
+    expect(OTHER_CLIENT, FF_COMMAND_NEED);
+}
+
+Test(dispatcher, an_input_that_keeps_coming_may_take_longer_than_a_lease) {
+    join(CLIENT, 0);
+    join(WORKER, 1);
+    ask_sized(CLIENT, 1, 100 << 20);
+    expect(CLIENT, FF_COMMAND_NEED);
+    g_autoptr(GBytes) part = g_bytes_new_take(g_malloc0(FF_CHUNK_BYTES), FF_CHUNK_BYTES);
+    ff_message_t chunk = ff_message(FF_COMMAND_CHUNK);
+    chunk.payload = part;
+    for (int beat = 0; beat < 3 * LEASE_BEATS; beat++) {
+        say(CLIENT, chunk);
+        pass_beats(1, 1 << WORKER);
+    }
+    expect(CLIENT, FF_COMMAND_END);
+}
+
+static void ask_long(int client, uint64_t number, uint32_t seconds) {
+    ask_fully(client, number, g_bytes_get_size(body_of(number)), seconds);
+}
+
+Test(dispatcher, a_short_time_limit_does_not_fail_another_clients_request) {
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    join(WORKER, 2);
+    ask_long(CLIENT, 1, 1);
+    serve_needs(CLIENT);
+    ff_message_t failure = ff_message(FF_COMMAND_RESULT);
+    failure.header.id = expect(WORKER, FF_COMMAND_JOB).header.id;
+    failure.header.ending = FF_ENDING_FAILED;
+    ask_long(OTHER_CLIENT, 1, 600);
+    say(WORKER, failure);
+    expect(OTHER_CLIENT, FF_COMMAND_END);
+    ff_message_t job = expect(WORKER, FF_COMMAND_JOB);
+    cr_assert_eq(job.header.seconds, 600);
+    report(WORKER, job.header.id, job.payload);
+    expect_ending(OTHER_CLIENT, FF_ENDING_COMPUTED);
+}
+
+Test(dispatcher, an_input_that_compression_has_made_larger_is_wrong) {
+    join(CLIENT, 0);
+    join(WORKER, 1);
+    ask(CLIENT, 1);
+    expect(CLIENT, FF_COMMAND_NEED);
+    ff_digest_t digest = ff_digest_of(body_of(1));
+    g_autoptr(GBytes) larger = ff_zstd_compress(body_of(1), 1);
+    ff_message_t input = ff_message(FF_COMMAND_INPUT);
+    input.header.digest = (ProtobufCBinaryData){sizeof digest, digest.bytes};
+    input.header.compressed = true;
+    input.payload = larger;
+    say(CLIENT, input);
+    expect_ending(CLIENT, FF_ENDING_WRONG_INPUT);
+}
+
+static void ask_of_tool(int client, uint64_t id, unsigned tool, GBytes *input, uint32_t seconds) {
+    g_autofree char *name = g_strdup_printf("%u", tool);
+    g_autoptr(GBytes) parameters = g_bytes_new(&id, sizeof id);
+    ff_digest_t digest = ff_digest_of(input);
+    g_autoptr(GBytes) job = ff_job_encode(echo_ability.kind, name, parameters, &digest, 1);
+    Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
+    request.id = id;
+    request.job = ff_data_of(job);
+    request.n_sizes = 1;
+    request.sizes = (uint32_t[]){g_bytes_get_size(input)};
+    request.seconds = seconds;
+    ff_message_t message = ff_message(FF_COMMAND_ASK);
+    message.header.n_requests = 1;
+    message.header.requests = (Framefold__Request *[]){&request};
+    say(client, message);
+}
+
+Test(dispatcher, only_so_many_tools_are_waited_for) {
+    join(CLIENT, 0);
+    for (unsigned tool = 0; tool < 300; tool++)
+        ask_of_tool(CLIENT, tool, tool, body_of(0), 0);
+    int refused = 0;
+    for (ff_message_t message; (message = take(CLIENT)).command != FF_COMMAND_END;)
+        refused += message.header.ending == FF_ENDING_NO_WORKER;
+    cr_assert_eq(refused, 300 - 256);
+}
+
+Test(dispatcher, short_jobs_overtake_a_long_one_but_not_for_ever) {
+    ff_message_t greeting = hello(WORKER, 1);
+    Framefold__Job second = *greeting.header.abilities[0];
+    second.tool = "2";
+    greeting.header.abilities = (Framefold__Job *[]){greeting.header.abilities[0], &second};
+    greeting.header.n_abilities = 2;
+    join(CLIENT, 0);
+    join(OTHER_CLIENT, 0);
+    g_autoptr(GBytes) large = g_bytes_new_take(g_malloc0(FF_CHUNK_BYTES), FF_CHUNK_BYTES);
+    for (int id = 0; id < 1000; id++)
+        ask_of_tool(CLIENT, id, 2, large, 0);
+    ff_digest_t digest = ff_digest_of(large);
+    ff_message_t input = ff_message(FF_COMMAND_INPUT);
+    input.header.digest = (ProtobufCBinaryData){sizeof digest, digest.bytes};
+    input.payload = large;
+    say(CLIENT, input);
+    ask_long(OTHER_CLIENT, 1, 600);
+    serve_needs(OTHER_CLIENT);
+    say(WORKER, greeting);
+    expect(WORKER, FF_COMMAND_WELCOME);
+    int overtaking = 0;
+    for (ff_message_t job; (job = expect(WORKER, FF_COMMAND_JOB)).header.seconds == 0; overtaking++)
+        report(WORKER, job.header.id, body_of(0));
+    cr_assert(overtaking >= 500 && overtaking <= 520, "%d", overtaking);
+}
+
+/* What is in an inbox has not been read. */
+TEST_BOTH(a_new_session_brings_no_new_share_of_unread_answers) {
+    g_autoptr(GBytes) large = g_bytes_new_take(g_malloc0(5 << 20), 5 << 20);
+    ff_digest_t key = key_of(1, versions[CLIENT]);
+    ff_store_put(store, &key, large);
+    for (int session = 0; session < 20; session++) {
+        say(CLIENT, hello(CLIENT, 0));
+        ask(CLIENT, 1);
+        say(CLIENT, ff_message(FF_COMMAND_GOODBYE));
+        ff_dispatcher_beat(dispatcher);
+    }
+    int answers = 0;
+    for (ff_message_t message; (message = take(CLIENT)).command != FF_COMMAND_END;)
+        answers += message.command == FF_COMMAND_ANSWER;
+    cr_assert_eq(answers, 7, "%d answers", answers);
+}
+
 static void say_damaged(int peer, GRand *random) {
     ff_message_t message = hello(peer, g_rand_int_range(random, 0, 3));
     message.command = g_rand_int_range(random, 0, FF_COMMAND_END + 1);
@@ -523,24 +660,50 @@ static void react(int peer, GRand *random) {
         say(peer, hello(peer, g_rand_int_range(random, 1, 4)));
 }
 
-TEST_BOTH(random_traffic_stores_no_wrong_result) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+/* Once all peers stay and reply, every open request gets its answer. */
+static void expect_all_to_drain(GRand *random) {
+    for (int beat = 0; beat < 20 * LEASE_BEATS; beat++) {
+        pass_beats(1, (1 << PEER_COUNT) - 1);
+        for (int step = 0; step < 100 * PEER_COUNT; step++)
+            react(step % PEER_COUNT, random);
+    }
+    ff_message_t call = ff_message(FF_COMMAND_CALL);
+    call.header.service = FF_SERVICE_STATUS;
+    say(CLIENT, call);
+    const Framefold__Status *status =
+        ff_message_unpack(&arena, &framefold__status__descriptor, expect(CLIENT, FF_COMMAND_REPLY).payload);
+    cr_assert(status->queued == 0 && status->running == 0);
+}
+
+static void check_random_traffic(uint32_t seed) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (int step = 0; step < 100000; step++) {
         int peer = g_rand_int_range(random, 0, PEER_COUNT);
         int choice = g_rand_int_range(random, 0, 100);
-        if (choice < 1)
+        if (choice < 1) {
             say_damaged(peer, random);
-        else if (choice < 2)
+        } else if (choice < 2) {
             say(peer, ff_message(FF_COMMAND_GOODBYE));
-        else if (choice < 8)
+        } else if (choice < 8) {
             pass_beats(1, g_rand_int(random));
-        else if (choice < 25 && peer < WORKER)
-            ask(peer, step / 50 + g_rand_int_range(random, 0, 20));
-        else
+        } else if (choice < 25 && peer < WORKER) {
+            ask_long(peer, step / 50 + g_rand_int_range(random, 0, 20), choice % 3);
+        } else {
             react(peer, random);
+        }
     }
+    expect_all_to_drain(random);
     int records = 0;
     for (int number = 0; number < 2020; number++)
         records += has_record(number);
     cr_assert_gt(records, 500);
+}
+
+TEST_BOTH(random_traffic_stores_no_wrong_result_and_loses_no_request) {
+    check_random_traffic(1);
+}
+
+Test(dispatcher, random_traffic_of_both_protocols_at_once) {
+    versions[OTHER_CLIENT] = versions[OTHER_WORKER] = 1;
+    check_random_traffic(2);
 }

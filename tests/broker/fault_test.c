@@ -191,7 +191,7 @@ static GBytes *await_message(ff_socket_t *socket) {
 }
 
 Test(fault, a_greeting_that_a_dying_broker_took_is_repeated) {
-    ff_socket_t *dying = ff_socket_listen(ANY_PORT, NULL);
+    ff_socket_t *dying = ff_socket_listen(ANY_PORT, NULL, NULL);
     g_autofree char *endpoint = ff_socket_endpoint(dying);
     g_autoptr(ff_client_t) client = start_client(endpoint);
     ff_request_t request = request_for("f", FF_MODE_LOOKUP);
@@ -208,7 +208,7 @@ Test(fault, a_greeting_that_a_dying_broker_took_is_repeated) {
 }
 
 Test(fault, a_broker_that_is_slow_to_welcome_gets_as_long_as_a_silent_one) {
-    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
+    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL, NULL);
     g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
     ff_request_t request = request_for("f", FF_MODE_LOOKUP);
     g_autoptr(GAsyncQueue) done = submit(client, &request, 1);
@@ -223,7 +223,7 @@ Test(fault, a_broker_that_is_slow_to_welcome_gets_as_long_as_a_silent_one) {
 }
 
 Test(fault, a_broker_that_resets_every_greeting_is_an_error) {
-    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
+    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL, NULL);
     g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
     ff_request_t request = request_for("f", FF_MODE_COMPUTE);
     g_autoptr(GAsyncQueue) done = submit(client, &request, 1);
@@ -251,7 +251,7 @@ static void answer_as_version_3(ff_socket_t *socket) {
 
 Test(fault, a_broker_of_another_version_is_named) {
     const char *cause = "speaks protocol version 3, and this framefold version 2";
-    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL);
+    ff_socket_t *socket = ff_socket_listen(ipc_endpoint(), NULL, NULL);
     g_autoptr(ff_client_t) client = start_client(ipc_endpoint());
     g_autoptr(ff_worker_t) worker = start_worker(ipc_endpoint(), 1);
     answer_as_version_3(socket);
@@ -299,7 +299,7 @@ Test(fault, a_broker_takes_no_endpoint_that_is_in_use) {
 }
 
 Test(fault, a_connection_to_itself_is_no_refusal) {
-    ff_socket_t *mirror = ff_socket_listen(ANY_PORT, NULL);
+    ff_socket_t *mirror = ff_socket_listen(ANY_PORT, NULL, NULL);
     g_autofree char *endpoint = ff_socket_endpoint(mirror);
     g_autoptr(ff_client_t) client = start_client(endpoint);
     ff_request_t request = request_for("f", FF_MODE_COMPUTE);

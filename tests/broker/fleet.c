@@ -15,7 +15,8 @@ static GBytes *echo(G_GNUC_UNUSED const void *context, ff_attempt_t *attempt, GE
     g_autofree char *text = g_strndup(g_bytes_get_data(input, NULL), g_bytes_get_size(input));
     if (g_str_equal(text, "kill"))
         raise(SIGKILL);
-    while (g_str_has_prefix(text, "hold") && !released && !*attempt->is_cancelled)
+    bool is_stuck = g_str_equal(text, "hold on");
+    while (g_str_has_prefix(text, "hold") && !released && (is_stuck || !*attempt->is_cancelled))
         g_usleep(1000);
     jobs_cancelled += *attempt->is_cancelled;
     attempt->has_failed = g_str_equal(text, "fail");
@@ -90,6 +91,14 @@ void expect_error(ff_request_t *request, ff_error_code_t code, const char *cause
     cr_assert(g_error_matches(error, FF_ERROR, code));
     cr_assert(strstr(error->message, cause), "%s", error->message);
     ff_answer_clear(&request->answer);
+}
+
+char *noise(size_t length) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(length);
+    char *text = g_malloc0(length + 1);
+    for (size_t i = 0; i < length; i++)
+        text[i] = (char)(g_rand_int(random) | 1);
+    return text;
 }
 
 bool ask_for_echo(ff_client_t *client, const char *text, ff_mode_t mode) {

@@ -16,7 +16,8 @@ extern atomic_int jobs_cancelled;
 extern _Atomic(const void *) last_body_seen;
 
 /* Its outcome is its input. The input "fail" fails, "decline" is declined, "kill" kills the process, and one
- * that begins with "hold" waits until it is cancelled, or for release_held_jobs(). */
+ * that begins with "hold" waits until it is cancelled, or for release_held_jobs(). "hold on" ignores a
+ * cancellation. */
 extern const ff_ability_t echo_ability;
 void release_held_jobs(void);
 void await_jobs_started(int count);
@@ -31,6 +32,9 @@ ff_request_t request_for(const char *text, ff_mode_t mode);
 /* These check an answer and free it. The first returns whether it was cached. */
 bool expect_echo(ff_request_t *request);
 void expect_error(ff_request_t *request, ff_error_code_t code, const char *cause);
+
+/* So many characters that do not compress to less than half. The caller frees them. */
+char *noise(size_t length);
 
 bool ask_for_echo(ff_client_t *client, const char *text, ff_mode_t mode);
 bool is_stored(ff_client_t *client, const char *text);

@@ -53,3 +53,17 @@ void raw_join(raw_peer_t *peer, ff_wire_command_t hello) {
     raw_say(peer, message);
     raw_expect(peer, FF_COMMAND_WELCOME);
 }
+
+void raw_ask(raw_peer_t *peer, uint64_t id, const ff_request_t *request) {
+    Framefold__Request asked = FRAMEFOLD__REQUEST__INIT;
+    asked.id = id;
+    asked.key = (ProtobufCBinaryData){FF_DIGEST_SIZE, (uint8_t *)request->key.bytes};
+    asked.bytes = g_bytes_get_size(request->inputs[0]);
+    asked.job = ff_data_of(request->job);
+    asked.n_sizes = 1;
+    asked.sizes = &asked.bytes;
+    ff_message_t ask = ff_message(FF_COMMAND_ASK);
+    ask.header.n_requests = 1;
+    ask.header.requests = (Framefold__Request *[]){&asked};
+    raw_say(peer, ask);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/socket.h"
+#include "client/request.h"
 
 typedef struct {
     ff_socket_t *socket;
@@ -20,6 +21,9 @@ void raw_say(raw_peer_t *peer, ff_message_t message);
 /* Waits for the next message but for heartbeats, which it returns in kind. */
 ff_message_t raw_take(raw_peer_t *peer);
 ff_message_t raw_expect(raw_peer_t *peer, ff_wire_command_t command);
+
+/* Asks for the job of `request`, which has one input. In protocol 1 that is by its key. */
+void raw_ask(raw_peer_t *peer, uint64_t id, const ff_request_t *request);
 
 /* Greets with a credit of 1, and waits for the welcome. */
 void raw_join(raw_peer_t *peer, ff_wire_command_t hello);

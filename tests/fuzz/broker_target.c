@@ -1,9 +1,10 @@
 /* An input is a script for a few clients and workers: each step is a byte for the action, a byte for the
  * peer, and the action's arguments. Peers remember what the broker sent them, so most steps are valid
- * replies. */
+ * replies. Each peer speaks either protocol. */
 #include "broker/dispatcher.h"
 #include "broker/services.h"
 #include "broker/version1.h"
+#include "proto/compression.h"
 #include "proto/result.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/label_calls.h"
@@ -13,6 +14,7 @@ enum {
     CLIENTS = 3,
     PEERS = 6,
     FUNCTIONS = 64, /* a request's id, modulo this, is its function */
+    BODY_WORDS = 16,
     LABEL_WAIT_MS = 5,
     SCRIPTS_PER_STORE = 2000,
 };
@@ -20,14 +22,16 @@ enum {
 typedef struct {
     uint64_t id;
     uint64_t answer;
-} lease_t;
+} lease_t; /* or an input */
 
 typedef struct {
     uint8_t route;
+    uint32_t version;
     bool unreachable;
     uint32_t credit; /* 0 unless it is welcome */
     uint64_t *needs; /* the requests whose bodies the broker wants */
     lease_t *leases;
+    lease_t *inputs;
     uint32_t results; /* that it was answered with */
 } peer_t;
 
@@ -66,13 +70,23 @@ static uint8_t next(world_t *world) {
 
 /* The broker never decodes a body, so any bytes will do. */
 static GBytes *body_of(uint64_t id) {
-    uint64_t words[] = {scripts, id % FUNCTIONS};
+    uint64_t words[BODY_WORDS] = {scripts, id % FUNCTIONS / 2}; /* two functions share it */
     return g_bytes_new(words, sizeof words);
+}
+
+static Framefold__Recipe recipe_of(uint64_t id) {
+    ff_recipe_t recipe = ff_recipe_default();
+    recipe.effort = id % 2;
+    return ff_recipe_to_message(recipe);
 }
 
 static void take_answer(const world_t *world, peer_t *client, const ff_message_t *answer) {
     if (answer->header.ending != FF_ENDING_HIT && answer->header.ending != FF_ENDING_COMPUTED)
         return;
+    if (world->forged && client->version > 1) { /* the broker does not look into such an outcome */
+        client->results++;
+        return;
+    }
     g_autoptr(ff_result_t) result = ff_result_decode(answer->payload, NULL);
     g_assert_nonnull(result);
     g_autoptr(GBytes) body = body_of(answer->header.id);
@@ -87,6 +101,35 @@ static void forget(peer_t *peer) {
     peer->credit = 0;
     arrfree(peer->needs);
     arrfree(peer->leases);
+    arrfree(peer->inputs);
+}
+
+static lease_t *find_input(const peer_t *worker, uint64_t id) {
+    FF_EACH (input, worker->inputs)
+        if (input->id == id)
+            return input;
+    return NULL;
+}
+
+/* A worker is sent an input once, and uses or forgets only what it has. */
+static void take_work(const world_t *world, peer_t *worker, const ff_message_t *message) {
+    const Framefold__Header *header = &message->header;
+    lease_t *known = find_input(worker, header->n_inputs ? header->inputs[0] : header->id);
+    if (message->command == FF_COMMAND_INPUT) {
+        g_assert_null(known);
+        g_autoptr(GBytes) body =
+            header->compressed ? ff_zstd_expand(message->payload, NULL) : g_bytes_ref(message->payload);
+        arrput(worker->inputs, ((lease_t){header->id, g_bytes_hash(body)}));
+    } else if (message->command == FF_COMMAND_FORGET) {
+        g_assert_nonnull(known);
+        *known = arrlast(worker->inputs);
+        arrsetlen(worker->inputs, arrlenu(worker->inputs) - 1);
+    } else {
+        g_assert_true(known || header->n_inputs == 0);
+        arrput(worker->leases,
+               ((lease_t){header->id, known ? known->answer : g_bytes_hash(message->payload)}));
+        g_assert_true(world->forged || FF_COUNT(worker->leases) <= worker->credit);
+    }
 }
 
 static bool deliver(void *context, GBytes *route, const ff_frames_t *frames) {
@@ -107,9 +150,9 @@ static bool deliver(void *context, GBytes *route, const ff_frames_t *frames) {
         forget(peer);
     } else if (message.command == FF_COMMAND_NEED) {
         arrput(peer->needs, message.header.id);
-    } else if (message.command == FF_COMMAND_JOB) {
-        arrput(peer->leases, ((lease_t){message.header.id, g_bytes_hash(message.payload)}));
-        g_assert_true(world->forged || FF_COUNT(peer->leases) <= peer->credit);
+    } else if (message.command == FF_COMMAND_JOB || message.command == FF_COMMAND_INPUT ||
+               message.command == FF_COMMAND_FORGET) {
+        take_work(world, peer, &message);
     } else if (message.command == FF_COMMAND_ANSWER) {
         take_answer(world, peer, &message);
     }
@@ -123,7 +166,7 @@ static void send_frames(world_t *world, peer_t *peer, const ff_admission_t *admi
 }
 
 static void say(world_t *world, peer_t *peer, ff_message_t message) {
-    message.version = 1;
+    message.version = peer->version;
     g_auto(ff_frames_t) frames = ff_wire_encode(&message);
     send_frames(world, peer, &ff_admission_open, &frames);
 }
@@ -132,7 +175,16 @@ static ff_message_t hello(world_t *world, const peer_t *peer) {
     ff_message_t message =
         ff_message(peer->route < CLIENTS ? FF_COMMAND_CLIENT_HELLO : FF_COMMAND_WORKER_HELLO);
     message.header.algorithm_version = FF_ALGORITHM_VERSION;
-    message.header.credit = 1 + next(world) % 4;
+    static Framefold__Job ability = FRAMEFOLD__JOB__INIT;
+    static Framefold__Job *abilities[] = {&ability};
+    ability.kind = FF_KIND_FRAME;
+    ability.tool = G_STRINGIFY(FF_ALGORITHM_VERSION);
+    uint8_t choice = next(world);
+    message.version = peer->version;
+    message.header.credit = 1 + choice % 4;
+    message.header.patient = choice & 4;
+    message.header.abilities = abilities;
+    message.header.n_abilities = choice < 240;
     return message;
 }
 
@@ -150,13 +202,22 @@ static void greet_with_other_key(world_t *world, peer_t *peer) {
 static void ask_for(world_t *world, peer_t *client, uint32_t function, uint8_t manner) {
     g_autoptr(GBytes) body = body_of(function);
     ff_digest_t digest = ff_digest(g_bytes_get_data(body, NULL), g_bytes_get_size(body));
-    Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
+    Framefold__Recipe recipe = recipe_of(function);
     ff_digest_t key = ff_version1_key(&digest, &recipe);
+    g_autoptr(GBytes) job = ff_frame_job(&digest, ff_recipe_from_message(&recipe));
+    if (manner == UINT8_MAX) { /* protocol 1 can name the key of a job of protocol 2 */
+        key = ff_digest_of(job);
+        world->forged = true;
+    }
     Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
     request.id = world->requests++ * FUNCTIONS + function;
     request.key = (ProtobufCBinaryData){sizeof key, key.bytes};
     request.mode = manner % 4 % 3;
     request.bytes = 1U << manner / 4 % 29;
+    request.job = ff_data_of(job);
+    request.n_sizes = 1;
+    request.sizes = (uint32_t[]){manner < 224 ? g_bytes_get_size(body) : request.bytes};
+    request.seconds = manner % 3;
     request.body = g_bytes_hash(body);
     request.identity = scripts * FUNCTIONS + function / 2;
     ff_message_t message = ff_message(FF_COMMAND_ASK);
@@ -165,10 +226,24 @@ static void ask_for(world_t *world, peer_t *client, uint32_t function, uint8_t m
     say(world, client, message);
 }
 
-/* The last function is kept for must_still_serve(). */
+/* The last body is kept for must_still_serve(). */
 static void ask(world_t *world, peer_t *client) {
-    uint32_t function = next(world) % (FUNCTIONS - 1);
+    uint32_t function = next(world) % (FUNCTIONS - 2);
     ask_for(world, client, function, next(world));
+}
+
+/* In protocol 2, `is_chunked` has the first half of the payload go ahead. */
+static void say_in_parts(world_t *world, peer_t *peer, ff_message_t message, bool is_chunked) {
+    size_t size = g_bytes_get_size(message.payload);
+    size_t half = is_chunked && peer->version > 1 ? size / 2 : 0;
+    g_autoptr(GBytes) first = g_bytes_new_from_bytes(message.payload, 0, half);
+    g_autoptr(GBytes) second = g_bytes_new_from_bytes(message.payload, half, size - half);
+    ff_message_t chunk = ff_message(FF_COMMAND_CHUNK);
+    chunk.payload = first;
+    if (half > 0)
+        say(world, peer, chunk);
+    message.payload = second;
+    say(world, peer, message);
 }
 
 static void supply(world_t *world, peer_t *client) {
@@ -176,14 +251,19 @@ static void supply(world_t *world, peer_t *client) {
     if (!FF_COUNT(client->needs))
         return;
     uint32_t index = choice % FF_COUNT(client->needs);
-    Framefold__Recipe recipe = ff_recipe_to_message(ff_recipe_default());
+    Framefold__Recipe recipe = recipe_of(client->needs[index]);
+    g_autoptr(GBytes) right = body_of(client->needs[index]);
+    ff_digest_t digest = ff_digest_of(right);
     ff_message_t message = ff_message(FF_COMMAND_INPUT);
+    message.header.digest = (ProtobufCBinaryData){sizeof digest, digest.bytes};
     message.header.id = client->needs[index];
     message.header.recipe = &recipe;
     arrdelswap(client->needs, index);
-    g_autoptr(GBytes) body = body_of(message.header.id + (choice > 230)); /* at times the wrong one */
-    message.payload = body;
-    say(world, client, message);
+    g_autoptr(GBytes) body = body_of(message.header.id + (choice > 230 ? 2 : 0)); /* at times the wrong one */
+    message.header.compressed = client->version > 1 && choice & 2;
+    g_autoptr(GBytes) sent = message.header.compressed ? ff_zstd_compress(body, 1) : g_bytes_ref(body);
+    message.payload = sent;
+    say_in_parts(world, client, message, choice & 4);
 }
 
 static void report(world_t *world, peer_t *worker) {
@@ -192,14 +272,21 @@ static void report(world_t *world, peer_t *worker) {
         return;
     uint32_t index = choice % FF_COUNT(worker->leases);
     lease_t lease = worker->leases[index];
+    if (worker->version > 1 && choice % 16 == 9) {
+        ff_message_t renewal = ff_message(FF_COMMAND_RENEW);
+        renewal.header.id = lease.id;
+        say(world, worker, renewal);
+        return;
+    }
     arrdelswap(worker->leases, index);
     g_autoptr(ff_result_t) result = ff_result_new();
     result->figures.frame_after = lease.answer;
     g_autoptr(GBytes) encoded = choice > 230 ? ff_result_encode_failure("failed") : ff_result_encode(result);
     ff_message_t message = ff_message(FF_COMMAND_RESULT);
     message.header.id = lease.id;
+    message.header.ending = choice > 230 ? FF_ENDING_FAILED + choice % 2 : FF_ENDING_COMPUTED;
     message.payload = encoded;
-    say(world, worker, message);
+    say_in_parts(world, worker, message, choice & 4);
 }
 
 static void call(world_t *world, peer_t *client) {
@@ -247,10 +334,18 @@ static void forge_header(world_t *world, peer_t *peer) {
     ff_digest_t key = {{next(world)}};
     Framefold__Request request = FRAMEFOLD__REQUEST__INIT;
     request.key = (ProtobufCBinaryData){sizeof key - (key.bytes[0] > 230), key.bytes};
-    uint32_t *const fields[] = {&message.header.algorithm_version, &message.header.credit, &request.mode,
+    uint32_t *const fields[] = {&message.header.algorithm_version,
+                                &message.header.credit,
+                                &request.mode,
+                                &request.seconds,
+                                &message.header.ending,
                                 &request.bytes};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         *fields[i] = numbers[next(world) % G_N_ELEMENTS(numbers)];
+    g_autoptr(GBytes) job = ff_script_bytes(&world->script);
+    request.job = ff_data_of(job);
+    request.n_sizes = next(world) % (FF_MAX_JOB_INPUTS + 2);
+    request.sizes = (uint32_t[FF_MAX_JOB_INPUTS + 1]){request.bytes, 1};
     request.id = message.header.id = next(world);
     message.header.n_requests = next(world) % 3;
     message.header.requests = (Framefold__Request *[]){&request, &request};
@@ -261,6 +356,7 @@ static void forge_header(world_t *world, peer_t *peer) {
 /* Replaces one frame of a valid message, or else sends any number of frames. */
 static void forge_frames(world_t *world, peer_t *peer) {
     ff_message_t message = ff_message(next(world) % FF_COMMAND_END);
+    message.version = peer->version;
     g_auto(ff_frames_t) frames = ff_wire_encode(&message);
     uint8_t choice = next(world) % 16;
     if (choice < 8) {
@@ -327,7 +423,7 @@ static const struct {
 static void must_still_serve(world_t *world) {
     for (peer_t *peer = world->peers; peer < world->peers + PEERS; peer++) {
         leave(world, peer);
-        *peer = (peer_t){.route = peer->route};
+        *peer = (peer_t){.route = peer->route, .version = world->peers[0].version};
     }
     peer_t *client = &world->peers[0];
     peer_t *worker = &world->peers[CLIENTS];
@@ -348,6 +444,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         renew_store();
     world_t world = {.script = {data, size}};
     uint8_t setup = next(&world);
+    uint8_t versions = next(&world);
     ff_broker_options_t options = {
         .heartbeat_ms = FF_HEARTBEAT_MS, .lease_beats = 1 + setup % 16, .log = check_log};
     world.dispatcher =
@@ -357,6 +454,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         ff_dispatcher_open_labels(world.dispatcher, store, &world.alarm);
     for (uint8_t i = 0; i < (uint8_t)PEERS; i++) {
         world.peers[i].route = i;
+        world.peers[i].version = versions >> i & 1 ? 1 : 2;
         greet(&world, &world.peers[i]);
     }
     while (world.script.left > 0) {
