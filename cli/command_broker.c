@@ -45,12 +45,12 @@ static bool serve(const ff_broker_options_t *options, const char *max_size, GErr
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_autofree char *endpoint = NULL;
-    g_autofree char *store_flag = NULL;
-    g_autofree char *max_size = NULL;
-    g_autofree char *key = NULL;
-    g_autofree char *clients = NULL;
-    g_autofree char *workers = NULL;
+    char *endpoint = NULL;
+    char *store_flag = NULL;
+    char *max_size = NULL;
+    char *key = NULL;
+    char *clients = NULL;
+    char *workers = NULL;
     gboolean insecure = FALSE;
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_FILENAME, &endpoint, "tcp://ADDRESS:PORT or ipc://PATH", "ENDPOINT"},

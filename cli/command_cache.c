@@ -107,9 +107,9 @@ static void print_text(const request_t *request) {
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_autofree char *store_flag = NULL;
-    g_autofree char *max_size = NULL;
-    g_auto(GStrv) words = NULL;
+    char *store_flag = NULL;
+    char *max_size = NULL;
+    char **words = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_flag, "The store in DIR (FRAMEFOLD_STORE)", "DIR"},

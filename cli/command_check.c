@@ -14,14 +14,6 @@ typedef struct {
     gboolean json;
 } flags_t;
 
-static void clear_flags(flags_t *flags) {
-    g_strfreev(flags->paths);
-    g_free(flags->threads);
-    g_free(flags->stage);
-    g_free(flags->gpu);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
-
 typedef struct {
     ff_mir_options_t reading;
     uint32_t threads;
@@ -128,7 +120,7 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_auto(flags_t) flags = {0};
+    flags_t flags = {0};
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionEntry options[] = {
         {"jobs", 'j', 0, value, &flags.threads, "Use N threads; by default one per processor", "N"},

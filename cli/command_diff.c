@@ -51,7 +51,7 @@ static bool check_labels(char **labels, GError **error) {
 
 static ff_exit_t run(char **arguments, GError **error) {
     g_auto(ff_label_report_t) request = {0};
-    g_auto(GStrv) labels = NULL;
+    char **labels = NULL;
     const GOptionEntry entries[] = {
         {"fail-on-growth", 0, 0, G_OPTION_ARG_FILENAME, &request.gate,
          "Fail if a frame or a final scratch size grew by more", "BYTES"},

@@ -24,12 +24,8 @@ typedef struct {
 } explain_t;
 
 static void clear_explain(explain_t *explain) {
-    g_strfreev(explain->operands);
-    g_free(explain->svg);
-    g_free(explain->store);
     g_free(explain->previous_error);
     ff_reading_clear(&explain->reading);
-    ff_recipe_flags_clear(&explain->recipe_flags);
     g_clear_pointer(&explain->largest, ff_explanation_destroy);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explain_t, clear_explain)

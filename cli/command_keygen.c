@@ -3,7 +3,7 @@
 #include "cli/text.h"
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_auto(GStrv) names = NULL;
+    char **names = NULL;
     if (!ff_options_parse(&ff_command_keygen, arguments, (const GOptionEntry *[]){NULL}, &names, error))
         return FF_EXIT_TROUBLE;
     if (names[1]) {

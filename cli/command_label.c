@@ -82,8 +82,8 @@ static bool check_words(char **words, GError **error) {
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_auto(ff_place_flags_t) place = {0};
-    g_auto(GStrv) words = NULL;
+    ff_place_flags_t place = {0};
+    char **words = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print a JSON object for each label", NULL},

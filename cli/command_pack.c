@@ -31,10 +31,6 @@ typedef struct {
 } member_t;
 
 static void clear_packing(packing_t *packing) {
-    g_strfreev(packing->paths);
-    g_free(packing->output);
-    g_free(packing->threads);
-    g_free(packing->store);
     g_free(packing->previous_error);
     ff_reading_clear(&packing->reading);
 }

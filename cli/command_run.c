@@ -32,14 +32,7 @@ typedef struct {
 } flags_t;
 
 static void clear_flags(flags_t *flags) {
-    g_strfreev(flags->paths);
-    g_free(flags->output);
-    g_free(flags->threads);
-    g_free(flags->label);
-    g_free(flags->budget);
     ff_reading_clear(&flags->reading);
-    ff_recipe_flags_clear(&flags->recipe);
-    ff_place_flags_clear(&flags->place);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(flags_t, clear_flags)
 

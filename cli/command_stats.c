@@ -55,7 +55,7 @@ static GString *report_of(const ff_label_report_t *request, const ff_stats_t *st
 
 static ff_exit_t run(char **arguments, GError **error) {
     g_auto(ff_label_report_t) request = {0};
-    g_autofree char *flag = NULL;
+    char *flag = NULL;
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
         {"label", 0, 0, value, &flag, "Which run (FRAMEFOLD_LABEL); by default the one written last", "NAME"},

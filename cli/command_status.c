@@ -82,7 +82,7 @@ static bool show(const ff_place_flags_t *place, bool json, GError **error) {
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_auto(ff_place_flags_t) place = {0};
+    ff_place_flags_t place = {0};
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},

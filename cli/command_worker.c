@@ -51,13 +51,13 @@ static bool find_compilers(char **programs, const char *time_limit, const char *
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    g_autofree char *broker = NULL;
-    g_autofree char *threads = NULL;
-    g_autofree char *key = NULL;
-    g_autofree char *broker_key = NULL;
-    g_auto(GStrv) programs = NULL;
-    g_autofree char *time_limit = NULL;
-    g_autofree char *memory_limit = NULL;
+    char *broker = NULL;
+    char *threads = NULL;
+    char *key = NULL;
+    char *broker_key = NULL;
+    char **programs = NULL;
+    char *time_limit = NULL;
+    char *memory_limit = NULL;
     const GOptionEntry entries[] = {
         {"broker", 0, 0, G_OPTION_ARG_FILENAME, &broker, "The broker to work for (FRAMEFOLD_BROKER)",
          "ENDPOINT"},

@@ -122,9 +122,4 @@ void ff_label_report_clear(ff_label_report_t *request) {
     g_clear_pointer(&request->session, ff_session_destroy);
     if (request->lines)
         g_string_free(request->lines, TRUE);
-    ff_place_flags_clear(&request->place);
-    g_free(request->stage);
-    g_free(request->top);
-    g_free(request->gate);
-    g_free(request->html);
 }

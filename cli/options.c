@@ -42,10 +42,18 @@ static bool check_no_value_is_empty(const GOptionEntry *const *tables, GError **
     return true;
 }
 
+/* GLib gives each value as a copy. Holding them here tells a leak checker that they are meant to stay. */
+static void keep_values(const GOptionEntry *table) {
+    static GSList *kept;
+    for (const GOptionEntry *entry = table; entry->long_name; entry++)
+        if (entry->arg == G_OPTION_ARG_FILENAME || entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            kept = g_slist_prepend(kept, *(void **)entry->arg_data);
+}
+
 bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
                       char ***operands, GError **error) {
     gboolean help = FALSE;
-    g_auto(GStrv) rest = NULL;
+    char **rest = NULL;
     const GOptionEntry common[] = {
         {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
@@ -61,6 +69,9 @@ bool ff_options_parse(const ff_command_t *command, char **arguments, const GOpti
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &split, &cause))
         return FF_FAIL(error, FF_ERROR_USAGE, "%s", cause->message);
+    for (const GOptionEntry *const *table = tables; *table; table++)
+        keep_values(*table);
+    keep_values(common);
     if (help)
         return give_help(command, context, error);
     if (command->needs && !rest)
@@ -68,7 +79,7 @@ bool ff_options_parse(const ff_command_t *command, char **arguments, const GOpti
     if (!command->needs && rest)
         return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'", rest[0]);
     if (rest)
-        *operands = g_steal_pointer(&rest);
+        *operands = rest;
     return check_no_value_is_empty(tables, error);
 }
 

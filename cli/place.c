@@ -35,10 +35,3 @@ bool ff_place_resolve(const ff_place_flags_t *flags, ff_session_options_t *optio
     ff_session_options_add_environment(options);
     return true;
 }
-
-void ff_place_flags_clear(ff_place_flags_t *flags) {
-    g_free(flags->store);
-    g_free(flags->broker);
-    g_free(flags->key);
-    g_free(flags->broker_key);
-}

@@ -7,7 +7,7 @@ enum {
     FF_PLACE_OPTIONS = 4,
 };
 
-/* Declare it as `g_auto(ff_place_flags_t) place = {0}`. */
+/* Start with {0}. */
 typedef struct {
     char *store;
     char *broker;
@@ -22,6 +22,3 @@ const GOptionEntry *ff_place_options_without_store(ff_place_flags_t *flags);
 
 /* Puts the flags in `options`, and the environment where they are silent. Warnings go to standard error. */
 bool ff_place_resolve(const ff_place_flags_t *flags, ff_session_options_t *options, GError **error);
-
-void ff_place_flags_clear(ff_place_flags_t *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_place_flags_t, ff_place_flags_clear)

@@ -96,9 +96,4 @@ void ff_reading_clear(ff_reading_t *reading) {
     ff_compiler_destroy(reading->compiler);
     g_clear_error(&reading->no_llc);
     ff_inputs_clear(&reading->inputs);
-    g_free(reading->stage);
-    g_free(reading->gpu);
-    g_free(reading->llc);
-    g_strfreev(reading->llc_flags);
-    g_free(reading->llc_timeout);
 }

@@ -47,8 +47,3 @@ bool ff_recipe_resolve(const ff_recipe_flags_t *flags, ff_recipe_t *recipe, GErr
     recipe->effort = (uint32_t)effort;
     return !flags->passes || parse_passes(flags->passes, &recipe->passes, error);
 }
-
-void ff_recipe_flags_clear(ff_recipe_flags_t *flags) {
-    g_free(flags->passes);
-    g_free(flags->effort);
-}

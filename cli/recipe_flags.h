@@ -21,5 +21,3 @@ typedef struct {
 const GOptionEntry *ff_recipe_options(ff_recipe_flags_t *flags);
 
 bool ff_recipe_resolve(const ff_recipe_flags_t *flags, ff_recipe_t *recipe, GError **error);
-
-void ff_recipe_flags_clear(ff_recipe_flags_t *flags);

@@ -18,7 +18,7 @@ static bool has_virtual_lanes(const ff_function_t *function) {
 }
 
 uint32_t ff_hazards_of(const ff_function_t *function) {
-    bool loses_whole_wave = function->properties.llvm_version == 19 && has_virtual_lanes(function);
+    bool loses_whole_wave = ff_has_llvm19_forms(&function->properties) && has_virtual_lanes(function);
     return (uint32_t)has_local_block(function) << FF_HAZARD_LOCAL_BLOCK | (uint32_t)loses_whole_wave
                                                                               << FF_HAZARD_WHOLE_WAVE_VREG;
 }
