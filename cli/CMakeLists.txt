@@ -14,7 +14,6 @@ add_executable(framefold
     command_worker.c
     comparison.c
     file_pairs.c
-    hazard_warning.c
     json.c
     label_report.c
     main.c

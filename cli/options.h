@@ -7,8 +7,8 @@
 #include "mir/mir.h"
 
 /* `tables` ends with NULL. The other arguments go to *operands, of which there is then at least one. It is
- * NULL for a command that `needs` none. With --help, this fails with FF_HELP. Values and operands last as long
- * as the process, like argv, and the caller frees none. */
+ * NULL for a command that `needs` none. With --help, this fails with FF_HELP. Values and operands last as
+ * long as the process, like argv, and the caller frees none. */
 bool ff_options_parse(const ff_command_t *command, char **arguments, const GOptionEntry *const *tables,
                       char ***operands, GError **error);
 

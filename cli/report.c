@@ -82,6 +82,33 @@ static void list(ff_listing_t listing, const ff_record_t *record) {
     }
 }
 
+static void add_hazards(ff_hazards_t *hazards, const char *path, uint32_t bits) {
+    hazards->file_count += bits != 0;
+    for (ff_hazard_t hazard = 0; hazard < FF_HAZARD_COUNT; hazard++)
+        if (bits >> hazard & 1 && !hazards->first_files[hazard])
+            hazards->first_files[hazard] = path;
+}
+
+/* About resuming llc from what the run wrote. */
+static void warn_of_hazards(const ff_hazards_t *hazards) {
+    static const char *const losses[FF_HAZARD_COUNT] = {
+        [FF_HAZARD_LOCAL_BLOCK] = "the layout of the local block, on which base registers may depend",
+        [FF_HAZARD_WHOLE_WAVE_VREG] = "which of LLVM 19's virtual VGPRs are whole-wave",
+    };
+    if (hazards->file_count == 0)
+        return;
+    g_autoptr(GString) causes = g_string_new(NULL);
+    for (ff_hazard_t hazard = 0; hazard < FF_HAZARD_COUNT; hazard++)
+        if (hazards->first_files[hazard])
+            g_string_append_printf(causes, "%s%s (first in %s)", causes->len ? ", and " : "", losses[hazard],
+                                   hazards->first_files[hazard]);
+    ff_print_line(
+        stderr,
+        "framefold: warning: resuming llc from %zu written file%s may give wrong code, since MIR loses %s. "
+        "Use rewritten MIR to measure, compare and test, not to ship.",
+        hazards->file_count, ff_plural(hazards->file_count), causes->str);
+}
+
 void ff_report_task(const ff_task_t *task, void *context) {
     ff_report_t *report = context;
     const ff_record_t *records =
@@ -99,13 +126,13 @@ void ff_report_task(const ff_task_t *task, void *context) {
     fflush(stdout);
     report->summary.files += !task->unit->continues;
     ff_summary_add_records(&report->summary, records);
-    ff_hazards_add_file(&report->hazards, task->input->output, task->output.hazards);
+    add_hazards(&report->hazards, task->input->output, task->output.hazards);
     ff_progress_advance(&report->progress, task->input->size);
 }
 
 bool ff_report_finish(ff_report_t *report) {
     ff_progress_hide(&report->progress);
-    ff_hazards_warn(&report->hazards, stderr);
+    warn_of_hazards(&report->hazards);
     if (report->listing == FF_LISTING_HITS)
         putchar('\n');
     ff_summary_print(&report->summary, report->listing == FF_LISTING_JSON ? stderr : stdout);

@@ -1,9 +1,9 @@
 /* All that `run` and `lookup` print: results on standard output, and the rest on standard error. */
 #pragma once
 
-#include "cli/hazard_warning.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "client/run/hazard.h"
 #include "client/run/task.h"
 
 typedef enum {
@@ -11,6 +11,11 @@ typedef enum {
     FF_LISTING_HITS, /* a line for each function: hit or miss */
     FF_LISTING_JSON, /* the summary then goes to standard error */
 } ff_listing_t;
+
+typedef struct {
+    size_t file_count;
+    const char *first_files[FF_HAZARD_COUNT]; /* not owned */
+} ff_hazards_t;
 
 /* Set the first three fields, and leave the rest zero. */
 typedef struct {

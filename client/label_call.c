@@ -4,7 +4,7 @@
 
 Framefold__LabelCall ff_label_call(const char *label) {
     Framefold__LabelCall call = FRAMEFOLD__LABEL_CALL__INIT;
-    call.label = (ProtobufCBinaryData){strlen(label), (uint8_t *)label};
+    call.label = ff_data_of_text(label);
     call.knows_final = true;
     return call;
 }

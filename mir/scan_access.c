@@ -10,7 +10,8 @@ const ff_metadata_kind_t ff_metadata_kinds[FF_METADATA_COUNT] = {
     [FF_METADATA_RANGE] = {"!range", 0},
 };
 
-uint32_t ff_natural_alignment(uint32_t size) {
+/* The alignment of a memory operand that states none. */
+static uint32_t natural_alignment(uint32_t size) {
     uint32_t alignment = 1;
     while (alignment < size && alignment < FF_MAX_ALIGNMENT)
         alignment *= 2;
@@ -199,7 +200,7 @@ bool ff_scan_access(ff_cursor_t *cursor, ff_access_syntax_t *syntax) {
     syntax->action.end = cursor->at;
     if (!scan_address(cursor, syntax))
         return false;
-    access->base_alignment = ff_natural_alignment(access->size);
+    access->base_alignment = natural_alignment(access->size);
     access->address_space = ff_implied_address_space(access->pointer_kind);
     while (ff_cursor_take(cursor, ','))
         if (!scan_attribute(cursor, syntax))

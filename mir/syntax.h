@@ -70,8 +70,5 @@ bool ff_scan_access(ff_cursor_t *cursor, ff_access_syntax_t *syntax);
 void ff_syntax_clear(ff_syntax_t *syntax);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_syntax_t, ff_syntax_clear)
 
-/* The alignment of a memory operand that states none. */
-uint32_t ff_natural_alignment(uint32_t size);
-
 /* The address space of a memory operand that states none. */
 uint32_t ff_implied_address_space(ff_pointer_kind_t kind);

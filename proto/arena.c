@@ -50,6 +50,10 @@ ProtobufCBinaryData ff_data_of(GBytes *bytes) {
     return (ProtobufCBinaryData){g_bytes_get_size(bytes), (uint8_t *)g_bytes_get_data(bytes, NULL)};
 }
 
+ProtobufCBinaryData ff_data_of_text(const char *text) {
+    return (ProtobufCBinaryData){text ? strlen(text) : 0, (uint8_t *)text};
+}
+
 void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor *type,
                              ProtobufCBinaryData data) {
     /* protobuf-c merges the pieces of a submessage by copying all that came before, so without a limit a

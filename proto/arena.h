@@ -26,5 +26,6 @@ void *ff_message_unpack_data(ff_arena_t *arena, const ProtobufCMessageDescriptor
 
 /* As the value of a `bytes` field, which borrows them. */
 ProtobufCBinaryData ff_data_of(GBytes *bytes);
+ProtobufCBinaryData ff_data_of_text(const char *text); /* empty for NULL */
 
 GBytes *ff_message_pack(const ProtobufCMessage *message);

@@ -65,10 +65,6 @@ char *ff_unit_object_name(const ff_unit_function_t *function, uint32_t object) {
                   : g_strdup_printf("%%stack.%" PRId64, id);
 }
 
-static ProtobufCBinaryData field_of(char *text) {
-    return (ProtobufCBinaryData){text ? strlen(text) : 0, (uint8_t *)text};
-}
-
 static char *text_of(ProtobufCBinaryData field) {
     return field.len ? g_strndup((const char *)field.data, field.len) : g_strdup("");
 }
@@ -81,9 +77,9 @@ static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_unit_funct
                                                 bool with_body) {
     Framefold__UnitFunction *message = FF_NEW(arena, Framefold__UnitFunction, 1);
     framefold__unit_function__init(message);
-    message->name = field_of(function->name);
+    message->name = ff_data_of_text(function->name);
     message->line = function->line;
-    message->error = field_of(function->error);
+    message->error = ff_data_of_text(function->error);
     if (function->error)
         return message;
     message->stage = function->stage;
@@ -105,11 +101,11 @@ static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_unit_funct
 GBytes *ff_unit_encode(const ff_unit_t *unit, bool with_bodies) {
     g_auto(ff_arena_t) arena = {0};
     Framefold__Unit message = FRAMEFOLD__UNIT__INIT;
-    message.path = field_of(unit->path);
-    message.text_name = field_of(unit->text_name);
-    message.module = field_of(unit->module);
-    message.corpus = field_of(unit->corpus);
-    message.error = field_of(unit->error);
+    message.path = ff_data_of_text(unit->path);
+    message.text_name = ff_data_of_text(unit->text_name);
+    message.module = ff_data_of_text(unit->module);
+    message.corpus = ff_data_of_text(unit->corpus);
+    message.error = ff_data_of_text(unit->error);
     message.continues = unit->continues;
     message.functions = FF_NEW(&arena, Framefold__UnitFunction *, FF_COUNT(unit->functions));
     FF_EACH (function, unit->functions)

@@ -20,7 +20,6 @@ add_link_options(LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:--gc-sections)
 
 add_library(framefold-llvm-core MODULE
-    audit.c
     child.c
     command_line.c
     compilation.c

@@ -1,8 +1,8 @@
 #include "compiler/plugin/compilation.h"
 
-#include "compiler/plugin/audit.h"
 #include "compiler/plugin/module_name.h"
 #include "compiler/plugin/records.h"
+#include "worker/frame/check/check.h"
 #include "worker/frame/pipeline.h"
 
 #include <inttypes.h>
@@ -71,13 +71,30 @@ static bool take_shipped_figures(const ff_function_t *after, ff_figures_t *figur
     return true;
 }
 
+static const char *work_at(ff_stage_t stage) {
+    if (stage == FF_STAGE_LOCALS)
+        return "layout of the locals";
+    return stage == FF_STAGE_SGPR_SPILLS ? "colouring of the SGPR spill slots"
+                                         : "colouring of the VGPR spill slots";
+}
+
+/* The checker's word on one of LLVM's own passes. */
 static void audit(const ff_compilation_t *compilation, const char *name, const ff_function_t *before,
                   const ff_function_t *after) {
-    g_autofree char *finding = ff_audit(compilation->path, name, before, after);
-    if (finding)
-        ff_plugin_say("%s", finding);
+    const char *path = compilation->path;
+    const char *work = work_at(before->properties.stage);
+    g_autoptr(GError) error = NULL;
+    if (!ff_function_validate(before, &error) || !ff_function_validate(after, &error)) {
+        ff_plugin_say("note: %s: %s: LLVM's %s is not checked: %s", path, name, work, error->message);
+        return;
+    }
+    g_auto(ff_verdict_t) verdict = ff_check(before, after);
+    if (verdict.kind == FF_VERDICT_UNSOUND)
+        ff_plugin_say("warning: %s: %s: LLVM's %s is unsound: %s", path, name, work, verdict.reason);
+    else if (verdict.kind != FF_VERDICT_SOUND)
+        ff_plugin_say("note: %s: %s: LLVM's %s cannot be proved: %s", path, name, work, verdict.reason);
     else if (compilation->settings.verbose)
-        ff_plugin_say("%s: %s: %s: LLVM's answer is sound", compilation->path, name,
+        ff_plugin_say("%s: %s: %s: LLVM's answer is sound", path, name,
                       ff_stage_name(before->properties.stage));
 }
 

@@ -34,10 +34,6 @@ ff_records_t *ff_records_new(const char *path, const ff_plugin_settings_t *setti
     return records;
 }
 
-static ProtobufCBinaryData field_of(const char *text) {
-    return (ProtobufCBinaryData){text ? strlen(text) : 0, (uint8_t *)text};
-}
-
 static void *copy(ff_arena_t *arena, const void *data, size_t size) {
     return memcpy(ff_arena_alloc(arena, 1, size), data, size);
 }
@@ -45,7 +41,7 @@ static void *copy(ff_arena_t *arena, const void *data, size_t size) {
 static Framefold__UnitFunction *describe(ff_arena_t *arena, const char *name, const ff_function_t *function) {
     g_autoptr(GBytes) body = ff_function_encode(function);
     Framefold__UnitFunction message = FRAMEFOLD__UNIT_FUNCTION__INIT;
-    message.name = field_of(copy(arena, name, strlen(name) + 1));
+    message.name = ff_data_of_text(copy(arena, name, strlen(name) + 1));
     message.stage = function->properties.stage;
     message.gpu = copy(arena, function->properties.gpu, FF_GPU_NAME_SIZE);
     message.wave_size = function->properties.wave_size;
@@ -86,11 +82,11 @@ static GBytes *encode(const ff_records_t *records, bool continues) {
     ff_module_name_t name = ff_module_name_of(records->path, records->settings->root);
     Framefold__Records message = FRAMEFOLD__RECORDS__INIT;
     message.format = FRAMEFOLD__RECORDS_FORMAT__RECORDS_FORMAT_CURRENT;
-    message.path = field_of(records->path);
-    message.module = field_of(name.module);
-    message.corpus = field_of(name.corpus);
-    message.label = field_of(records->settings->label);
-    message.capture = field_of(records->settings->capture);
+    message.path = ff_data_of_text(records->path);
+    message.module = ff_data_of_text(name.module);
+    message.corpus = ff_data_of_text(name.corpus);
+    message.label = ff_data_of_text(records->settings->label);
+    message.capture = ff_data_of_text(records->settings->capture);
     message.continues = continues;
     message.n_records = FF_COUNT(records->messages);
     message.records = records->messages;
