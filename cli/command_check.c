@@ -7,17 +7,9 @@
 #include "client/run/in_order.h"
 
 typedef struct {
-    char **paths;
-    char *threads;
-    char *stage;
-    char *gpu;
-    gboolean json;
-} flags_t;
-
-typedef struct {
     ff_mir_options_t reading;
     uint32_t threads;
-    bool json;
+    gboolean json;
     ff_file_pairs_t pairs;
     ff_progress_t progress;
     size_t counts[FF_FINDING_KIND_COUNT];
@@ -109,30 +101,27 @@ static bool summarise(const check_t *check) {
     return counts[FF_FINDING_UNSOUND] + counts[FF_FINDING_CANNOT_TELL] + counts[FF_FINDING_ERROR] == 0;
 }
 
-static ff_exit_t process(const flags_t *flags, GError **error) {
-    g_auto(check_t) check = {.json = flags->json};
-    if (!ff_option_threads(flags->threads, &check.threads, error) ||
-        !ff_option_mir(flags->stage, flags->gpu, &check.reading, error) ||
-        !ff_file_pairs_find(&check.pairs, flags->paths, error))
+static ff_exit_t run(char **arguments, GError **error) {
+    g_auto(check_t) check = {0};
+    char **paths = NULL;
+    char *threads = NULL;
+    char *stage = NULL;
+    char *gpu = NULL;
+    const GOptionArg value = G_OPTION_ARG_FILENAME;
+    const GOptionEntry options[] = {
+        {"jobs", 'j', 0, value, &threads, "Use N threads; by default one per processor", "N"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &check.json, "Print a line of JSON for each function", NULL},
+        {"stage", 0, 0, value, &stage, "BEFORE's: locals, copies, sgpr-spills or vgpr-spills", "NAME"},
+        {"mcpu", 0, 0, value, &gpu, "The GPU, for functions that name none", "GPU"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!ff_options_parse(&ff_command_check, arguments, (const GOptionEntry *[]){options, NULL}, &paths,
+                          error) ||
+        !ff_option_threads(threads, &check.threads, error) ||
+        !ff_option_mir(stage, gpu, &check.reading, error) || !ff_file_pairs_find(&check.pairs, paths, error))
         return FF_EXIT_TROUBLE;
     compare_all(&check);
     return summarise(&check) ? FF_EXIT_OK : FF_EXIT_FAILED;
-}
-
-static ff_exit_t run(char **arguments, GError **error) {
-    flags_t flags = {0};
-    const GOptionArg value = G_OPTION_ARG_FILENAME;
-    const GOptionEntry options[] = {
-        {"jobs", 'j', 0, value, &flags.threads, "Use N threads; by default one per processor", "N"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print a line of JSON for each function", NULL},
-        {"stage", 0, 0, value, &flags.stage, "BEFORE's: locals, copies, sgpr-spills or vgpr-spills", "NAME"},
-        {"mcpu", 0, 0, value, &flags.gpu, "The GPU, for functions that name none", "GPU"},
-        G_OPTION_ENTRY_NULL,
-    };
-    if (!ff_options_parse(&ff_command_check, arguments, (const GOptionEntry *[]){options, NULL}, &flags.paths,
-                          error))
-        return FF_EXIT_TROUBLE;
-    return process(&flags, error);
 }
 
 const ff_command_t ff_command_check = {
