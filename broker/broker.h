@@ -5,25 +5,10 @@
  * in the opposite order. */
 #pragma once
 
-#include "broker/log.h"
+#include "broker/options.h"
 #include "proto/error.h"
 
-#include <stdint.h>
-
 typedef struct ff_broker ff_broker_t;
-
-/* Zero is the default of every field. */
-typedef struct {
-    const char *endpoint;  /* tcp://, ipc:// or inproc://; NULL for a unique inproc:// name */
-    const char *store;     /* the store's directory; NULL to keep no results */
-    const char *key;       /* the file with the broker's secret key; it and the two lists turn CURVE on */
-    const char *clients;   /* the public keys of clients: a file or a folder */
-    const char *workers;   /* and those of workers */
-    bool insecure;         /* allow a TCP address other than loopback without keys */
-    uint32_t heartbeat_ms; /* 1000 by default; clients and workers adopt it */
-    uint32_t lease_beats;  /* heartbeats for which a lease lasts unless it is renewed; 600 by default */
-    ff_log_fn log;
-} ff_broker_options_t;
 
 /* Is listening when it returns. Fails with FF_ERROR_USAGE if the endpoint is malformed or not allowed or a
  * key file is unusable, with FF_ERROR_UNAVAILABLE if it cannot be bound, and with FF_ERROR_STORE. */

@@ -116,13 +116,7 @@ static bool hear_peer(ff_dispatcher_t *dispatcher, ff_peer_t *peer, ff_message_t
         reply(dispatcher, peer, message);
         return true;
     }
-    if (command == FF_COMMAND_ASK && !peer->is_worker)
-        return ff_scheduler_ask(dispatcher->scheduler, peer, message, error);
-    if (command == FF_COMMAND_INPUT && !peer->is_worker)
-        return ff_scheduler_input(dispatcher->scheduler, peer, message, error);
-    if ((command == FF_COMMAND_RESULT || command == FF_COMMAND_RENEW) && peer->is_worker)
-        return ff_scheduler_report(dispatcher->scheduler, peer, message, error);
-    return FF_FAIL(error, FF_ERROR_INPUT, "sent command %d, which is not its to send", command);
+    return ff_scheduler_hear(dispatcher->scheduler, peer, message, error);
 }
 
 static void refuse(ff_dispatcher_t *dispatcher, GBytes *route, ff_peer_t *peer, uint32_t version,

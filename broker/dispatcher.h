@@ -2,7 +2,7 @@
  * passes them to the scheduler. The same calls in the same order give the same messages. */
 #pragma once
 
-#include "broker/broker.h"
+#include "broker/options.h"
 #include "broker/peer.h"
 #include "broker/socket.h"
 #include "store/store.h"

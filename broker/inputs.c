@@ -107,8 +107,8 @@ static bool uses_input(const ff_waiter_t *waiter, const void *input) {
     return false;
 }
 
-bool ff_scheduler_input(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *message,
-                        GError **error) {
+bool ff_inputs_take(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *message,
+                    GError **error) {
     const Framefold__Header *header = &message->header;
     if (client->version > 1 && header->digest.len != FF_DIGEST_SIZE)
         return FF_FAIL(error, FF_ERROR_INPUT, "sent an input without its digest");

@@ -154,8 +154,8 @@ static void finish(ff_scheduler_t *scheduler, ff_shared_job_t *job, ff_ending_t 
     ff_jobs_finish(scheduler, job, ending, reason, result->payload);
 }
 
-bool ff_scheduler_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
-                         GError **error) {
+bool ff_leases_take_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
+                           GError **error) {
     ff_lease_t *lease = g_hash_table_lookup(worker->open, &report->header.id);
     if (!lease)
         return FF_FAIL(error, FF_ERROR_INPUT, "reported on a job that it does not hold");

@@ -10,7 +10,8 @@
  * leased, the job is wanted again. */
 #pragma once
 
-#include "broker/scheduler.h"
+#include "broker/peer.h"
+#include "broker/status.h"
 #include "store/history.h"
 
 typedef enum {
@@ -38,6 +39,7 @@ typedef struct {
     uint32_t suppliers; /* among them */
 } ff_shared_input_t;
 
+typedef struct ff_scheduler ff_scheduler_t;
 typedef struct ff_waiter ff_waiter_t;
 typedef struct ff_lease ff_lease_t;
 
@@ -127,10 +129,14 @@ ff_shared_job_t *ff_jobs_end_lease(ff_scheduler_t *scheduler, ff_lease_t *lease,
 
 /* Gives the request one more input. `digest` is NULL in protocol 1, where no two requests share one. */
 void ff_inputs_add(ff_waiter_t *waiter, const ff_digest_t *digest, size_t size);
+bool ff_inputs_take(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *message,
+                    GError **error);
 void ff_inputs_fetch(ff_scheduler_t *scheduler, ff_peer_t *client);
 
 /* leases.c: the workers' side. */
 
+bool ff_leases_take_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
+                           GError **error);
 void ff_leases_grant(ff_scheduler_t *scheduler);
 void ff_leases_age(ff_scheduler_t *scheduler, ff_peer_t *worker);
 void ff_leases_requeue(ff_scheduler_t *scheduler, ff_peer_t *worker, bool attempted);

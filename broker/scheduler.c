@@ -1,4 +1,6 @@
 /* The clients' side of the scheduler. schedule.h shows the whole. */
+#include "broker/scheduler.h"
+
 #include "broker/schedule.h"
 #include "proto/limits.h"
 
@@ -109,7 +111,8 @@ static bool open_request(ff_peer_t *client, const Framefold__Request *asked, GEr
     return true;
 }
 
-bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *ask, GError **error) {
+static bool take_requests(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *ask,
+                          GError **error) {
     if (g_hash_table_size(client->open) + ask->header.n_requests > client->credit)
         return FF_FAIL(error, FF_ERROR_INPUT, "has more than %u requests open", client->credit);
     for (size_t i = 0; i < ask->header.n_requests; i++)
@@ -117,6 +120,18 @@ bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_mes
             return false;
     scheduler->tally->requests += ask->header.n_requests;
     return true;
+}
+
+bool ff_scheduler_hear(ff_scheduler_t *scheduler, ff_peer_t *peer, const ff_message_t *message,
+                       GError **error) {
+    ff_wire_command_t command = message->command;
+    if (command == FF_COMMAND_ASK && !peer->is_worker)
+        return take_requests(scheduler, peer, message, error);
+    if (command == FF_COMMAND_INPUT && !peer->is_worker)
+        return ff_inputs_take(scheduler, peer, message, error);
+    if ((command == FF_COMMAND_RESULT || command == FF_COMMAND_RENEW) && peer->is_worker)
+        return ff_leases_take_report(scheduler, peer, message, error);
+    return FF_FAIL(error, FF_ERROR_INPUT, "sent command %d, which is not its to send", command);
 }
 
 /* False, with the reason in the waiter, if the store does not have the outcome. */

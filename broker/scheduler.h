@@ -9,11 +9,6 @@
 
 typedef struct ff_scheduler ff_scheduler_t;
 
-enum {
-    FF_MAX_ATTEMPTS = 3,
-    FF_WAITING_BEATS = 4, /* for which requests wait for a worker that may be starting */
-};
-
 /* `store` and `tally` are borrowed. `store` may be NULL. */
 ff_scheduler_t *ff_scheduler_new(ff_store_t *store, ff_tally_t *tally, uint32_t lease_beats);
 
@@ -25,13 +20,9 @@ void ff_scheduler_join(ff_scheduler_t *scheduler, ff_peer_t *peer, const ff_mess
 /* A worker's jobs are requeued. Unless it left in `good_order`, each of them has used up an attempt. */
 void ff_scheduler_leave(ff_scheduler_t *scheduler, ff_peer_t *peer, bool good_order);
 
-bool ff_scheduler_ask(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *ask, GError **error);
-bool ff_scheduler_input(ff_scheduler_t *scheduler, ff_peer_t *client, const ff_message_t *input,
-                        GError **error);
-
-/* Takes a RESULT or a RENEW. */
-bool ff_scheduler_report(ff_scheduler_t *scheduler, ff_peer_t *worker, const ff_message_t *report,
-                         GError **error);
+/* Takes any message that is about jobs, and refuses the rest. */
+bool ff_scheduler_hear(ff_scheduler_t *scheduler, ff_peer_t *peer, const ff_message_t *message,
+                       GError **error);
 
 /* One heartbeat has passed. */
 void ff_scheduler_beat(ff_scheduler_t *scheduler);

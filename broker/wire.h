@@ -17,6 +17,8 @@ enum {
     FF_HEARTBEAT_MS = 1000,   /* until the broker names another interval */
     FF_SILENT_BEATS = 5,      /* a peer that says nothing for more than these is gone */
     FF_UNCONNECTED_BEATS = 3, /* a broker that takes no connection for these is unreachable */
+    FF_MAX_ATTEMPTS = 3,
+    FF_WAITING_BEATS = 4, /* for which requests wait for a worker that may be starting */
 };
 
 typedef enum {

@@ -55,18 +55,10 @@ calls() {
             for (name in owner) for (n = split(users[name], user); n > 0; n--) print user[n], owner[name] }'
 }
 
-# Each of these uses closes a circle that is still to be broken.
-known_circles() {
-    cat <<END
-broker/dispatcher broker/broker
-broker/schedule broker/scheduler
-END
-}
-
 # a.c and a.h count as one. tsort fails on a circle and names its members: files, folders, then top folders.
 called=$(calls)
 [[ $called ]]
-uses=$(cat <(includes) - <<<"$called" | sed -E 's/\.[ch](pp)?( |$)/\2/g' | sort -u | comm -23 - <(known_circles))
+uses=$(cat <(includes) - <<<"$called" | sed -E 's/\.[ch](pp)?( |$)/\2/g' | sort -u)
 echo "$(wc -l <<<"$uses") uses of one file by another"
 tsort <<<"$uses" >/dev/null
 sed -E 's,/[^/ ]*( |$),\1,g' <<<"$uses" | tsort >/dev/null
