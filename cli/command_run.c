@@ -174,7 +174,7 @@ static ff_exit_t process(flags_t *flags, GError **error) {
     plan.label = writer;
     /* A label keeps the bodies of its largest frames, and a memo has none. */
     g_autoptr(ff_store_t) local = flags->no_cache || options.broker || label ? NULL : open_store(&options);
-    g_autoptr(ff_memos_t) memos = local ? ff_memos_new(local, plan.recipe, !flags->lookup) : NULL;
+    g_autoptr(ff_memos_t) memos = local ? ff_memos_new(local, plan.recipe) : NULL;
     plan.memos = memos;
     ff_in_order_t work = {FF_COUNT(flags->reading.inputs.files),
                           options.threads,

@@ -19,7 +19,7 @@ struct ff_memos {
 };
 
 /* Any change to the reader or the writer can outdate a memo, so one holds only for the build that made it. */
-ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe, G_GNUC_UNUSED bool may_write) {
+ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe) {
     struct stat program;
     if (stat("/proc/self/exe", &program) != 0)
         return NULL;

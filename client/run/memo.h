@@ -18,7 +18,7 @@ typedef struct {
 } ff_output_t;
 
 /* For runs with that recipe. The store is borrowed. NULL if it can have no memos. */
-ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe, bool may_write);
+ff_memos_t *ff_memos_new(ff_store_t *store, ff_recipe_t recipe);
 void ff_memos_destroy(ff_memos_t *memos);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_memos_t, ff_memos_destroy)
 
