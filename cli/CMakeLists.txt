@@ -28,5 +28,5 @@ add_executable(framefold
     summary.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
+target_link_libraries(framefold PRIVATE ff_objects ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

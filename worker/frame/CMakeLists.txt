@@ -5,6 +5,7 @@ add_library(ff_passes STATIC
     amdgpu/calls.c
     amdgpu/classes.c
     amdgpu/gpu.c
+    amdgpu/occupancy.c
     amdgpu/opcodes.c
     analysis/addresses.c
     analysis/blocks.c
