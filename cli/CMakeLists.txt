@@ -9,6 +9,7 @@ add_executable(framefold
     command_pack.c
     command_record.c
     command_run.c
+    command_scan.c
     command_stats.c
     command_status.c
     command_worker.c
@@ -23,6 +24,7 @@ add_executable(framefold
     reading.c
     recipe_flags.c
     report.c
+    scan_table.c
     signals.c
     store_guard.c
     summary.c

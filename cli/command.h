@@ -22,6 +22,7 @@ typedef struct {
     ff_exit_t (*run)(char **arguments, GError **error);
 } ff_command_t;
 
+extern const ff_command_t ff_command_scan;
 extern const ff_command_t ff_command_run;
 extern const ff_command_t ff_command_lookup;
 extern const ff_command_t ff_command_check;

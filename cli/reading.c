@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/text.h"
+#include "compiler/objects/scan.h"
 
 enum {
     DEFAULT_LLC_SECONDS = 600,
@@ -61,6 +62,18 @@ static bool check_packs_need_nothing(const ff_reading_t *reading, GError **error
     return true;
 }
 
+static bool is_built(const ff_input_t *input) {
+    if (input->bytes)
+        return ff_is_built(g_bytes_get_data(input->bytes, NULL), g_bytes_get_size(input->bytes));
+    return ff_file_name(input->path).content == FF_CONTENT_UNKNOWN && ff_is_built_file(input->path);
+}
+
+static void refuse_built_files(ff_inputs_t *inputs) {
+    FF_EACH (input, inputs->files)
+        if (!input->problem && is_built(input))
+            input->problem = "it is a built file, not MIR or IR; 'framefold scan' lists its kernels";
+}
+
 bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *output_folder, GError **error) {
     ff_mir_options_t *mir = &reading->loader.reading;
     uint64_t seconds = DEFAULT_LLC_SECONDS;
@@ -68,10 +81,11 @@ bool ff_reading_start(ff_reading_t *reading, char *const *paths, const char *out
         !ff_option_number("--llc-timeout", reading->llc_timeout, 1, MOST_LLC_SECONDS, &seconds, error))
         return false;
     ff_search_t search = {.output_folder = output_folder, .has_stage = mir->has_stage, .stage = mir->stage};
-    return ff_inputs_find(&reading->inputs, paths, search, error) &&
-           check_packs_need_nothing(reading, error) &&
-           (!ff_inputs_first(&reading->inputs, FF_CONTENT_IR) ||
-            start_capturer(reading, (uint32_t)seconds, error));
+    if (!ff_inputs_find(&reading->inputs, paths, search, error))
+        return false;
+    refuse_built_files(&reading->inputs);
+    return check_packs_need_nothing(reading, error) && (!ff_inputs_first(&reading->inputs, FF_CONTENT_IR) ||
+                                                        start_capturer(reading, (uint32_t)seconds, error));
 }
 
 bool ff_reading_start_capturing(ff_reading_t *reading, const char *store, uint32_t threads, GError **error) {

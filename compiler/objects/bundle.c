@@ -114,12 +114,13 @@ static bool read_plain(source_t *source, ff_image_fn visit, void *context, GErro
         if (image->size && !take(source, image->offset, image->size, is_ours ? &bytes : NULL, error))
             return false;
         if (bytes)
-            visit(image->target, (ff_span_t){bytes, image->size}, context);
+            visit(image->target, (ff_slice_t){bytes, image->size}, context);
     }
     return true;
 }
 
-static bool read_compressed(ff_span_t bytes, ff_image_fn visit, void *context, size_t *size, GError **error) {
+static bool read_compressed(ff_slice_t bytes, ff_image_fn visit, void *context, size_t *size,
+                            GError **error) {
     /* After the magic come a version and a method, of two bytes each. The header ends with a hash. */
     static const struct {
         size_t size_offset, size_bytes, header_bytes;
@@ -141,7 +142,7 @@ static bool read_compressed(ff_span_t bytes, ff_image_fn visit, void *context, s
                        "a compressed bundle states a size of %" PRIu64 " bytes; the limit is %d GiB", stated,
                        MAX_EXPANDED_GIB);
     g_auto(source_t)
-        source = {.expander = ff_expander_new(ff_span_from(bytes, header), method == 1), .size = stated};
+        source = {.expander = ff_expander_new(ff_slice_from(bytes, header), method == 1), .size = stated};
     if (!read_plain(&source, visit, context, error) || !take(&source, stated, 0, NULL, error) ||
         !ff_expander_finish(source.expander, size, error))
         return false;
@@ -149,7 +150,7 @@ static bool read_compressed(ff_span_t bytes, ff_image_fn visit, void *context, s
     return true;
 }
 
-static bool read_offload_binary(ff_span_t bytes, ff_image_fn visit, void *context, size_t *size,
+static bool read_offload_binary(ff_slice_t bytes, ff_image_fn visit, void *context, size_t *size,
                                 GError **error) {
     struct {
         uint32_t magic, version;
@@ -163,30 +164,30 @@ static bool read_offload_binary(ff_span_t bytes, ff_image_fn visit, void *contex
     memcpy(&header, bytes.data, sizeof header);
     if (header.version != 1)
         return FF_FAIL(error, FF_ERROR_INPUT, "an offload binary has the unknown version %u", header.version);
-    ff_span_t own = {bytes.data, header.size};
-    if (own.size > bytes.size || !ff_span_holds(own, header.entry_offset, sizeof entry))
+    ff_slice_t own = {bytes.data, header.size};
+    if (own.size > bytes.size || !ff_slice_holds(own, header.entry_offset, sizeof entry))
         return FF_FAIL(error, FF_ERROR_INPUT, "an offload binary is truncated");
     memcpy(&entry, own.data + header.entry_offset, sizeof entry);
-    if (!ff_span_holds(own, entry.image_offset, entry.image_size))
+    if (!ff_slice_holds(own, entry.image_offset, entry.image_size))
         return FF_FAIL(error, FF_ERROR_INPUT, "the image of an offload binary lies past its end");
-    visit(NULL, (ff_span_t){own.data + entry.image_offset, entry.image_size}, context);
+    visit(NULL, (ff_slice_t){own.data + entry.image_offset, entry.image_size}, context);
     *size = own.size;
     return true;
 }
 
-bool ff_is_bundle(ff_span_t bytes) {
+bool ff_is_bundle(ff_slice_t bytes) {
     /* Text may begin with CCOB too, but has no NUL where the version's high byte is. */
     size_t high_byte = strlen(COMPRESSED_MAGIC) + 1;
-    return ff_span_begins(bytes, FF_BUNDLE_MAGIC) || ff_span_begins(bytes, OFFLOAD_BINARY_MAGIC) ||
-           (ff_span_begins(bytes, COMPRESSED_MAGIC) && (bytes.size <= high_byte || !bytes.data[high_byte]));
+    return ff_slice_begins(bytes, FF_BUNDLE_MAGIC) || ff_slice_begins(bytes, OFFLOAD_BINARY_MAGIC) ||
+           (ff_slice_begins(bytes, COMPRESSED_MAGIC) && (bytes.size <= high_byte || !bytes.data[high_byte]));
 }
 
-bool ff_bundle_read(ff_span_t bytes, ff_image_fn visit, void *context, size_t *size, GError **error) {
+bool ff_bundle_read(ff_slice_t bytes, ff_image_fn visit, void *context, size_t *size, GError **error) {
     if (!ff_is_bundle(bytes))
         return FF_FAIL(error, FF_ERROR_INPUT, "its GPU code has bytes that are no offload bundle");
-    if (ff_span_begins(bytes, COMPRESSED_MAGIC))
+    if (ff_slice_begins(bytes, COMPRESSED_MAGIC))
         return read_compressed(bytes, visit, context, size, error);
-    if (ff_span_begins(bytes, OFFLOAD_BINARY_MAGIC))
+    if (ff_slice_begins(bytes, OFFLOAD_BINARY_MAGIC))
         return read_offload_binary(bytes, visit, context, size, error);
     source_t source = {.data = bytes.data, .size = bytes.size};
     bool ok = read_plain(&source, visit, context, error);

@@ -6,13 +6,13 @@
 
 enum {
     NOTE_METADATA = 32,           /* of the owner AMDGPU */
-    NOTE_VERSION_2_METADATA = 10, /* of the owner AMD */
+    NOTE_VERSION_2_METADATA = 10, /* this and the next are of the owner AMD */
+    NOTE_LEGACY_PAL_METADATA = 12,
 
     DESCRIPTOR_BYTES = 64,
     RSRC1_OFFSET = 48, /* of COMPUTE_PGM_RSRC1 in a kernel descriptor */
     RSRC1_VGPR_BLOCKS = 0x3f,
-    RSRC1_WGP_MODE = 1 << 29,
-    FIRST_WITH_WGP_MODE = 10,
+    FIRST_RDNA = 10, /* the generation that brought a second wave size, and a second mode */
 };
 
 typedef struct symbol {
@@ -81,12 +81,12 @@ static bool read_rsrc1(object_t *object, const char *function, uint32_t *rsrc1) 
     g_autofree char *name = g_strconcat(function, ".kd", NULL);
     const GElf_Sym *symbol = take_symbol(object, name);
     GElf_Shdr section;
-    ff_span_t bytes;
+    ff_slice_t bytes;
     if (!symbol || !gelf_getshdr(elf_getscn(object->elf, symbol->st_shndx), &section) ||
         !ff_elf_section_bytes(object->elf, &section, &bytes, NULL))
         return false;
     uint64_t offset = symbol->st_value - section.sh_addr;
-    if (!ff_span_holds(bytes, offset, DESCRIPTOR_BYTES))
+    if (!ff_slice_holds(bytes, offset, DESCRIPTOR_BYTES))
         return false;
     *rsrc1 = (uint32_t)ff_little_endian(bytes.data + offset + RSRC1_OFFSET, sizeof *rsrc1);
     return true;
@@ -101,7 +101,7 @@ static void read_descriptor(object_t *object, ff_built_kernel_t *kernel) {
         !ff_capacity_of(kernel->entry.gpu, kernel->entry.wave_size, false, &capacity))
         return;
     kernel->reserved_vgprs = ((rsrc1 & RSRC1_VGPR_BLOCKS) + 1) * capacity.vgpr_block;
-    kernel->cu_mode = capacity.generation >= FIRST_WITH_WGP_MODE && !(rsrc1 & RSRC1_WGP_MODE);
+    kernel->cu_mode = capacity.generation >= FIRST_RDNA && !(rsrc1 & FF_RSRC1_WGP_MODE);
 }
 
 static void set_occupancy(ff_built_kernel_t *kernel) {
@@ -111,6 +111,8 @@ static void set_occupancy(ff_built_kernel_t *kernel) {
     int64_t lds = MAX(ff_entry_get(entry, FF_MEASURE_LDS), 0);
     ff_capacity_t capacity;
     if (vgprs < 0 || sgprs < 0 || !ff_capacity_of(entry->gpu, entry->wave_size, kernel->cu_mode, &capacity))
+        return;
+    if (!entry->wave_size && capacity.generation >= FIRST_RDNA)
         return;
     uint32_t most = kernel->launch_bound ? kernel->launch_bound : FF_MAX_WORKGROUP_SIZE;
     uint32_t by_lds = ff_waves_with_lds(&capacity, (uint64_t)lds, kernel->size_is_required ? most : 1, most);
@@ -148,10 +150,13 @@ static bool read_notes(object_t *object, Elf_Data *data, bool *has_metadata, GEr
         if (note.n_type == NOTE_VERSION_2_METADATA && is_owner(&note, bytes + name, "AMD"))
             return FF_FAIL(error, FF_ERROR_INPUT,
                            "it is a code object of version 2; build version 3 or later");
+        if (note.n_type == NOTE_LEGACY_PAL_METADATA && is_owner(&note, bytes + name, "AMD"))
+            return FF_FAIL(error, FF_ERROR_INPUT,
+                           "its PAL metadata is the legacy kind, which names no shader");
         if (note.n_type != NOTE_METADATA || !is_owner(&note, bytes + name, "AMDGPU"))
             continue;
         *has_metadata = true;
-        if (!ff_metadata_read((ff_span_t){bytes + content, note.n_descsz}, complete_kernel, object, error))
+        if (!ff_metadata_read((ff_slice_t){bytes + content, note.n_descsz}, complete_kernel, object, error))
             return false;
     }
     return true;

@@ -17,15 +17,15 @@ static void report(ff_contents_t *contents, const char *target, const GError *er
     contents->damaged(cause ? cause : error->message, contents->context);
 }
 
-static bool search(ff_contents_t *contents, ff_span_t bytes, GError **error);
+static bool search(ff_contents_t *contents, ff_slice_t bytes, GError **error);
 
-static void search_image(const char *target, ff_span_t image, void *context) {
+static void search_image(const char *target, ff_slice_t image, void *context) {
     ff_contents_t *contents = context;
     g_autoptr(GError) error = NULL;
-    if (ff_span_begins(image, BITCODE_MAGIC) || ff_span_begins(image, SPIRV_MAGIC))
+    if (ff_slice_begins(image, BITCODE_MAGIC) || ff_slice_begins(image, SPIRV_MAGIC))
         contents->hint = "its GPU code is bitcode or SPIR-V, which has no final figures yet; "
                          "with -fgpu-rdc, scan what the linker makes";
-    else if (target && !ff_span_begins(image, ELFMAG))
+    else if (target && !ff_slice_begins(image, ELFMAG))
         g_set_error(&error, FF_ERROR, FF_ERROR_INPUT, "it is not a code object");
     else
         search(contents, image, &error);
@@ -34,10 +34,10 @@ static void search_image(const char *target, ff_span_t image, void *context) {
 }
 
 /* A linker joins the bundles of its inputs, with zeros between them. */
-static void search_bundles(ff_contents_t *contents, ff_span_t bytes) {
+static void search_bundles(ff_contents_t *contents, ff_slice_t bytes) {
     bool is_lost = false; /* after damage, until the next bundle */
     for (size_t offset = 0, size = 0; offset < bytes.size; offset += size) {
-        ff_span_t rest = ff_span_from(bytes, offset);
+        ff_slice_t rest = ff_slice_from(bytes, offset);
         size = 1;
         if (!*rest.data || (is_lost && !ff_is_bundle(rest)))
             continue;
@@ -59,7 +59,7 @@ static bool search_host(ff_contents_t *contents, Elf *elf, GError **error) {
             return ff_elf_fail(error);
         bool has_bundles = g_str_equal(name, ".hip_fatbin") || g_str_has_prefix(name, ".llvm.offloading");
         bool is_image = g_str_has_prefix(name, FF_BUNDLE_MAGIC) && strstr(name, "amdgcn");
-        ff_span_t bytes = {0};
+        ff_slice_t bytes = {0};
         if ((has_bundles || is_image) && !ff_elf_section_bytes(elf, &header, &bytes, error))
             return false;
         if (has_bundles)
@@ -70,7 +70,7 @@ static bool search_host(ff_contents_t *contents, Elf *elf, GError **error) {
     return true;
 }
 
-static bool search_archive(ff_contents_t *contents, Elf *archive, ff_span_t bytes, GError **error) {
+static bool search_archive(ff_contents_t *contents, Elf *archive, ff_slice_t bytes, GError **error) {
     const char *outer = contents->member;
     size_t end = SARMAG;
     for (Elf_Cmd command = ELF_C_READ_MMAP; command != ELF_C_NULL;) {
@@ -85,12 +85,12 @@ static bool search_archive(ff_contents_t *contents, Elf *archive, ff_span_t byte
         const struct ar_hdr *raw = (const struct ar_hdr *)(bytes.data + start) - 1;
         g_autofree char *digits = g_strndup(raw->ar_size, sizeof raw->ar_size);
         uint64_t size = strtoull(digits, NULL, 10);
-        if (!ff_span_holds(bytes, start, size))
+        if (!ff_slice_holds(bytes, start, size))
             return FF_FAIL(error, FF_ERROR_INPUT, "the archive is truncated in %s", header->ar_name);
         end = start + size;
         contents->member = header->ar_name;
         if (header->ar_name[0] != '/') /* the index and the table of long names */
-            search_image(NULL, (ff_span_t){bytes.data + start, size}, contents);
+            search_image(NULL, (ff_slice_t){bytes.data + start, size}, contents);
         contents->member = outer;
         command = elf_next(member);
     }
@@ -98,7 +98,7 @@ static bool search_archive(ff_contents_t *contents, Elf *archive, ff_span_t byte
            FF_FAIL(error, FF_ERROR_INPUT, "the archive is truncated or damaged after byte %zu", end);
 }
 
-static bool search_elf(ff_contents_t *contents, ff_span_t bytes, GError **error) {
+static bool search_elf(ff_contents_t *contents, ff_slice_t bytes, GError **error) {
     g_autoptr(Elf) elf = ff_elf_open(bytes, error);
     GElf_Ehdr header;
     if (!elf)
@@ -110,14 +110,14 @@ static bool search_elf(ff_contents_t *contents, ff_span_t bytes, GError **error)
     return search_host(contents, elf, error);
 }
 
-static bool search(ff_contents_t *contents, ff_span_t bytes, GError **error) {
+static bool search(ff_contents_t *contents, ff_slice_t bytes, GError **error) {
     if (contents->depth == MAX_DEPTH)
         return FF_FAIL(error, FF_ERROR_INPUT, "archives and bundles are nested too deeply");
     bool ok = true;
     contents->depth++;
     if (ff_is_bundle(bytes))
         search_bundles(contents, bytes);
-    else if (ff_span_begins(bytes, THIN_ARCHIVE_MAGIC))
+    else if (ff_slice_begins(bytes, THIN_ARCHIVE_MAGIC))
         contents->hint = "a thin archive only names its objects; scan those";
     else if (ff_has_contents(bytes))
         ok = search_elf(contents, bytes, error);
@@ -125,11 +125,11 @@ static bool search(ff_contents_t *contents, ff_span_t bytes, GError **error) {
     return ok;
 }
 
-bool ff_has_contents(ff_span_t bytes) {
-    return ff_span_begins(bytes, ELFMAG) || ff_span_begins(bytes, ARMAG) ||
-           ff_span_begins(bytes, THIN_ARCHIVE_MAGIC) || ff_is_bundle(bytes);
+bool ff_has_contents(ff_slice_t bytes) {
+    return ff_slice_begins(bytes, ELFMAG) || ff_slice_begins(bytes, ARMAG) ||
+           ff_slice_begins(bytes, THIN_ARCHIVE_MAGIC) || ff_is_bundle(bytes);
 }
 
-void ff_contents_search(ff_contents_t *contents, ff_span_t bytes) {
+void ff_contents_search(ff_contents_t *contents, ff_slice_t bytes) {
     search_image(NULL, bytes, contents);
 }

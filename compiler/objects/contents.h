@@ -15,6 +15,6 @@ typedef struct {
 } ff_contents_t;
 
 /* Whether the bytes begin as a file that the search looks into. */
-bool ff_has_contents(ff_span_t bytes);
+bool ff_has_contents(ff_slice_t bytes);
 
-void ff_contents_search(ff_contents_t *contents, ff_span_t bytes);
+void ff_contents_search(ff_contents_t *contents, ff_slice_t bytes);

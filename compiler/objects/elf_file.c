@@ -19,20 +19,20 @@ static bool check_headers(Elf *elf, GError **error) {
     return true;
 }
 
-Elf *ff_elf_open(ff_span_t bytes, GError **error) {
+Elf *ff_elf_open(ff_slice_t bytes, GError **error) {
     elf_version(EV_CURRENT);
     g_autoptr(Elf) elf = elf_memory((char *)bytes.data, bytes.size); /* it writes only when asked to */
     return check_headers(elf, error) ? g_steal_pointer(&elf) : NULL;
 }
 
-bool ff_elf_section_bytes(Elf *elf, const GElf_Shdr *section, ff_span_t *bytes, GError **error) {
-    ff_span_t file = {0};
+bool ff_elf_section_bytes(Elf *elf, const GElf_Shdr *section, ff_slice_t *bytes, GError **error) {
+    ff_slice_t file = {0};
     file.data = (const uint8_t *)elf_rawfile(elf, &file.size);
-    *bytes = (ff_span_t){file.data, 0};
+    *bytes = (ff_slice_t){file.data, 0};
     if (section->sh_type == SHT_NOBITS)
         return true;
-    if (!ff_span_holds(file, section->sh_offset, section->sh_size))
+    if (!ff_slice_holds(file, section->sh_offset, section->sh_size))
         return FF_FAIL(error, FF_ERROR_INPUT, "it is truncated: a section lies past its end");
-    *bytes = (ff_span_t){file.data + section->sh_offset, section->sh_size};
+    *bytes = (ff_slice_t){file.data + section->sh_offset, section->sh_size};
     return true;
 }

@@ -16,7 +16,7 @@ struct ff_expander {
     uint8_t dropped[STEP_BYTES];
 };
 
-ff_expander_t *ff_expander_new(ff_span_t compressed, bool is_zstd) {
+ff_expander_t *ff_expander_new(ff_slice_t compressed, bool is_zstd) {
     ff_expander_t *expander = g_new0(ff_expander_t, 1);
     expander->in = (ZSTD_inBuffer){compressed.data, compressed.size, 0};
     if (is_zstd ? !(expander->zstd = ZSTD_createDCtx()) : inflateInit(&expander->zlib) != Z_OK)

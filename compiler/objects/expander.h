@@ -1,12 +1,12 @@
 /* Expands a zlib or Zstandard stream piece by piece, so that no more than a piece is in memory. */
 #pragma once
 
-#include "compiler/objects/span.h"
+#include "compiler/objects/slice.h"
 
 typedef struct ff_expander ff_expander_t;
 
 /* Other bytes may follow the stream. */
-ff_expander_t *ff_expander_new(ff_span_t compressed, bool is_zstd);
+ff_expander_t *ff_expander_new(ff_slice_t compressed, bool is_zstd);
 void ff_expander_free(ff_expander_t *expander);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_expander_t, ff_expander_free)
 

@@ -28,6 +28,43 @@ static const figure_t hsa_figures[] = {
     {0},
 };
 
+static const figure_t pal_figures[] = {
+    {".scratch_memory_size", FF_MEASURE_SCRATCH, ZERO_IF_ABSENT},
+    {".lds_size", FF_MEASURE_LDS, OPTIONAL},
+    {".vgpr_count", FF_MEASURE_VGPRS, OPTIONAL},
+    {".sgpr_count", FF_MEASURE_SGPRS, OPTIONAL},
+    {".agpr_count", FF_MEASURE_AGPRS, ZERO_IF_ABSENT},
+    {0},
+};
+
+/* Before its version 3, PAL's metadata states some things only as the values of hardware registers. */
+enum {
+    COMPUTE_DISPATCH_INITIATOR = 0x2e00,
+    COMPUTE_PGM_RSRC1 = 0x2e12,
+    COMPUTE_PGM_RSRC2 = 0x2e13,
+    SPI_PS_IN_CONTROL = 0xa1b6,
+    VGT_SHADER_STAGES_EN = 0xa2d5,
+
+    RSRC2_LDS_SHIFT = 15,
+    RSRC2_LDS_MASK = 0x1ff,
+    RSRC2_LDS_UNIT = 512,
+};
+
+typedef struct {
+    const char *key;
+    uint32_t wave32_register, wave32_bit;
+} pal_stage_t;
+
+static const pal_stage_t pal_stages[] = {
+    {".ls", 0, 0},
+    {".hs", VGT_SHADER_STAGES_EN, 1 << 21},
+    {".es", 0, 0},
+    {".gs", VGT_SHADER_STAGES_EN, 1 << 22},
+    {".vs", VGT_SHADER_STAGES_EN, 1 << 23},
+    {".ps", SPI_PS_IN_CONTROL, 1 << 15},
+    {".cs", COMPUTE_DISPATCH_INITIATOR, 1 << 15},
+};
+
 static value_t member(value_t map, const char *key) {
     size_t length = strlen(key);
     for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
@@ -103,10 +140,70 @@ static bool read_hsa(value_t root, ff_stated_fn stated, void *context, GError **
     return true;
 }
 
-bool ff_metadata_read(ff_span_t note, ff_stated_fn stated, void *context, GError **error) {
+static uint32_t register_value(value_t registers, uint32_t address) {
+    for (uint32_t i = 0; i < registers->via.map.size; i++)
+        if (number(&registers->via.map.ptr[i].key) == address)
+            return number_or_zero(&registers->via.map.ptr[i].val);
+    return 0;
+}
+
+static void read_pal_registers(value_t registers, const pal_stage_t *stage, ff_built_kernel_t *kernel) {
+    ff_entry_t *entry = &kernel->entry;
+    if (!entry->wave_size)
+        entry->wave_size = register_value(registers, stage->wave32_register) & stage->wave32_bit ? 32 : 64;
+    if (!g_str_equal(stage->key, ".cs"))
+        return;
+    kernel->cu_mode = !(register_value(registers, COMPUTE_PGM_RSRC1) & FF_RSRC1_WGP_MODE);
+    uint64_t units = register_value(registers, COMPUTE_PGM_RSRC2) >> RSRC2_LDS_SHIFT & RSRC2_LDS_MASK;
+    if (ff_entry_get(entry, FF_MEASURE_LDS) == FF_UNKNOWN)
+        ff_entry_set(entry, FF_MEASURE_LDS, units * RSRC2_LDS_UNIT);
+}
+
+/* 0 unless it is a possible size. */
+static uint32_t workgroup_size(value_t dimensions) {
+    uint64_t size = 1;
+    for (uint32_t i = 0; i < 3 && size <= UINT16_MAX; i++)
+        size *= number_or_zero(element(dimensions, i));
+    return size <= UINT16_MAX ? (uint32_t)size : 0;
+}
+
+static bool read_pal_stage(value_t pipeline, const pal_stage_t *stage, ff_stated_fn stated, void *context,
+                           GError **error) {
+    value_t map = member(member(pipeline, ".hardware_stages"), stage->key);
+    if (!map)
+        return true;
+    g_autofree char *symbol = text(member(map, ".entry_point_symbol"));
+    if (!symbol && !(symbol = text(member(map, ".entry_point"))))
+        symbol = g_strdup_printf("_amdgpu_%s_main", stage->key + 1);
+    uint32_t size = workgroup_size(member(map, ".threadgroup_dimensions"));
+    ff_built_kernel_t kernel = {
+        .entry = {.function = symbol, .wave_size = number_or_zero(member(map, ".wavefront_size"))},
+        .launch_bound = size,
+        .size_is_required = size > 0,
+        .cu_mode = number(member(map, ".wgp_mode")) == 0,
+    };
+    if (!read_figures(map, pal_figures, &kernel.entry, error))
+        return false;
+    value_t registers = member(pipeline, ".registers");
+    if (registers && registers->type == MSGPACK_OBJECT_MAP && registers->via.map.size)
+        read_pal_registers(registers, stage, &kernel);
+    return stated(&kernel, context, error);
+}
+
+static bool read_pal(value_t pipelines, ff_stated_fn stated, void *context, GError **error) {
+    for (uint32_t i = 0; element(pipelines, i); i++)
+        for (size_t stage = 0; stage < G_N_ELEMENTS(pal_stages); stage++)
+            if (!read_pal_stage(element(pipelines, i), &pal_stages[stage], stated, context, error))
+                return false;
+    return true;
+}
+
+bool ff_metadata_read(ff_slice_t note, ff_stated_fn stated, void *context, GError **error) {
     g_auto(msgpack_unpacked) document = {0};
     size_t used = 0;
     if (msgpack_unpack_next(&document, (const char *)note.data, note.size, &used) != MSGPACK_UNPACK_SUCCESS)
         return FF_FAIL(error, FF_ERROR_INPUT, "its metadata is not valid MessagePack");
-    return read_hsa(&document.data, stated, context, error);
+    value_t pipelines = member(&document.data, "amdpal.pipelines");
+    return pipelines ? read_pal(pipelines, stated, context, error)
+                     : read_hsa(&document.data, stated, context, error);
 }

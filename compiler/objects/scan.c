@@ -93,7 +93,7 @@ static bool on_kernel(ff_built_kernel_t *kernel, void *context, GError **error) 
 }
 
 /* Gives a hint at why there may be no kernels, or NULL. */
-static const char *read_bytes(scan_t *scan, const char *path, const char *module, ff_span_t bytes) {
+static const char *read_bytes(scan_t *scan, const char *path, const char *module, ff_slice_t bytes) {
     scan->path = path;
     scan->module = module;
     scan->contents = (ff_contents_t){.found = on_kernel, .damaged = on_damage, .context = scan};
@@ -116,7 +116,7 @@ static const char *read_file(scan_t *scan, const char *path, const char *module)
         fail(scan, path, error->message);
         return NULL;
     }
-    ff_span_t bytes = {(const uint8_t *)g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
+    ff_slice_t bytes = {(const uint8_t *)g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
     return read_bytes(scan, path, module, bytes);
 }
 
@@ -197,11 +197,11 @@ void ff_scan_bytes(const char *name, const void *data, size_t size, const ff_sca
     g_autofree char *corpus = corpus_of(name, false);
     g_autofree char *module = g_path_get_basename(name);
     scan.corpus = corpus;
-    report_if_empty(&scan, name, read_bytes(&scan, name, module, (ff_span_t){data, size}));
+    report_if_empty(&scan, name, read_bytes(&scan, name, module, (ff_slice_t){data, size}));
 }
 
 bool ff_is_built(const void *data, size_t size) {
-    return ff_has_contents((ff_span_t){data, size});
+    return ff_has_contents((ff_slice_t){data, size});
 }
 
 bool ff_is_built_file(const char *path) {
