@@ -58,7 +58,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     char *flag = NULL;
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
-        {"label", 0, 0, value, &flag, "Which run (FRAMEFOLD_LABEL); by default the one written last", "NAME"},
+        {"label", 0, 0, value, &flag, "Which label (FRAMEFOLD_LABEL); by default the one written last", "NAME"},
         {"budget", 0, 0, value, &request.gate, "Fail if a frame or a final scratch size is larger", "BYTES"},
         {"prometheus", 0, 0, G_OPTION_ARG_NONE, &request.prometheus, "Print metrics for Prometheus", NULL},
         G_OPTION_ENTRY_NULL,
@@ -82,7 +82,7 @@ static ff_exit_t run(char **arguments, GError **error) {
 const ff_command_t ff_command_stats = {
     .name = "stats",
     .arguments = "[--label NAME]",
-    .purpose = "Sum up a labelled run, and name its largest frames",
+    .purpose = "Sum up a label, and name the kernels with the most scratch",
     .examples = "  framefold run shaders --label nightly\n"
                 "  framefold stats --label nightly\n"
                 "  framefold stats --label nightly --html report.html\n"

@@ -36,7 +36,7 @@ ff_sheet_row_t *ff_sheet_row(ff_sheet_t *table) {
 
 void ff_sheet_cell(ff_sheet_t *table, const char *column, ff_column_kind_t kind, const char *format, ...) {
     if (FF_COUNT(table->rows) == 1)
-        arrput(table->columns, ((ff_column_t){column, kind, kind < FF_COLUMN_NUMBER}));
+        arrput(table->columns, ((ff_column_t){.title = column, .kind = kind, .is_shown = kind < FF_COLUMN_NUMBER}));
     va_list arguments;
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
@@ -52,6 +52,17 @@ void ff_sheet_number(ff_sheet_t *table, const char *column, int64_t value) {
         ff_sheet_cell(table, column, FF_COLUMN_NUMBER, "%" PRId64, value);
 }
 
+void ff_sheet_describe(ff_sheet_t *table, const char *heading, const char *unit) {
+    ff_column_t *column = &table->columns[FF_COUNT(arrlast(table->rows).cells) - 1];
+    column->heading = heading;
+    column->unit = unit;
+}
+
+void ff_sheet_bytes(ff_sheet_t *table, const char *column, const char *heading, int64_t value) {
+    ff_sheet_number(table, column, value);
+    ff_sheet_describe(table, heading, ff_unit(FF_MEASURE_SCRATCH));
+}
+
 static ff_column_kind_t change_kind(ff_measure_t measure) {
     return ff_measures[measure].worse == FF_MORE_IS_WORSE ? FF_COLUMN_CHANGE : FF_COLUMN_GAIN;
 }
@@ -61,6 +72,7 @@ void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure
         ff_sheet_cell(table, column, change_kind(measure), NO_VALUE);
     else
         ff_sheet_cell(table, column, change_kind(measure), "%s%" PRId64, new > old ? "+" : "", new - old);
+    ff_sheet_describe(table, NULL, ff_unit(measure));
 }
 
 void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
@@ -69,14 +81,20 @@ void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t
 }
 
 void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[FF_MEASURE_COUNT]) {
-    FF_EACH_MEASURE (measure, traits)
-        ff_sheet_number(table, ff_measures[measure].heading, values[measure]);
+    FF_EACH_MEASURE (measure, traits) {
+        const ff_measure_info_t *info = &ff_measures[measure];
+        if (info->unit == FF_UNIT_FLAG && values[measure] != FF_UNKNOWN)
+            ff_sheet_cell(table, info->heading, FF_COLUMN_NUMBER, values[measure] ? "yes" : "no");
+        else
+            ff_sheet_number(table, info->heading, values[measure]);
+        ff_sheet_describe(table, ff_heading(measure), info->unit == FF_UNIT_FLAG ? NULL : ff_unit(measure));
+    }
 }
 
 ff_sheet_t *ff_sheet_add_ranking(ff_sheet_t *table, const ff_ranking_t *ranking, ff_figures_fn add_figures) {
     FF_EACH (item, ranking->items) {
         const ff_entry_t *entry = item->row.entry;
-        ff_sheet_row(table)->is_earlier = !item->row.is_latest;
+        *ff_sheet_row(table) = (ff_sheet_row_t){.entry = entry, .is_earlier = !item->row.is_latest};
         if (add_figures)
             add_figures(table, item);
         ff_sheet_cell(table, "stage", FF_COLUMN_CHOICE, "%s", ff_stage_name(entry->stage));
@@ -86,6 +104,11 @@ ff_sheet_t *ff_sheet_add_ranking(ff_sheet_t *table, const ff_ranking_t *ranking,
     }
     table->left_out = ranking->count - FF_COUNT(ranking->items);
     return table;
+}
+
+void ff_sheet_hide(ff_sheet_t *table, const char *column) {
+    FF_EACH (each, table->columns)
+        each->is_shown &= !g_str_equal(each->title, column);
 }
 
 void ff_sheet_finish(ff_sheet_t *table) {

@@ -16,12 +16,15 @@ typedef enum {
 
 typedef struct {
     const char *title; /* a constant, in ASCII */
+    const char *heading; /* constants for a page, which has room for more words; each may be NULL */
+    const char *unit;
     ff_column_kind_t kind;
     bool is_shown;
 } ff_column_t;
 
 typedef struct {
     char **cells;
+    const ff_entry_t *entry; /* that it is of, if any */
     bool is_earlier; /* the function has a later stage */
 } ff_sheet_row_t;
 
@@ -47,12 +50,20 @@ void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure
 void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
                              int64_t new);
 
+/* Of the column of the last cell. */
+void ff_sheet_describe(ff_sheet_t *table, const char *heading, const char *unit);
+
+/* A number of bytes per lane, with its heading on a page. */
+void ff_sheet_bytes(ff_sheet_t *table, const char *column, const char *heading, int64_t value);
+
 /* A cell for each measure that has the traits. */
 void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[FF_MEASURE_COUNT]);
 
 /* Adds a row for each item: the cells of `add_figures`, which may be NULL, and then its names. */
 typedef void (*ff_figures_fn)(ff_sheet_t *table, const ff_ranked_t *item);
 ff_sheet_t *ff_sheet_add_ranking(ff_sheet_t *table, const ff_ranking_t *ranking, ff_figures_fn add_figures);
+
+void ff_sheet_hide(ff_sheet_t *table, const char *column);
 
 /* Removes the columns that are not shown. */
 void ff_sheet_finish(ff_sheet_t *table);

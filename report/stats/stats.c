@@ -5,6 +5,11 @@ static void add_to_totals(ff_totals_t *totals, const ff_row_t *row) {
     totals->with_frame += row->values[FF_MEASURE_FRAME_AFTER] > 0;
     totals->above_bound += ff_row_above_bound(row) > 0;
     ff_accumulate(&totals->bytes_above_bound, ff_row_above_bound(row));
+    totals->using_scratch += row->values[FF_MEASURE_SCRATCH] > 0;
+    bool is_kernel = false;
+    FF_EACH_MEASURE (measure, FF_AT_FINAL)
+        is_kernel |= row->values[measure] != FF_UNKNOWN;
+    totals->kernels += is_kernel;
     FF_EACH_MEASURE (measure, 0) {
         if (totals->known[measure] == 0)
             totals->values[measure] = FF_UNKNOWN;
@@ -43,7 +48,7 @@ static void add_to_passes(ff_pass_totals_t totals[FF_PASS_COUNT], const ff_figur
 }
 
 static void rank(ff_stats_t *stats, ff_list_t list, const ff_row_t *row, int64_t score) {
-    if (score > 0 || list == FF_LIST_FAILED || list == FF_LIST_PAGE)
+    if (score > 0 || list == FF_LIST_FAILED || list == FF_LIST_PAGE || list == FF_LIST_DYNAMIC)
         ff_ranking_offer(&stats->lists[list], &(ff_ranked_t){.score = score, .row = *row});
 }
 
@@ -66,6 +71,8 @@ static void add_row(ff_stats_t *stats, const ff_row_t *row) {
     add_to_totals(totals_of_gpu(stats, entry->gpu), row);
     rank(stats, FF_LIST_FRAMES, row, values[FF_MEASURE_FRAME_AFTER]);
     rank(stats, FF_LIST_SCRATCH, row, values[FF_MEASURE_SCRATCH]);
+    if (values[FF_MEASURE_DYNAMIC_STACK] > 0)
+        rank(stats, FF_LIST_DYNAMIC, row, values[FF_MEASURE_SCRATCH]);
     rank(stats, FF_LIST_ABOVE_BOUND, row, ff_row_above_bound(row));
 }
 

@@ -6,7 +6,8 @@
 #include "report/stats/stats.h"
 
 ff_sheet_t *ff_stats_by_stage(const ff_stats_t *stats);
-ff_sheet_t *ff_stats_by_gpu(const ff_stats_t *stats);
+ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats);
+ff_sheet_t *ff_stats_frames_by_gpu(const ff_stats_t *stats);
 ff_sheet_t *ff_stats_by_pass(const ff_stats_t *stats);
 ff_sheet_t *ff_stats_percentiles(const ff_stats_t *stats);
 ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list);

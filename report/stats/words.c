@@ -18,15 +18,42 @@ ff_phrase_t ff_counted(uint64_t count, const char *noun) {
 }
 
 ff_phrase_t ff_percent_change(int64_t old, int64_t new) {
-    if (old == FF_UNKNOWN || new == FF_UNKNOWN || (old == 0 && new != 0))
+    if (old == FF_UNKNOWN || new == FF_UNKNOWN)
         return phrase_of("-");
+    if (old == 0 && new != 0)
+        return phrase_of("was 0");
     return old == new ? phrase_of("0.00%%") : phrase_of("%+.2f%%", 100 * (double)(new - old) / (double)old);
 }
 
 ff_phrase_t ff_percent_saved(int64_t before, int64_t after) {
-    if (before == FF_UNKNOWN || (before == 0 && after != 0))
+    if (before == FF_UNKNOWN)
         return phrase_of("-");
+    if (before == 0 && after != 0)
+        return phrase_of("grew");
     return phrase_of("%.1f%%", before ? 100 * (double)(before - after) / (double)before : 0);
+}
+
+const char *ff_heading(ff_measure_t measure) {
+    static const char *const longer[FF_MEASURE_COUNT] = {
+        [FF_MEASURE_FRAME_BEFORE] = "frame before",
+        [FF_MEASURE_WAVE_AFTER] = "frame of a wave",
+        [FF_MEASURE_LANES_AFTER] = "SGPR spill space",
+        [FF_MEASURE_COPIES_AFTER] = "register copies",
+    };
+    return longer[measure] ? longer[measure] : ff_measures[measure].heading;
+}
+
+const char *ff_unit(ff_measure_t measure) {
+    static const char *const others[FF_MEASURE_COUNT] = {
+        [FF_MEASURE_LANES_AFTER] = "VGPR lanes", [FF_MEASURE_COPIES_AFTER] = "instructions",
+        [FF_MEASURE_LDS] = "bytes per workgroup", [FF_MEASURE_CODE_BYTES] = "bytes",
+        [FF_MEASURE_OCCUPANCY] = "waves per SIMD",
+    };
+    static const char *const usual[] = {
+        [FF_UNIT_BYTES] = "bytes per lane", [FF_UNIT_COUNT] = "registers", [FF_UNIT_FLAG] = "kernels"};
+    if (ff_measures[measure].source == FF_SOURCE_PER_WAVE)
+        return "bytes per wave";
+    return others[measure] ? others[measure] : usual[ff_measures[measure].unit];
 }
 
 ff_phrase_t ff_total_words(ff_measure_t measure) {

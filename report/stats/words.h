@@ -12,11 +12,19 @@ typedef struct {
 /* "1 function", "2 functions". */
 ff_phrase_t ff_counted(uint64_t count, const char *noun);
 
-/* "+2.50%", or "0.00%" only if nothing changed; "-" if `old` is 0 and `new` is not, or either is unknown. */
+/* "+2.50%", or "0.00%" only if nothing changed; "was 0" for growth from 0; "-" if either is unknown. */
 ff_phrase_t ff_percent_change(int64_t old, int64_t new);
 
-/* "33.3%". */
+/* "33.3%", or "grew" for growth from 0. */
 ff_phrase_t ff_percent_saved(int64_t before, int64_t after);
+
+/* Constants for a column on a page: "frame before" and "bytes per lane". */
+const char *ff_heading(ff_measure_t measure);
+const char *ff_unit(ff_measure_t measure);
+
+/* Goes wherever a frame is compared with what the passes were given. */
+#define FF_BEFORE_IS_NOT_LLVM "\"Before\" is the passes' input, with slots that are not shared yet. It is not LLVM's result."
+#define FF_HOW_TO_COMPARE "For the gain over LLVM, label a build with FRAMEFOLD_MODE=observe, and diff the two labels."
 
 /* "total frame bytes", "maximum VGPRs". */
 ff_phrase_t ff_total_words(ff_measure_t measure);

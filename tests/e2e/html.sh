@@ -7,44 +7,87 @@ source "$ROOT/tests/e2e/reports/programs.sh"
 
 : "${FILL_LABEL:?}"
 
-# visit PAGE STEPS [PAGE STEPS]... leaves on stdout what reports/visitor.js saw of each page.
+# visit PAGE STEPS [PAGE STEPS]... leaves on stdout what reports/browser.py saw of each page.
 visit() {
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-        --disable-component-update --disable-sync --allow-file-access-from-files "--user-data-dir=$PWD/profile")
-    ((EUID != 0)) || flags+=(--no-sandbox)
-    cp "$ROOT/tests/e2e/reports/visitor.js" .
-    echo '<!DOCTYPE html><script src="visitor.js"></script>' >visit.html
-    printf "<iframe width='700' height='800' src='%s' data-steps='%s'></iframe>\n" "$@" >>visit.html
-    chromium "${flags[@]}" --dump-dom "file://$PWD/visit.html" >dump 2>stderr
-    sed -n 's|.*<body>\(\[.*\]\)</body>.*|\1|p' dump | jq -c '.[]' >stdout
+    python3 "$ROOT/tests/e2e/reports/browser.py" "$@" >stdout 2>stderr || fail 'the visit failed'
     records length $(($# / 2))
-    records 'map([.scripts, .links, .overflows]) | unique' '[[1,0,false]]'
+    records 'map([.scripts, .strayLinks]) | unique' '[[1,[]]]'
 }
 
-test_the_pages_of_the_example_kernels() {
+# The steps that look for what is illegible, at each width.
+WIDTHS=$(jq -nc '[320, 400, 600, 821, 1024, 1400] | map(["width", .])')
+
+example_pages() {
     expect 0 run "$CAPTURED/llvm22" --label shared
     expect 0 run "$CAPTURED/llvm22" --label apart --no-sharing
     expect 0 stats --label shared --html stats.html
     test ! -s stdout
     expect 0 diff shared apart --html diff.html
-    visit stats.html '[["look"], ["choose", "any stage"], ["choose", "locals"], ["sort", "before"], ["sort", "before"],
-        ["sort", "function"], ["type", "PHASES leaf"], ["type", "absent"]]' diff.html '[["look"], ["choose", "locals"]]'
+}
 
-    records '.[0].cards[:2]' '["5","2,644"]'
+test_the_pages_of_the_example_kernels() {
+    example_pages
+    visit stats.html '[["look"], ["choose", "any stage"], ["choose", "locals"], ["sort", "frame before"],
+        ["sort", "frame before"], ["sort", "function"], ["type", "PHASES leaf"], ["type", "absent"]]' \
+        diff.html '[["look"], ["choose", "locals"]]'
+
+    records '.[0].cards[:3]' '["Functions with a frame 4 of 5 functions",'\
+'"Largest frame 1,024 bytes per lane; the median is 512","Total of frames 2,644 bytes per lane"]'
+    records '.[0].cards | map(select(test("%")))' '[]'
+    records '.[0].withoutUnit' '["functions","functions changed"]'
     records '.[0].bars | map(select(startswith("after")))' \
         '["after: 1 of 65 to 128 bytes","after: 1 of 257 to 512 bytes","after: 2 of 513 to 1024 bytes"]'
     records '.[0].pictures | unique' '["compose_permutations","filter_rounds","find_leaf","two_histograms"]'
     records '.[0].sights[0].rows | map(.stage) | [length, unique]' '[5,["vgpr-spills"]]'
     records '.[0].sights[1].count' '"Showing 15 of 20."'
-    records '.[0].sights[3:5] | map(.rows | map(.before))' \
+    records '.[0].sights[3:5] | map(.rows | map(."frame before"))' \
         '[["2,048","1,024","768","0","0"],["0","0","768","1,024","2,048"]]'
     records '.[0].sights[5].rows | map(.function) | [. == sort, length]' '[true,5]'
-    records '.[0].sights[6].rows | map([.function, .saved])' '[["find_leaf","256"]]'
-    records '.[0].sights[7]' '{"rows":[],"count":"Nothing matches."}'
+    records '.[0].sights[6].rows | map([.function, .removed])' '[["find_leaf","256"]]'
+    records '.[0].sights[7] | [.rows, .count]' '[[],"Nothing matches."]'
 
     records '.[1].sights[0].rows[0].function' '"filter_rounds"'
     records '.[1].sights[1].rows | map([.function, .frame])' '[["two_histograms","+1,024"],["find_leaf","+256"]]'
     records '.[1].pictures' '["filter_rounds","filter_rounds"]'
+}
+
+test_every_control_survives_back_and_reload() {
+    example_pages
+    visit stats.html '[["look"], ["choose", "any stage"], ["choose", "gfx1030"], ["more"], ["type", "s"],
+        ["sort", "function"], ["sort", "function"], ["toggle", "find_leaf"], ["leave and return"], ["reload"],
+        ["follow", "filter_rounds"], ["type", "leaf"], ["back"]]'
+    records '.[0].sights[7] | [.controls, .sort, .count, .open[-1]]' \
+        '[["s","gfx1030","any stage"],["function","descending"],"Showing 20 of 20.","find_leaf"]'
+    records '.[0].sights | [.[8, 9, 12] == .[7]]' '[true,true,true]'
+    records '.[0].sights | [.[10].rows == .[7].rows, .[11].count]' '[true,"Showing 4 of 4."]'
+}
+
+test_a_function_links_to_its_picture() {
+    example_pages
+    visit stats.html '[["follow", "find_leaf"], ["reload"], ["follow", "filter_rounds"]]' \
+        diff.html '[["toggle", "filter_rounds"], ["follow", "filter_rounds"]]'
+    records 'map(.sights | map(.target))' '[[["find_leaf"],["find_leaf"],["filter_rounds"]],[[],["filter_rounds"]]]'
+}
+
+test_growth_from_nothing_sorts_as_the_most() {
+    program old/a.mir new:0 doubled:8 slightly:1000 halved:64 emptied:16
+    program new/a.mir new:24 doubled:16 slightly:1100 halved:32 emptied:0
+    record old old
+    record new new
+    expect 0 diff old new --html diff.html
+    visit diff.html '[["sort", "change"], ["sort", "change"], ["sort", "frame"]]'
+    records '.[0].sights | map(.rows | map(.function) | join(" "))' \
+        '["new doubled slightly halved emptied","emptied halved slightly doubled new","slightly new doubled emptied halved"]'
+    records '.[0].sights[0].rows[0].change' '"was 0"'
+}
+
+test_pages_are_legible_at_every_width_and_follow_dark_mode() {
+    example_pages
+    local shades
+    shades=$(jq -nc '[["lightness"] + ([["light", "dark"], ["svg", "figure", "table"]] | combinations)]')
+    visit stats.html "$WIDTHS" diff.html "$WIDTHS" stats.html "$shades" diff.html "$shades"
+    records '.[:2] | map(.sights[]) | unique' '[[]]'
+    records '.[2:] | map([(.sights[:3] | min > 0.7), (.sights[3:] | max < 0.3)])' '[[true,true],[true,true]]'
 }
 
 test_names_stay_text_and_a_large_label_is_cut() {
@@ -56,7 +99,9 @@ test_names_stay_text_and_a_large_label_is_cut() {
     expect 0 stats --label large --html large.html
     (($(stat -c %s large.html) < 4000000))
     visit stats.html '[["look"], ["type", "_ZN3bvh"]]' diff.html '[["look"]]' \
-        large.html '[["choose", "any stage"], ["more"], ["choose", "gfx90a"]]'
+        large.html '[["choose", "any stage"], ["more"], ["choose", "gfx90a"]]' \
+        stats.html "$WIDTHS" diff.html "$WIDTHS" large.html "$WIDTHS"
+    records '.[3:] | map(.sights[]) | unique' '[[]]'
 
     local shown=${HOSTILE/$'\n\e'/\\x0a\\x1b}
     jq -se --arg name "$shown" --arg drawn "${HOSTILE/$'\n\e'/��}" '

@@ -58,8 +58,10 @@ test_the_table_answers_how_much_and_which() {
     expect 0 run "$CORPUS" --label a
     expect 0 stats --label a --stage locals
     has stdout '^Label a: 5 functions in 2 modules, 3 with a frame$'
-    has stdout '^  frames +3840 -> 2560 bytes per lane \(33\.3% saved\)$'
-    has stdout '^ +122880 -> 81920 bytes per wave'
+    has stdout '^  frames +2560 bytes per lane \(3840 before\)$'
+    has stdout '^ +81920 bytes per wave \(122880 before\)$'
+    has stdout "^  \"Before\" is the passes' input, .* It is not LLVM's result"
+    lacks stdout 'saved|Finished kernels'
     has stdout '^  gfx1030 +5 +3840 +2560 +33\.3% +2560 +512 +1024 +1024 +1024 +81920$'
     has stdout '^  local-stack-allocation +locals +2 +1280 '
     has stdout '^ +1024 +2048 +1024 +50\.0% +1024 +locals +gfx1030 +phases +two_histograms$'

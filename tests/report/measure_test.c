@@ -77,7 +77,7 @@ Test(measures, finished_kernels_are_totalled_as_the_table_says) {
     expect_to_hold(ff_stats_prometheus(stats),
                    "framefold_gpu_occupancy{label=\"a\",gpu=\"gfx90a:xnack-\"} 4\n");
     g_autoptr(GString) text = ff_stats_text(stats);
-    cr_expect_null(strstr(text->str, "saved"), "it speaks of frames:\n%s", text->str);
+    cr_expect_null(strstr(text->str, "frame"), "it speaks of frames:\n%s", text->str);
 }
 
 Test(measures, a_kernel_with_frames_and_a_final_entry_counts_once) {

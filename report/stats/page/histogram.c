@@ -15,7 +15,7 @@ static void add_short(GString *out, uint64_t number, uint64_t step, const char *
 }
 
 static void add_bar(GString *out, const ff_series_t *series, unsigned bucket, uint64_t count, uint64_t most) {
-    g_string_append_printf(out, "<span class='bar %s' style='height:%.1f%%' title='%s: %" PRIu64,
+    g_string_append_printf(out, "<span class='bar %s' style='--size:%.1f%%' title='%s: %" PRIu64,
                            series->tone, 100 * (double)count / (double)most, series->name, count);
     g_string_append_printf(out, " of %" PRIu64 " to %" PRIu64 " bytes'>", ff_bucket_limit(bucket - 1) + 1,
                            ff_bucket_limit(bucket));
@@ -61,9 +61,9 @@ void ff_html_histogram(GString *out, const char *title, const ff_series_t *serie
         g_string_append(out, "<div><div class='bars'>");
         for (size_t i = 0; i < count; i++)
             add_bar(out, &series[i], bucket, buckets[i][bucket], most);
-        g_string_append(out, "</div>");
+        g_string_append(out, "</div><span>&le;");
         add_short(out, ff_bucket_limit(bucket), 1024, "KMGTPE");
-        g_string_append(out, "</div>\n");
+        g_string_append(out, "</span></div>\n");
     }
-    g_string_append(out, "</div><p class='axis'>bytes per lane, at most</p></figure>\n");
+    g_string_append(out, "</div><p class='axis'>Sizes are in bytes per lane; K is 1,024.</p></figure>\n");
 }

@@ -25,9 +25,14 @@ void ff_html_card(GString *out, const char *title, int64_t value, const char *to
 
 void ff_html_verdict(GString *out, bool passed, const char *outcome);
 
+/* html_table.c ------------------------------------------------------------------------------------------- */
+
 /* Destroys the table, and adds nothing for one without rows. A long one gets filters and shows some rows at a
- * time. So does one with a `choice`, which says which rows were kept if some were left out. */
-void ff_html_table(GString *out, ff_sheet_t *table, const char *choice);
+ * time. So does one with a `choice`, which says which rows were kept if some were left out.
+ *
+ * `drawn` is an stb_ds array of the entries that have a picture. That of the Nth has the id `picture-N`, and
+ * the function's rows link to it. */
+void ff_html_table(GString *out, ff_sheet_t *table, const char *choice, const ff_entry_t **drawn);
 
 /* histogram.c -------------------------------------------------------------------------------------------- */
 

@@ -23,25 +23,45 @@ static uint32_t column_at(const ff_sheet_t *table, uint32_t place) {
     return place < names ? count - 1 - place : place - names;
 }
 
-static void add_function(GString *out, const char *name) {
+/* The picture of this stage if there is one, or else the function's first; or -1. */
+static int picture_of(const ff_entry_t *entry, const ff_entry_t **drawn) {
+    int found = -1;
+    for (uint32_t i = 0; entry && i < FF_COUNT(drawn); i++) {
+        if (g_str_equal(drawn[i]->function, entry->function) && g_str_equal(drawn[i]->module, entry->module) &&
+            g_str_equal(drawn[i]->gpu, entry->gpu) && g_str_equal(drawn[i]->corpus, entry->corpus) &&
+            (found < 0 || drawn[i]->stage == entry->stage))
+            found = (int)i;
+    }
+    return found;
+}
+
+static void add_function(GString *out, const char *name, int picture) {
     g_autofree char *demangled = ff_demangle(name);
     g_string_append(out, "<td class='function' title='");
     ff_html_name(out, name);
-    g_string_append(out, "'>");
+    if (picture < 0)
+        g_string_append(out, "'><span>");
+    else
+        g_string_append_printf(out, "'><a href='#picture-%d'>", picture);
     ff_html_name(out, demangled);
+    g_string_append(out, picture < 0 ? "</span>" : "</a>");
 }
 
 static const char *tone_of(const char *number, ff_column_kind_t kind) {
-    if (!strpbrk(number, "123456789") && (kind == FF_COLUMN_NUMBER || !strchr("+-", *number) || !number[1]))
-        return " faint";
-    if (kind == FF_COLUMN_NUMBER)
-        return "";
-    return (*number == '+') == (kind == FF_COLUMN_CHANGE) ? " bad" : " good";
+    if (g_str_equal(number, "-"))
+        return " faint absent";
+    if (g_str_equal(number, "yes"))
+        return " bad";
+    bool rose = g_str_equal(number, "was 0") || *number == '+';
+    bool fell = *number == '-';
+    if (kind != FF_COLUMN_NUMBER && (rose || fell))
+        return rose == (kind == FF_COLUMN_CHANGE) ? " bad" : " good";
+    return strpbrk(number, "123456789") || g_str_equal(number, "grew") ? "" : " faint";
 }
 
-static void add_cell(GString *out, const char *text, ff_column_kind_t kind) {
+static void add_cell(GString *out, const char *text, ff_column_kind_t kind, int picture) {
     if (kind == FF_COLUMN_FUNCTION) {
-        add_function(out, text);
+        add_function(out, text, picture);
     } else if (kind >= FF_COLUMN_NUMBER) {
         g_string_append_printf(out, "<td class='number%s'>", tone_of(text, kind));
         ff_html_figures(out, text);
@@ -52,23 +72,26 @@ static void add_cell(GString *out, const char *text, ff_column_kind_t kind) {
     g_string_append(out, "</td>");
 }
 
-static void add_grid(GString *out, ff_sheet_t *table) {
+static void add_grid(GString *out, ff_sheet_t *table, const ff_entry_t **drawn) {
     ff_sheet_finish(table);
     uint32_t count = FF_COUNT(table->columns);
     g_string_append(out, "<div class='scroll'><table>\n<thead><tr>");
     for (uint32_t place = 0; place < count; place++) {
         const ff_column_t *column = &table->columns[column_at(table, place)];
         g_string_append_printf(out, "<th scope='col' class='%s'>", classes[column->kind]);
-        ff_html_element(out, "button", "type='button'", "%s", column->title);
+        ff_html_element(out, "button", "type='button'", "%s", column->heading ? column->heading : column->title);
+        if (column->unit)
+            ff_html_element(out, "small", "", "%s", column->unit);
         g_string_append(out, "</th>");
     }
     g_string_append(out, "</tr></thead>\n<tbody>\n");
     FF_EACH (row, table->rows) {
         g_string_append_printf(out, "<tr%s%s>", row->is_earlier ? " class='earlier'" : "",
                                row - table->rows >= ROWS_AT_FIRST ? " hidden" : "");
+        int picture = picture_of(row->entry, drawn);
         for (uint32_t place = 0; place < count; place++) {
             uint32_t column = column_at(table, place);
-            add_cell(out, row->cells[column], table->columns[column].kind);
+            add_cell(out, row->cells[column], table->columns[column].kind, picture);
         }
         g_string_append(out, "</tr>\n");
     }
@@ -87,7 +110,7 @@ static void add_cut(GString *out, const ff_sheet_t *table, const char *choice) {
     g_string_append(out, "</p>\n");
 }
 
-void ff_html_table(GString *out, ff_sheet_t *table, const char *choice) {
+void ff_html_table(GString *out, ff_sheet_t *table, const char *choice, const ff_entry_t **drawn) {
     g_autoptr(ff_sheet_t) owned = table;
     if (FF_COUNT(owned->rows) == 0)
         return;
@@ -100,10 +123,10 @@ void ff_html_table(GString *out, ff_sheet_t *table, const char *choice) {
         ROWS_AT_FIRST);
     ff_html_element(out, "h2", "", "%s", table->title);
     if (is_large)
-        g_string_append(out, "<input type='search' placeholder='Filter by function or module' "
+        g_string_append(out, "<input type='search' autocomplete='off' placeholder='Filter by function or module' "
                              "aria-label='Filter by function or module'></div>\n");
     add_cut(out, table, choice ? choice : "the head of the list");
-    add_grid(out, table);
+    add_grid(out, table, drawn);
     if (is_large)
         g_string_append(
             out, "<p class='note'><output></output> <button type='button' class='more' hidden>Show more"

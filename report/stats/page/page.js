@@ -1,12 +1,19 @@
-// Sorts every table of the page, and filters the large one. It only moves and hides the rows that are there.
+// Sorts every table of the page, and filters the large ones. It only moves and hides the rows that are there.
+// What the reader chose is kept in the browser's history, so Back and reload bring it back.
 // @ts-check
 'use strict';
 
 const MORE_ROWS = 100;
-const STAGES = ['locals', 'copies', 'sgpr-spills', 'vgpr-spills'];
+const STAGES = ['locals', 'copies', 'sgpr-spills', 'vgpr-spills', 'final'];
+/** Words that stand for numbers. Growth from 0 is larger than any percentage, and the worst of savings. */
+const WORDS = new Map([['was 0', Infinity], ['grew', -Infinity], ['yes', 1], ['no', 0]]);
 const collator = new Intl.Collator('en', {numeric: true});
 
-/** @typedef {(row: HTMLTableRowElement) => boolean} Filter */
+/**
+ * @typedef {(row: HTMLTableRowElement) => boolean} Filter
+ * @typedef {{sort: string, descends: boolean, words: string, choices: string[], limit: number}} Settings
+ * @typedef {{tables: Record<string, Settings>, open: boolean[]}} State
+ */
 
 /**
  * @param {HTMLTableRowElement} row
@@ -18,20 +25,32 @@ function textOf(row, column) {
 }
 
 /**
- * @param {string} text such as "1,024", "+2.50%" or, if there is no value, "-"
- * @returns {number}
+ * @param {HTMLTableCellElement} heading
+ * @returns {string} without the unit
  */
-function numberOf(text) {
-    return parseFloat(text.replaceAll(',', ''));
+function titleOf(heading) {
+    return heading.firstChild?.textContent ?? '';
 }
 
 /**
- * Stages go in the compiler's order.
+ * @param {string} text such as "1,024", "+2.50%", an old and a new figure, or "-"
+ * @returns {number} the last figure; NaN if there is none
+ */
+function numberOf(text) {
+    return WORDS.get(text) ?? parseFloat(text.replace(/^.*\u2192|,/g, ''));
+}
+
+/**
+ * Stages go in the compiler's order, and gfx90a between gfx906 and gfx1030.
  * @param {HTMLTableCellElement} heading
  * @returns {(a: string, b: string) => number}
  */
 function textOrderOf(heading) {
-    return heading.textContent === 'stage' ? (a, b) => STAGES.indexOf(a) - STAGES.indexOf(b) : collator.compare;
+    if (titleOf(heading) === 'stage')
+        return (a, b) => STAGES.indexOf(a) - STAGES.indexOf(b);
+    if (titleOf(heading) === 'GPU')
+        return (a, b) => a.search(/[:-]|$/) - b.search(/[:-]|$/) || Number(a > b) - Number(a < b);
+    return collator.compare;
 }
 
 /**
@@ -42,32 +61,100 @@ function textOrderOf(heading) {
  * @returns {HTMLTableRowElement[]}
  */
 function sorted(rows, heading, sign) {
+    const isNumber = heading.classList.contains('number');
+    const isGpu = titleOf(heading) === 'GPU';
     const keyed = rows.map(row => {
         const text = textOf(row, heading.cellIndex);
-        return {row, text, number: numberOf(text)};
+        const number = numberOf(text);
+        return {row, text, number, absent: Number(isNumber ? isNaN(number) : isGpu && text === 'unknown')};
     });
     const textOrder = textOrderOf(heading);
-    if (heading.classList.contains('number'))
-        keyed.sort((a, b) => Number(isNaN(a.number)) - Number(isNaN(b.number)) || sign * (a.number - b.number) || 0);
-    else
-        keyed.sort((a, b) => sign * textOrder(a.text, b.text));
+    keyed.sort((a, b) => a.absent - b.absent || sign * (isNumber ? a.number - b.number : textOrder(a.text, b.text)) || 0);
     return keyed.map(each => each.row);
 }
 
-/** The rows of a table, of which only those that show are in the document. */
+/**
+ * A row matches if each word is in its module or function, be that mangled or not.
+ * @param {HTMLTableRowElement} row
+ * @param {string} words
+ * @returns {boolean}
+ */
+function hasWords(row, words) {
+    const cells = [...row.cells].filter(cell => cell.matches('.text, .function'));
+    const text = cells.map(cell => `${cell.textContent} ${cell.title}`).join(' ').toLowerCase();
+    return words.toLowerCase().split(/\s+/).every(word => text.includes(word));
+}
+
+/**
+ * A menu of a column's values. That of the stages begins with each function's latest.
+ * @param {HTMLTableRowElement[]} rows
+ * @param {HTMLTableCellElement} heading
+ * @returns {{select: HTMLSelectElement, filter: Filter}}
+ */
+function menuOf(rows, heading) {
+    const title = titleOf(heading);
+    const column = heading.cellIndex;
+    /** @type {[string, Filter][]} */
+    const choices = [[`any ${title}`, () => true]];
+    /** @type {Filter} */
+    const isLatest = row => !row.classList.contains('earlier');
+    if (title === 'stage' && rows.some(isLatest) && !rows.every(isLatest))
+        choices.unshift(['latest stage', isLatest]);
+    const values = new Set(rows.map(row => textOf(row, column)));
+    for (const value of [...values].sort(textOrderOf(heading)))
+        choices.push([value, row => textOf(row, column) === value]);
+
+    const select = document.createElement('select');
+    select.setAttribute('aria-label', title);
+    select.setAttribute('autocomplete', 'off');
+    select.append(...choices.map(([text]) => new Option(text)));
+    return {select, filter: row => choices[select.selectedIndex][1](row)};
+}
+
+/**
+ * Stacks a table or a histogram if it would otherwise scroll sideways.
+ * @param {Element} element
+ * @returns {void}
+ */
+function fit(element) {
+    const parent = /** @type {HTMLElement} */ (element.parentElement);
+    const box = element.closest('.scroll') ?? element;
+    // The page must not shrink meanwhile, or the reader would lose their place.
+    parent.style.minHeight = `${parent.offsetHeight}px`;
+    element.classList.remove('stacked');
+    element.classList.toggle('stacked', box.scrollWidth > box.clientWidth);
+    parent.style.minHeight = '';
+}
+
+/** @returns {void} */
+function fitAll() {
+    document.querySelectorAll('table, .histogram').forEach(fit);
+}
+
+/** A table and its controls. Only the rows that show are in the document. */
 class View {
     /** @param {HTMLTableElement} table */
     constructor(table) {
-        this.body = table.tBodies[0];
+        const section = /** @type {HTMLElement} */ (table.closest('section'));
+        this.table = table;
+        this.title = section.querySelector('h2')?.textContent ?? '';
         this.headings = [...table.rows[0].cells];
-        this.rows = [...this.body.rows];
-        /** @type {Filter[]} */
-        this.filters = [];
-        this.limit = Infinity;
-        /** @type {(shown: number, matching: number) => void} */
-        this.onDraw = () => {};
+        this.rows = [...table.tBodies[0].rows];
+        this.ordered = this.rows;
+        this.input = section.querySelector('input');
+        this.count = section.querySelector('output');
+        this.more = /** @type {HTMLButtonElement | null} */ (section.querySelector('.more'));
+        this.menus = this.headings.filter(heading => this.input && heading.classList.contains('choice'))
+            .map(heading => menuOf(this.rows, heading));
+        this.input?.after(...this.menus.map(menu => menu.select));
+        /** @type {Settings} */
+        this.settings = {sort: '', descends: false, words: '', choices: [], limit: Number(section.dataset.rows ?? Infinity)};
+
         for (const heading of this.headings)
             heading.addEventListener('click', () => this.sortBy(heading));
+        section.addEventListener('input', () =>
+            this.change({words: this.input?.value ?? '', choices: this.menus.map(menu => menu.select.value)}));
+        this.more?.addEventListener('click', () => this.change({limit: this.settings.limit + MORE_ROWS}));
     }
 
     /**
@@ -76,95 +163,103 @@ class View {
      * @returns {void}
      */
     sortBy(heading) {
-        const last = heading.getAttribute('aria-sort');
-        const descends = last ? last === 'ascending' : heading.classList.contains('number');
-        for (const each of this.headings)
-            each.removeAttribute('aria-sort');
-        heading.setAttribute('aria-sort', descends ? 'descending' : 'ascending');
-        this.rows = sorted(this.rows, heading, descends ? -1 : 1);
-        this.draw();
+        const sort = heading.textContent ?? '';
+        const isAgain = sort === this.settings.sort;
+        this.change({sort, descends: isAgain ? !this.settings.descends : heading.classList.contains('number')});
     }
 
-    /** @returns {void} */
-    draw() {
-        const matching = this.rows.filter(row => this.filters.every(filter => filter(row)));
-        const shown = matching.slice(0, this.limit);
-        for (const row of shown)
+    /**
+     * @param {Partial<Settings>} settings
+     * @returns {void}
+     */
+    change(settings) {
+        this.show({...this.settings, ...settings});
+        save();
+    }
+
+    /**
+     * Sets both the controls and the rows, so they cannot disagree. The file may have been written anew since
+     * the settings were made, so a column or a choice may be gone.
+     * @param {Settings} settings
+     * @returns {void}
+     */
+    show(settings) {
+        const {sort, descends, words, choices, limit} = settings;
+        if (sort !== this.settings.sort || descends !== this.settings.descends) {
+            const heading = this.headings.find(each => each.textContent === sort);
+            for (const each of this.headings)
+                each.removeAttribute('aria-sort');
+            heading?.setAttribute('aria-sort', descends ? 'descending' : 'ascending');
+            this.ordered = heading ? sorted(this.rows, heading, descends ? -1 : 1) : this.rows;
+        }
+        this.settings = settings;
+        if (this.input && this.input.value !== words)
+            this.input.value = words;
+        this.menus.forEach(({select}, i) => {
+            select.selectedIndex = Math.max([...select.options].findIndex(option => option.value === choices[i]), 0);
+        });
+        const matching = this.ordered.filter(row =>
+            this.menus.every(menu => menu.filter(row)) && (!words || hasWords(row, words)));
+        this.draw(matching.slice(0, limit), matching.length);
+    }
+
+    /**
+     * @param {HTMLTableRowElement[]} shown
+     * @param {number} matching
+     * @returns {void}
+     */
+    draw(shown, matching) {
+        for (const row of shown) {
             row.hidden = false;
-        this.body.replaceChildren(...shown);
-        this.onDraw(shown.length, matching.length);
+            for (const heading of this.headings)
+                row.cells[heading.cellIndex].dataset.heading = titleOf(heading);
+        }
+        this.table.tBodies[0].replaceChildren(...shown);
+        if (this.count && this.more) {
+            const [some, all] = [shown.length, matching].map(count => count.toLocaleString('en'));
+            this.count.value = matching ? `Showing ${some} of ${all}.` : 'Nothing matches.';
+            this.more.hidden = shown.length === matching;
+        }
+        fit(this.table);
     }
 }
 
-/**
- * A row matches if each word is in its module or function, be that mangled or not.
- * @param {HTMLInputElement} input
- * @returns {Filter}
- */
-function wordFilter(input) {
-    return row => {
-        if (!input.value)
-            return true;
-        const cells = [...row.cells].filter(cell => cell.matches('.text, .function'));
-        const text = cells.map(cell => `${cell.textContent} ${cell.title}`).join(' ').toLowerCase();
-        return input.value.toLowerCase().split(/\s+/).every(word => text.includes(word));
+const views = [...document.querySelectorAll('table')].map(table => new View(table));
+const pictures = [...document.querySelectorAll('details')];
+
+/** @returns {void} */
+function save() {
+    /** @type {State} */
+    const state = {
+        tables: Object.fromEntries(views.map(view => [view.title, view.settings])),
+        open: pictures.map(picture => picture.open),
     };
+    history.replaceState(state, '');
 }
 
 /**
- * A menu of a column's values. That of the stages begins with each function's latest.
- * @param {View} view
- * @param {HTMLTableCellElement} heading
- * @returns {HTMLSelectElement}
- */
-function addMenu(view, heading) {
-    const title = heading.textContent ?? '';
-    const column = heading.cellIndex;
-    /** @type {[string, Filter][]} */
-    const choices = [[`any ${title}`, () => true]];
-    /** @type {Filter} */
-    const isLatest = row => !row.classList.contains('earlier');
-    if (title === 'stage' && view.rows.some(isLatest) && !view.rows.every(isLatest))
-        choices.unshift(['latest stage', isLatest]);
-    const values = new Set(view.rows.map(row => textOf(row, column)));
-    for (const value of [...values].sort(textOrderOf(heading)))
-        choices.push([value, row => textOf(row, column) === value]);
-
-    const menu = document.createElement('select');
-    menu.setAttribute('aria-label', title);
-    menu.append(...choices.map(([text]) => new Option(text)));
-    view.filters.push(row => choices[menu.selectedIndex][1](row));
-    return menu;
-}
-
-/**
- * @param {View} view
- * @param {HTMLElement} section
+ * A new place in the history has no state: then the settings stay, and the picture that it names opens.
  * @returns {void}
  */
-function addControls(view, section) {
-    const input = /** @type {HTMLInputElement} */ (section.querySelector('input'));
-    const count = /** @type {HTMLOutputElement} */ (section.querySelector('output'));
-    const more = /** @type {HTMLButtonElement} */ (section.querySelector('.more'));
-    const choices = view.headings.filter(heading => heading.classList.contains('choice'));
-    input.after(...choices.map(heading => addMenu(view, heading)));
-    view.filters.push(wordFilter(input));
-    view.limit = Number(section.dataset.rows);
-    view.onDraw = (shown, matching) => {
-        count.value = matching ? `Showing ${shown} of ${matching.toLocaleString('en')}.` : 'Nothing matches.';
-        more.hidden = shown === matching;
-    };
-    section.addEventListener('input', () => view.draw());
-    more.addEventListener('click', () => {
-        view.limit += MORE_ROWS;
-        view.draw();
+function restore() {
+    /** @type {State | null} */
+    const state = history.state;
+    for (const view of views)
+        view.show(state?.tables[view.title] ?? view.settings);
+    pictures.forEach((picture, i) => {
+        picture.open = state?.open[i] ?? (picture.open || location.hash === `#${picture.parentElement?.id}`);
     });
-    view.draw();
+    save();
 }
 
-for (const table of document.querySelectorAll('table')) {
-    const view = new View(table);
-    const section = table.closest('.large');
-    if (section instanceof HTMLElement)
-        addControls(view, section);
-}
+restore();
+fitAll();
+window.addEventListener('popstate', restore);
+window.addEventListener('resize', fitAll);
+document.addEventListener('toggle', save, true);
+// A link to the place where the reader is already makes no new one.
+document.addEventListener('click', event => {
+    const link = event.target instanceof Element && event.target.closest('a');
+    if (link && link.hash === location.hash)
+        document.querySelector(`${link.hash} details`)?.setAttribute('open', '');
+});

@@ -1,10 +1,9 @@
-// Uses the page in its frame as a person would, and writes what it saw as JSON. html.sh judges that.
+// Uses the page as a person would, and says what it sees. browser.py runs it in the page; html.sh judges.
 // @ts-check
 'use strict';
 
 /**
- * @typedef {['look'] | ['sort', string] | ['type', string] | ['choose', string] | ['more']} Step
- * @typedef {{rows: Record<string, string>[], count: string}} Sight
+ * @typedef {['look' | 'more' | 'back'] | ['sort' | 'type' | 'choose' | 'follow' | 'toggle', string]} Step
  */
 
 /**
@@ -21,11 +20,30 @@ function withText(elements, text) {
 }
 
 /**
- * @param {Element} section
- * @param {Step} step
- * @returns {void}
+ * @param {string} selector
+ * @returns {(string | null)[]}
  */
-function act(section, step) {
+function texts(selector) {
+    return [...document.querySelectorAll(selector)].map(element => element.textContent);
+}
+
+/**
+ * @param {() => void} move
+ * @returns {Promise<unknown>} once it has led to another place in the page
+ */
+function arrival(move) {
+    return new Promise(resolve => {
+        window.addEventListener('hashchange', resolve, {once: true});
+        move();
+    });
+}
+
+/**
+ * @param {Step} step
+ * @returns {Promise<void>}
+ */
+async function act(step) {
+    const [section] = document.querySelectorAll('.large');
     if (step[0] === 'sort') {
         withText(section.querySelectorAll('button'), step[1]).click();
     } else if (step[0] === 'more') {
@@ -38,52 +56,93 @@ function act(section, step) {
         const [input] = section.querySelectorAll('input');
         input.value = step[1];
         input.dispatchEvent(new Event('input', {bubbles: true}));
+    } else if (step[0] === 'follow') {
+        const link = withText(section.querySelectorAll('a'), step[1]);
+        await arrival(() => link.click());
+    } else if (step[0] === 'back') {
+        await arrival(() => history.back());
+    } else if (step[0] === 'toggle') {
+        const summary = withText(document.querySelectorAll('summary .function'), step[1]).parentElement;
+        await new Promise(resolve => {
+            summary?.parentElement?.addEventListener('toggle', resolve, {once: true});
+            summary?.click();
+        });
     }
 }
 
-/**
- * @param {Element} section
- * @returns {Sight} the rows that take up room
- */
-function look(section) {
+/** @returns {object} the controls of the large table and the rows that take up room, and the open pictures */
+function look() {
+    const [section] = document.querySelectorAll('.large');
     const [head, ...rows] = [...section.querySelectorAll('tr')].filter(row => row.offsetHeight > 0);
+    const titles = [...head.querySelectorAll('button')].map(button => button.textContent);
+    const sorted = head.querySelector('[aria-sort]');
     return {
-        rows: rows.map(row => Object.fromEntries(
-            [...row.cells].map((cell, column) => [head.cells[column].textContent, cell.textContent]))),
+        rows: rows.map(row => Object.fromEntries([...row.cells].map((cell, i) => [titles[i], cell.textContent]))),
         count: section.querySelector('output')?.value ?? '',
+        controls: [...section.querySelectorAll('input'), ...section.querySelectorAll('select')].map(each => each.value),
+        sort: sorted && [sorted.firstChild?.textContent, sorted.ariaSort],
+        open: texts('details[open] summary .function'),
+        target: texts(':target details[open] summary .function'),
     };
 }
 
+/** @returns {Promise<string[]>} whatever cannot be read at this width */
+async function faults() {
+    await new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    const found = new Set();
+    const page = document.documentElement;
+    if (page.scrollWidth > page.clientWidth)
+        found.add('the page scrolls sideways');
+    for (const element of document.querySelectorAll('td, th, .card, summary, .histogram, .scroll:has(table)')) {
+        if (element.scrollWidth > element.clientWidth + 1)
+            found.add(`${element.tagName}.${element.className} is cut`);
+    }
+    for (const element of document.querySelectorAll('td, button, small, b, p')) {
+        if (parseFloat(getComputedStyle(element).fontSize) < 11)
+            found.add(`${element.tagName} is too small`);
+    }
+    for (const picture of document.querySelectorAll('details[open] svg')) {
+        if (picture instanceof SVGSVGElement && picture.clientWidth < 0.9 * picture.viewBox.baseVal.width)
+            found.add('a picture is too small');
+    }
+    return [...found];
+}
+
 /**
- * @param {HTMLIFrameElement} frame
- * @returns {object}
+ * @param {string} selector
+ * @returns {object} where the first such element is, as a screenshot's clip
  */
-function visit(frame) {
-    const page = /** @type {Document} */ (frame.contentDocument);
-    const [section] = page.querySelectorAll('.large');
-    /** @type {(selector: string) => (string | null)[]} */
-    const texts = selector => [...page.querySelectorAll(selector)].map(element => element.textContent);
-    /** @type {Step[]} */
-    const steps = JSON.parse(frame.dataset.steps ?? '[]');
+function boxOf(selector) {
+    const {x, y, width, height} = document.querySelectorAll(selector)[0].getBoundingClientRect();
+    return {x: x + scrollX, y: y + scrollY, width, height, scale: 1};
+}
+
+/**
+ * @param {string} png in base 64
+ * @returns {Promise<number>} its mean, from 0 for black to 1 for white
+ */
+async function lightness(png) {
+    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), letter => letter.charCodeAt(0))]));
+    const canvas = Object.assign(document.createElement('canvas'), {width: image.width, height: image.height});
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+    context.drawImage(image, 0, 0);
+    const {data} = context.getImageData(0, 0, image.width, image.height);
+    return data.reduce((sum, value, i) => i % 4 === 3 ? sum : sum + value, 0) / (data.length * 0.75 * 255);
+}
+
+/** @returns {object} what no step changes */
+function survey() {
+    const links = [...document.querySelectorAll('[src], [href]')].map(element => element.getAttribute('href') ?? '');
     return {
-        title: page.title,
-        scripts: page.scripts.length,
-        links: page.querySelectorAll('[src], [href]').length,
-        overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
-        cards: texts('.card strong'),
+        title: document.title,
+        scripts: document.scripts.length,
+        strayLinks: links.filter(link => !link.startsWith('#') || !document.getElementById(link.slice(1))),
+        cards: [...document.querySelectorAll('.card')].map(card => [...card.children].map(part => part.textContent).join(' ')),
+        sections: texts('h2'),
+        withoutUnit: [...new Set(texts('th.number:not(:has(small))'))].sort(),
         cuts: texts('.cut'),
         pictures: texts('svg > text:first-of-type'),
-        bars: [...page.querySelectorAll('span')].filter(bar => bar.matches('.bar') && bar.offsetHeight > 0)
+        bars: [...document.querySelectorAll('span')].filter(bar => bar.matches('.bar') && bar.offsetHeight > 0)
             .map(bar => bar.title),
-        sights: steps.map(step => {
-            act(section, step);
-            return look(section);
-        }),
     };
 }
-
-window.addEventListener('load', () => {
-    const seen = JSON.stringify([...document.querySelectorAll('iframe')].map(visit));
-    // So that it reads the same in the dump of this document.
-    document.body.textContent = seen.replace(/[^ -~]|[<>&]/g, c => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-});
