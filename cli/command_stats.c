@@ -58,7 +58,8 @@ static ff_exit_t run(char **arguments, GError **error) {
     char *flag = NULL;
     const GOptionArg value = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
-        {"label", 0, 0, value, &flag, "Which label (FRAMEFOLD_LABEL); by default the one written last", "NAME"},
+        {"label", 0, 0, value, &flag, "Which label (FRAMEFOLD_LABEL); by default the one written last",
+         "NAME"},
         {"budget", 0, 0, value, &request.gate, "Fail if a frame or a final scratch size is larger", "BYTES"},
         {"prometheus", 0, 0, G_OPTION_ARG_NONE, &request.prometheus, "Print metrics for Prometheus", NULL},
         G_OPTION_ENTRY_NULL,

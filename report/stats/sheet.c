@@ -36,7 +36,8 @@ ff_sheet_row_t *ff_sheet_row(ff_sheet_t *table) {
 
 void ff_sheet_cell(ff_sheet_t *table, const char *column, ff_column_kind_t kind, const char *format, ...) {
     if (FF_COUNT(table->rows) == 1)
-        arrput(table->columns, ((ff_column_t){.title = column, .kind = kind, .is_shown = kind < FF_COLUMN_NUMBER}));
+        arrput(table->columns,
+               ((ff_column_t){.title = column, .kind = kind, .is_shown = kind < FF_COLUMN_NUMBER}));
     va_list arguments;
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
@@ -78,6 +79,7 @@ void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure
 void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
                              int64_t new) {
     ff_sheet_cell(table, column, change_kind(measure), "%s", ff_percent_change(old, new).text);
+    ff_sheet_describe(table, NULL, "of the old value");
 }
 
 void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[FF_MEASURE_COUNT]) {

@@ -15,7 +15,7 @@ typedef enum {
 } ff_column_kind_t;
 
 typedef struct {
-    const char *title; /* a constant, in ASCII */
+    const char *title;   /* a constant, in ASCII */
     const char *heading; /* constants for a page, which has room for more words; each may be NULL */
     const char *unit;
     ff_column_kind_t kind;
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     char **cells;
     const ff_entry_t *entry; /* that it is of, if any */
-    bool is_earlier; /* the function has a later stage */
+    bool is_earlier;         /* the function has a later stage */
 } ff_sheet_row_t;
 
 /* The arrays are stb_ds arrays. */

@@ -12,10 +12,10 @@
 typedef struct {
     char *name; /* of the stage or GPU that they are of; empty if the GPU is unknown */
     uint64_t functions;
-    uint64_t with_frame;  /* after the passes */
-    uint64_t kernels; /* that have any final measure */
+    uint64_t with_frame;    /* after the passes */
+    uint64_t kernels;       /* that have any final measure */
     uint64_t using_scratch; /* kernels whose final scratch is not 0 */
-    uint64_t above_bound; /* functions */
+    uint64_t above_bound;   /* functions */
     int64_t bytes_above_bound;
     uint64_t known[FF_MEASURE_COUNT];                  /* the rows that each total is of */
     int64_t values[FF_MEASURE_COUNT];                  /* FF_UNKNOWN where no row has the measure */
@@ -46,7 +46,7 @@ typedef enum {
     FF_LIST_FAILED,
     FF_LIST_OVER_BUDGET, /* each function once, with its largest size at any stage */
     FF_LIST_PAGE,        /* all rows that did not fail, by their frame or final scratch */
-    FF_LIST_DYNAMIC, /* kernels with a dynamic stack, by their fixed scratch */
+    FF_LIST_DYNAMIC,     /* kernels with a dynamic stack, by their fixed scratch */
     FF_LIST_COUNT,
 } ff_list_t;
 

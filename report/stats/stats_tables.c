@@ -19,11 +19,13 @@ static void add_per_wave(ff_sheet_t *table, ff_measure_t measure, int64_t value)
 }
 
 static void add_percentiles(ff_sheet_t *table, const ff_distribution_t *distribution) {
-    static const char *const headings[FF_PERCENTILES] = {"median", "90th percentile", "99th percentile", "largest"};
+    static const char *const headings[FF_PERCENTILES] = {"median", "90th percentile", "99th percentile",
+                                                         "largest"};
     int64_t values[FF_PERCENTILES];
     ff_distribution_percentiles(distribution, values);
     for (size_t i = 0; i < FF_PERCENTILES; i++)
-        ff_sheet_bytes(table, ff_percentiles[i].name, headings[i], distribution->count ? values[i] : FF_UNKNOWN);
+        ff_sheet_bytes(table, ff_percentiles[i].name, headings[i],
+                       distribution->count ? values[i] : FF_UNKNOWN);
 }
 
 static void add_group(ff_sheet_t *table, const char *column, const ff_totals_t *totals) {
@@ -54,8 +56,9 @@ ff_sheet_t *ff_stats_by_stage(const ff_stats_t *stats) {
 
 ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats) {
     static const char *const headings[FF_MEASURE_COUNT] = {
-        [FF_MEASURE_SCRATCH] = "total scratch", [FF_MEASURE_VGPRS] = "most VGPRs", [FF_MEASURE_AGPRS] = "most AGPRs",
-        [FF_MEASURE_SGPRS] = "most SGPRs", [FF_MEASURE_LDS] = "most LDS", [FF_MEASURE_OCCUPANCY] = "least occupancy",
+        [FF_MEASURE_SCRATCH] = "total scratch", [FF_MEASURE_VGPRS] = "most VGPRs",
+        [FF_MEASURE_AGPRS] = "most AGPRs",      [FF_MEASURE_SGPRS] = "most SGPRs",
+        [FF_MEASURE_LDS] = "most LDS",          [FF_MEASURE_OCCUPANCY] = "least occupancy",
     };
     ff_sheet_t *table = ff_sheet_new("Kernels by GPU");
     FF_EACH (totals, stats->gpus) {
@@ -71,7 +74,8 @@ ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats) {
         ff_sheet_describe(table, NULL, "kernels");
         ff_sheet_bytes(table, "most scratch", NULL, is_known ? sizes[FF_PERCENTILES - 1] : FF_UNKNOWN);
         FF_EACH_MEASURE (measure, FF_AT_FINAL | FF_SHOWN) {
-            ff_sheet_number(table, headings[measure] ? headings[measure] : ff_heading(measure), totals->values[measure]);
+            ff_sheet_number(table, headings[measure] ? headings[measure] : ff_heading(measure),
+                            totals->values[measure]);
             ff_sheet_describe(table, NULL, ff_unit(measure));
         }
     }
@@ -79,12 +83,14 @@ ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats) {
 }
 
 ff_sheet_t *ff_stats_frames_by_gpu(const ff_stats_t *stats) {
-    ff_sheet_t *table = ff_sheet_new("Frames by GPU, each function %s", ff_scope(&stats->query, "latest").text);
+    ff_sheet_t *table =
+        ff_sheet_new("Frames by GPU, each function %s", ff_scope(&stats->query, "latest").text);
     FF_EACH (totals, stats->gpus) {
         if (!ff_knows_frames(totals))
             continue;
         add_group(table, "GPU", totals);
-        add_per_wave(table, FF_MEASURE_WAVE_AFTER, ff_knows_waves(totals) ? totals->values[FF_MEASURE_WAVE_AFTER] : FF_UNKNOWN);
+        add_per_wave(table, FF_MEASURE_WAVE_AFTER,
+                     ff_knows_waves(totals) ? totals->values[FF_MEASURE_WAVE_AFTER] : FF_UNKNOWN);
     }
     return table;
 }
@@ -135,7 +141,8 @@ static void add_scratch(ff_sheet_t *table, const ff_ranked_t *item) {
     ff_sheet_bytes(table, "per lane", "final scratch", values[FF_MEASURE_SCRATCH]);
     add_per_wave(table, FF_MEASURE_WAVE_SCRATCH, values[FF_MEASURE_WAVE_SCRATCH]);
     ff_sheet_bytes(table, "own frame", NULL, values[FF_MEASURE_FRAME_AFTER]);
-    const ff_measure_t causes[] = {FF_MEASURE_VGPRS, FF_MEASURE_VGPR_SPILLS, FF_MEASURE_SGPR_SPILLS, FF_MEASURE_OCCUPANCY};
+    const ff_measure_t causes[] = {FF_MEASURE_VGPRS, FF_MEASURE_VGPR_SPILLS, FF_MEASURE_SGPR_SPILLS,
+                                   FF_MEASURE_OCCUPANCY};
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         ff_sheet_number(table, ff_heading(causes[i]), values[causes[i]]);
         ff_sheet_describe(table, NULL, ff_unit(causes[i]));
@@ -162,7 +169,8 @@ static void add_everything(ff_sheet_t *table, const ff_ranked_t *item) {
     ff_sheet_measures(table, FF_AT_FINAL | FF_SHOWN, item->row.values);
     ff_sheet_measures(table, FF_AT_FRAMES | FF_SHOWN, item->row.values);
     bool has_frame = item->row.entry->stage != FF_STAGE_FINAL;
-    ff_sheet_cell(table, "removed", FF_COLUMN_NUMBER, has_frame ? "%" PRId64 : "-", ff_row_saving(&item->row));
+    ff_sheet_cell(table, "removed", FF_COLUMN_NUMBER, has_frame ? "%" PRId64 : "-",
+                  ff_row_saving(&item->row));
     ff_sheet_describe(table, NULL, ff_unit(FF_MEASURE_FRAME_AFTER));
     ff_sheet_bytes(table, "above lower bound", NULL, has_frame ? ff_row_above_bound(&item->row) : FF_UNKNOWN);
 }
@@ -179,10 +187,12 @@ ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list) {
         [FF_LIST_FAILED] = {"Failed, and so not counted", NULL},
         [FF_LIST_OVER_BUDGET] = {"Over the budget", add_excess},
         [FF_LIST_PAGE] = {"Functions", add_everything},
-        [FF_LIST_DYNAMIC] = {"Kernels with a dynamic stack, which may need more scratch than this", add_scratch},
+        [FF_LIST_DYNAMIC] = {"Kernels with a dynamic stack, which may need more scratch than this",
+                             add_scratch},
     };
     bool has_frames = ff_knows_frames(&stats->latest);
-    ff_sheet_t *table = ff_sheet_new("%s", list == FF_LIST_PAGE && !has_frames ? "Kernels" : lists[list].title);
+    ff_sheet_t *table =
+        ff_sheet_new("%s", list == FF_LIST_PAGE && !has_frames ? "Kernels" : lists[list].title);
     ff_sheet_add_ranking(table, &stats->lists[list], lists[list].add_figures);
     /* What is said of a finished kernel is true at every stage. */
     if (lists[list].add_figures == add_scratch || (list == FF_LIST_PAGE && !has_frames))

@@ -6,7 +6,8 @@
 
 static void add_step(GString *out, const char *title, const ff_totals_t *totals, ff_measure_t before,
                      ff_measure_t after) {
-    ff_append_line(out, "  %-15s%" PRId64 " %s (%" PRId64 " before)", title, totals->values[after], ff_unit(after), totals->values[before]);
+    ff_append_line(out, "  %-15s%" PRId64 " %s (%" PRId64 " before)", title, totals->values[after],
+                   ff_unit(after), totals->values[before]);
 }
 
 static void add_frame_totals(GString *out, const ff_totals_t *totals) {
@@ -29,8 +30,10 @@ static void add_frame_totals(GString *out, const ff_totals_t *totals) {
 
 static void add_scratch(GString *out, const ff_totals_t *totals) {
     uint64_t known = totals->known[FF_MEASURE_SCRATCH];
-    ff_append_line(out, "  %-15s%" PRIu64 " of %s", "with scratch", totals->using_scratch, ff_counted(known, "kernel").text);
-    g_string_append_printf(out, "  %-15s%" PRId64 " bytes per lane", "final scratch", totals->values[FF_MEASURE_SCRATCH]);
+    ff_append_line(out, "  %-15s%" PRIu64 " of %s", "with scratch", totals->using_scratch,
+                   ff_counted(known, "kernel").text);
+    g_string_append_printf(out, "  %-15s%" PRId64 " bytes per lane", "final scratch",
+                           totals->values[FF_MEASURE_SCRATCH]);
     if (totals->known[FF_MEASURE_WAVE_SCRATCH] == known)
         g_string_append_printf(out, " and %" PRId64 " per wave", totals->values[FF_MEASURE_WAVE_SCRATCH]);
     ff_append_line(out, ", in %s", ff_counted(known, "kernel").text);

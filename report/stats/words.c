@@ -45,8 +45,8 @@ const char *ff_heading(ff_measure_t measure) {
 
 const char *ff_unit(ff_measure_t measure) {
     static const char *const others[FF_MEASURE_COUNT] = {
-        [FF_MEASURE_LANES_AFTER] = "VGPR lanes", [FF_MEASURE_COPIES_AFTER] = "instructions",
-        [FF_MEASURE_LDS] = "bytes per workgroup", [FF_MEASURE_CODE_BYTES] = "bytes",
+        [FF_MEASURE_LANES_AFTER] = "VGPR lanes",   [FF_MEASURE_COPIES_AFTER] = "instructions",
+        [FF_MEASURE_LDS] = "bytes per workgroup",  [FF_MEASURE_CODE_BYTES] = "bytes",
         [FF_MEASURE_OCCUPANCY] = "waves per SIMD",
     };
     static const char *const usual[] = {

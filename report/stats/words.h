@@ -23,8 +23,10 @@ const char *ff_heading(ff_measure_t measure);
 const char *ff_unit(ff_measure_t measure);
 
 /* Goes wherever a frame is compared with what the passes were given. */
-#define FF_BEFORE_IS_NOT_LLVM "\"Before\" is the passes' input, with slots that are not shared yet. It is not LLVM's result."
-#define FF_HOW_TO_COMPARE "For the gain over LLVM, label a build with FRAMEFOLD_MODE=observe, and diff the two labels."
+#define FF_BEFORE_IS_NOT_LLVM                                                                                \
+    "\"Before\" is the passes' input, with slots that are not shared yet. It is not LLVM's result."
+#define FF_HOW_TO_COMPARE                                                                                    \
+    "For the gain over LLVM, label a build with FRAMEFOLD_MODE=observe, and diff the two labels."
 
 /* "total frame bytes", "maximum VGPRs". */
 ff_phrase_t ff_total_words(ff_measure_t measure);

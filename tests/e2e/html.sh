@@ -75,10 +75,10 @@ test_growth_from_nothing_sorts_as_the_most() {
     record old old
     record new new
     expect 0 diff old new --html diff.html
-    visit diff.html '[["sort", "change"], ["sort", "change"], ["sort", "frame"]]'
+    visit diff.html '[["sort", "frame change"], ["sort", "frame change"], ["sort", "frame"]]'
     records '.[0].sights | map(.rows | map(.function) | join(" "))' \
         '["new doubled slightly halved emptied","emptied halved slightly doubled new","slightly new doubled emptied halved"]'
-    records '.[0].sights[0].rows[0].change' '"was 0"'
+    records '.[0].sights[0].rows[0]."frame change"' '"was 0"'
 }
 
 test_pages_are_legible_at_every_width_and_follow_dark_mode() {

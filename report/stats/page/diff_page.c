@@ -29,7 +29,8 @@ static void add_cards(GString *out, const ff_diff_t *diff) {
     ff_measure_t size = has_scratch ? FF_MEASURE_SCRATCH : FF_MEASURE_FRAME_AFTER;
     add_total(out, has_scratch ? "Final scratch bytes" : "Frame bytes", &diff->latest.of[size]);
     add_count(out, has_scratch ? "Kernels with more scratch" : "Frames that grew", &diff->hurt[size], "bad");
-    add_count(out, has_scratch ? "Kernels with less scratch" : "Frames that shrank", &diff->helped[size], "good");
+    add_count(out, has_scratch ? "Kernels with less scratch" : "Frames that shrank", &diff->helped[size],
+              "good");
     ff_html_card(out, "Functions in both", (int64_t)diff->latest.functions, "",
                  "%" PRIu64 " only in the old; %" PRIu64 " only in the new", diff->lists[FF_DIFF_WENT].count,
                  diff->lists[FF_DIFF_CAME].count);
@@ -57,7 +58,8 @@ static void add_side(GString *out, const char *label, const ff_picture_t *pictur
 }
 
 /* Of the frames that were hurt or helped most, those that either label keeps. Returns their entries. */
-static const ff_entry_t **add_pictures(GString *out, const ff_diff_t *diff, const ff_picture_t *a, const ff_picture_t *b) {
+static const ff_entry_t **add_pictures(GString *out, const ff_diff_t *diff, const ff_picture_t *a,
+                                       const ff_picture_t *b) {
     const ff_ranking_t *rankings[] = {&diff->hurt[FF_MEASURE_FRAME_AFTER],
                                       &diff->helped[FF_MEASURE_FRAME_AFTER]};
     const ff_entry_t **drawn = NULL;

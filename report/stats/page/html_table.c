@@ -27,9 +27,9 @@ static uint32_t column_at(const ff_sheet_t *table, uint32_t place) {
 static int picture_of(const ff_entry_t *entry, const ff_entry_t **drawn) {
     int found = -1;
     for (uint32_t i = 0; entry && i < FF_COUNT(drawn); i++) {
-        if (g_str_equal(drawn[i]->function, entry->function) && g_str_equal(drawn[i]->module, entry->module) &&
-            g_str_equal(drawn[i]->gpu, entry->gpu) && g_str_equal(drawn[i]->corpus, entry->corpus) &&
-            (found < 0 || drawn[i]->stage == entry->stage))
+        if (g_str_equal(drawn[i]->function, entry->function) &&
+            g_str_equal(drawn[i]->module, entry->module) && g_str_equal(drawn[i]->gpu, entry->gpu) &&
+            g_str_equal(drawn[i]->corpus, entry->corpus) && (found < 0 || drawn[i]->stage == entry->stage))
             found = (int)i;
     }
     return found;
@@ -79,7 +79,8 @@ static void add_grid(GString *out, ff_sheet_t *table, const ff_entry_t **drawn) 
     for (uint32_t place = 0; place < count; place++) {
         const ff_column_t *column = &table->columns[column_at(table, place)];
         g_string_append_printf(out, "<th scope='col' class='%s'>", classes[column->kind]);
-        ff_html_element(out, "button", "type='button'", "%s", column->heading ? column->heading : column->title);
+        ff_html_element(out, "button", "type='button'", "%s",
+                        column->heading ? column->heading : column->title);
         if (column->unit)
             ff_html_element(out, "small", "", "%s", column->unit);
         g_string_append(out, "</th>");
@@ -123,8 +124,9 @@ void ff_html_table(GString *out, ff_sheet_t *table, const char *choice, const ff
         ROWS_AT_FIRST);
     ff_html_element(out, "h2", "", "%s", table->title);
     if (is_large)
-        g_string_append(out, "<input type='search' autocomplete='off' placeholder='Filter by function or module' "
-                             "aria-label='Filter by function or module'></div>\n");
+        g_string_append(out,
+                        "<input type='search' autocomplete='off' placeholder='Filter by function or module' "
+                        "aria-label='Filter by function or module'></div>\n");
     add_cut(out, table, choice ? choice : "the head of the list");
     add_grid(out, table, drawn);
     if (is_large)

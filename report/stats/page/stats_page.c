@@ -7,7 +7,8 @@
 static void add_largest(GString *out, const char *title, const ff_distribution_t *distribution) {
     int64_t sizes[FF_PERCENTILES];
     ff_distribution_percentiles(distribution, sizes);
-    ff_html_card(out, title, sizes[FF_PERCENTILES - 1], "", "bytes per lane; the median is %" PRId64, sizes[0]);
+    ff_html_card(out, title, sizes[FF_PERCENTILES - 1], "", "bytes per lane; the median is %" PRId64,
+                 sizes[0]);
 }
 
 static void add_kernel_cards(GString *out, const ff_totals_t *totals) {
@@ -18,7 +19,8 @@ static void add_kernel_cards(GString *out, const ff_totals_t *totals) {
         ff_html_card(out, "Kernels with scratch", (int64_t)totals->using_scratch, "", "of %s",
                      ff_counted(known[FF_MEASURE_SCRATCH], "kernel").text);
         add_largest(out, "Largest final scratch", &totals->distributions[FF_MEASURE_SCRATCH]);
-        ff_html_card(out, "Total final scratch", values[FF_MEASURE_SCRATCH], "", "bytes per lane, callees included");
+        ff_html_card(out, "Total final scratch", values[FF_MEASURE_SCRATCH], "",
+                     "bytes per lane, callees included");
     }
     if (known[FF_MEASURE_DYNAMIC_STACK] > 0) {
         int64_t count = values[FF_MEASURE_DYNAMIC_STACK];
@@ -27,7 +29,8 @@ static void add_kernel_cards(GString *out, const ff_totals_t *totals) {
     if (known[FF_MEASURE_VGPRS] > 0)
         ff_html_card(out, "Most VGPRs", values[FF_MEASURE_VGPRS], "", "registers in one kernel");
     if (known[FF_MEASURE_OCCUPANCY] > 0)
-        ff_html_card(out, "Least occupancy", values[FF_MEASURE_OCCUPANCY], "", "%s", ff_unit(FF_MEASURE_OCCUPANCY));
+        ff_html_card(out, "Least occupancy", values[FF_MEASURE_OCCUPANCY], "", "%s",
+                     ff_unit(FF_MEASURE_OCCUPANCY));
     g_string_append(out, "</div>\n");
 }
 
@@ -96,19 +99,22 @@ static const ff_entry_t **add_pictures(GString *out, const ff_query_t *query, co
 
 static void add_frame_terms(GString *out) {
     g_string_append(out, "<div class='terms'><h2>Frames</h2>");
-    ff_html_element(out, "p", "class='note'", "%s",
-                    "A frame is one function's own stack at a stage of compiling. No layout is smaller than its "
-                    "lower bound. " FF_BEFORE_IS_NOT_LLVM " " FF_HOW_TO_COMPARE);
+    ff_html_element(
+        out, "p", "class='note'", "%s",
+        "A frame is one function's own stack at a stage of compiling. No layout is smaller than its "
+        "lower bound. " FF_BEFORE_IS_NOT_LLVM " " FF_HOW_TO_COMPARE);
     g_string_append(out, "</div>\n");
 }
 
 GString *ff_stats_page(const ff_stats_t *stats, const ff_picture_t *pictures) {
     const ff_totals_t *totals = &stats->latest;
     bool has_frames = ff_knows_frames(totals);
-    g_autofree char *summary = has_frames ?
-        g_strdup_printf("%s. Totals count each function once, %s.", ff_counted(stats->modules, "module").text,
-                        ff_scope(&stats->query, "latest").text) :
-        g_strdup_printf("%s in %s. A kernel counts once for each GPU.", ff_counted(totals->kernels, "kernel").text, ff_counted(stats->modules, "module").text);
+    g_autofree char *summary = has_frames ? g_strdup_printf("%s. Totals count each function once, %s.",
+                                                            ff_counted(stats->modules, "module").text,
+                                                            ff_scope(&stats->query, "latest").text)
+                                          : g_strdup_printf("%s in %s. A kernel counts once for each GPU.",
+                                                            ff_counted(totals->kernels, "kernel").text,
+                                                            ff_counted(stats->modules, "module").text);
     g_autoptr(GString) drawings = g_string_new(NULL);
     const ff_entry_t **drawn = add_pictures(drawings, &stats->query, pictures);
     GString *out = ff_html_begin("stats", stats->label, summary);

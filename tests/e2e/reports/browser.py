@@ -76,7 +76,9 @@ class Browser:
         return answer["result"].get("value")
 
     def set_width(self, width: int) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False
+        )
 
     def set_scheme(self, scheme: str) -> None:
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
@@ -101,7 +103,9 @@ class Browser:
             case ["leave and return"]:
                 history = self.call("Page.getNavigationHistory")
                 self.go("Page.navigate", url="data:text/html,elsewhere")
-                self.go("Page.navigateToHistoryEntry", entryId=history["entries"][history["currentIndex"]]["id"])
+                self.go(
+                    "Page.navigateToHistoryEntry", entryId=history["entries"][history["currentIndex"]]["id"]
+                )
             case _:
                 self.visitor("act", step)
         return self.visitor("look")
