@@ -33,6 +33,8 @@ static bool read_offers(const call_t *call, ff_label_offer_t **offers, GError **
             return false;
         (*offers)[i].encoded = message->entries[i];
         (*offers)[i].has_body = i < message->n_have_bodies && message->have_bodies[i];
+        if (i < message->n_variable_fingerprints)
+            (*offers)[i].variable_fingerprint = message->variable_fingerprints[i];
     }
     return true;
 }
@@ -56,6 +58,9 @@ static bool keep_body(const call_t *call, GError **error) {
     if (!kept || !kept->recipe || kept->body.len == 0 || kept->body.len > FF_MAX_KEPT_BODY_BYTES)
         return FF_FAIL(error, FF_ERROR_INPUT, "a label keeps a recipe with a body of 1 to %d bytes",
                        FF_MAX_KEPT_BODY_BYTES);
+    if (kept->variables.len > FF_MAX_KEPT_VARIABLE_BYTES)
+        return FF_FAIL(error, FF_ERROR_INPUT, "a label keeps at most %d bytes of names with a body",
+                       FF_MAX_KEPT_VARIABLE_BYTES);
     ff_entry_t entry;
     if (!ff_entry_decode(call->arena, kept->entry, &entry, error))
         return false;
@@ -66,7 +71,7 @@ static bool keep_body(const call_t *call, GError **error) {
     if (!ff_digest_equal(&key, &entry.key) && !ff_digest_equal(&old_key, &entry.key))
         return FF_FAIL(error, FF_ERROR_INPUT, "the key of %.80s is not that of its body and recipe",
                        entry.function);
-    return ff_store_label_keep(call->store, call->label, &entry, recipe, kept->body, error);
+    return ff_store_label_keep(call->store, call->label, &entry, recipe, kept->body, kept->variables, error);
 }
 
 static bool read_call(call_t *call, GBytes *payload, GError **error) {

@@ -3,7 +3,6 @@
 #include "cli/reading.h"
 #include "cli/recipe_flags.h"
 #include "cli/text.h"
-#include "mir/variables.h"
 #include "proto/codec.h"
 #include "report/explain/names.h"
 
@@ -18,6 +17,7 @@ typedef struct {
     ff_recipe_t recipe;
     const char *wanted; /* NULL for every function */
     uint32_t explained;
+    uint32_t folded; /* of those, into one line */
     bool failed;
     char *previous_error;
     ff_explanation_t *largest;
@@ -55,31 +55,35 @@ static bool make_plan(explain_t *explain, GError **error) {
            ff_reading_start_capturing(&explain->reading, explain->store, 1, error);
 }
 
-static ff_explanation_t *explain_entry(const ff_mir_file_t *mir, uint32_t index, ff_recipe_t recipe) {
-    const ff_mir_entry_t *entry = ff_mir_entry(mir, index);
-    uint32_t count = FF_COUNT(entry->function->objects);
-    g_autofree ff_source_name_t *names = g_new(ff_source_name_t, count);
-    g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
-    for (uint32_t object = 0; object < count; object++) {
-        ff_variable_t variable = ff_mir_variable(mir, index, object);
-        names[object] = (ff_source_name_t){variable.name, variable.file, variable.line};
-        g_ptr_array_add(strings, variable.name);
-        g_ptr_array_add(strings, variable.file);
-    }
-    return ff_explain(entry->name, entry->function, recipe, names);
+/* Such a function would get two lines of zeros. One that is asked for by name gets them. */
+static bool is_folded(const explain_t *explain, const ff_explanation_t *explanation) {
+    const ff_figures_t *figures = &explanation->result->figures;
+    return !explain->wanted && !explanation->pieces && !figures->frame_before && !figures->lanes_before &&
+           !figures->lanes_after;
 }
 
-static void print(const explain_t *explain, const ff_explanation_t *explanation, const char *path) {
+static void print(explain_t *explain, const ff_explanation_t *explanation, const char *path) {
     if (explain->json) {
         g_autofree char *line = ff_explanation_json(explanation, path);
         puts(line);
         return;
     }
-    if (explain->explained > 0)
+    if (is_folded(explain, explanation)) {
+        explain->folded++;
+        return;
+    }
+    if (explain->explained > explain->folded)
         putchar('\n');
     g_auto(GStrv) lines = ff_explanation_lines(explanation);
     for (char **line = lines; *line; line++)
         ff_print_line(stdout, "%s", *line);
+}
+
+static void print_folded(const explain_t *explain) {
+    if (explain->explained > explain->folded)
+        putchar('\n');
+    ff_print_line(stdout, "%u function%s no frame at the stage captured; `framefold why` follows calls",
+                  explain->folded, explain->folded == 1 ? " has" : "s have");
 }
 
 static void fail(explain_t *explain, const char *message, const char *function) {
@@ -95,25 +99,23 @@ static void fail_at(explain_t *explain, const ff_unit_t *unit, uint32_t index, u
     fail(explain, message, function->name);
 }
 
-/* A pack does not know what the source program calls its objects. */
 static ff_explanation_t *explain_body(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
     g_autoptr(GError) error = NULL;
     g_autoptr(ff_function_t) function = ff_function_decode(unit->functions[index].body, &error);
     if (function)
-        return ff_explain(unit->functions[index].name, function, explain->recipe, NULL);
+        return ff_explain(unit->functions[index].name, function, explain->recipe,
+                          unit->functions[index].variables);
     fail_at(explain, unit, index, FF_NONE, error->message);
     return NULL;
 }
 
-static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff_mir_file_t *mir,
-                             uint32_t index) {
+static void explain_function(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
     const ff_unit_function_t *function = &unit->functions[index];
     if (function->error) {
         fail(explain, function->error, function->name);
         return;
     }
-    g_autoptr(ff_explanation_t) explanation =
-        mir ? explain_entry(mir, index, explain->recipe) : explain_body(explain, unit, index);
+    g_autoptr(ff_explanation_t) explanation = explain_body(explain, unit, index);
     if (!explanation)
         return;
     const ff_result_t *result = explanation->result;
@@ -130,13 +132,12 @@ static void explain_function(explain_t *explain, const ff_unit_t *unit, const ff
 }
 
 static void explain_file(explain_t *explain, const ff_input_t *input) {
-    g_autoptr(ff_mir_file_t) mir = NULL;
-    g_autoptr(ff_unit_t) unit = ff_input_load(input, &explain->reading.loader, &mir);
+    g_autoptr(ff_unit_t) unit = ff_input_load(input, &explain->reading.loader, NULL);
     if (!ff_unit_repeats_error(unit, &explain->previous_error) && unit->error)
         fail(explain, unit->error, NULL);
     for (uint32_t index = 0; index < FF_COUNT(unit->functions); index++)
         if (!explain->wanted || ff_name_matches(unit->functions[index].name, explain->wanted))
-            explain_function(explain, unit, mir, index);
+            explain_function(explain, unit, index);
 }
 
 static bool draw(const explain_t *explain, GError **error) {
@@ -158,6 +159,8 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     FF_EACH (input, explain.reading.inputs.files)
         explain_file(&explain, input);
+    if (explain.folded)
+        print_folded(&explain);
     if (!explain.largest && !explain.failed) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s has no function%s%s", explain.operands[0],
                     explain.wanted ? " named " : "", explain.wanted ? explain.wanted : "");

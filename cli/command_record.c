@@ -3,6 +3,7 @@
 #include "client/input/pack.h"
 #include "client/labels.h"
 #include "proto/records.pb-c.h"
+#include "proto/variables.h"
 
 #include <unistd.h>
 
@@ -24,6 +25,7 @@ typedef struct {
 static void records_clear(records_t *records) {
     FF_EACH (function, records->functions) {
         g_bytes_unref(function->body);
+        g_bytes_unref(function->variables);
         arrfree(function->object_ids);
     }
     arrfree(records->functions);
@@ -46,6 +48,7 @@ static bool add_function(records_t *records, const Framefold__Record *record) {
                                    .wave_size = message->wave_size,
                                    .body = g_bytes_new_static(message->body.data, message->body.len)};
     g_strlcpy(function.gpu, message->gpu, sizeof function.gpu);
+    function.variables = ff_variables_of_field(message->variables);
     FF_APPEND(function.object_ids, message->object_ids, message->n_object_ids);
     arrput(records->functions, function);
     return true;
@@ -136,7 +139,7 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
     /* An entry of its own would change the label's counts, and the first release could not read it. */
     if (record->has_scratch)
         ff_entry_set(&entry, FF_MEASURE_SCRATCH, record->scratch);
-    ff_label_writer_add(writer, &entry, function->body, &recipe);
+    ff_label_writer_add_named(writer, &entry, function->body, &recipe, function->variables);
 }
 
 static bool write_label(records_t *records, GError **error) {

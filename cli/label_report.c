@@ -91,7 +91,7 @@ bool ff_label_stream_open(ff_label_stream_t *stream, const ff_label_report_t *re
         ff_print_line(stderr, "framefold: warning: the page lacks pictures: %s", failure->message);
     for (guint i = 0; stream->kept && i < stream->kept->len; i++) {
         const ff_kept_body_t *kept = stream->kept->pdata[i];
-        arrput(stream->pictures, ((ff_picture_t){kept->entry, kept->body, kept->recipe}));
+        arrput(stream->pictures, ((ff_picture_t){kept->entry, kept->body, kept->recipe, kept->variables}));
     }
     return stream->reader && ff_label_stream_advance(stream, error);
 }

@@ -1,6 +1,7 @@
 #include "broker/label_services.h"
 #include "client/label_call.h"
 #include "client/labels.h"
+#include "proto/variables.h"
 
 enum {
     /* A batch is sent when it passes either. */
@@ -12,7 +13,8 @@ enum {
 
 typedef struct {
     GBytes *entry;
-    GBytes *body; /* or NULL */
+    GBytes *body;      /* or NULL */
+    GBytes *variables; /* likewise */
     ff_recipe_t recipe;
 } item_t;
 
@@ -41,6 +43,7 @@ static void clear_batch(ff_label_writer_t *writer) {
     FF_EACH (item, writer->batch) {
         g_bytes_unref(item->entry);
         g_bytes_unref(item->body);
+        g_bytes_unref(item->variables);
     }
     arrfree(writer->batch);
     writer->entry_bytes = writer->body_bytes = 0;
@@ -65,6 +68,8 @@ static bool send_body(const ff_label_writer_t *writer, uint32_t index, GError **
     kept.entry = ff_data_of(item->entry);
     kept.recipe = &recipe;
     kept.body = ff_data_of(item->body);
+    if (item->variables)
+        kept.variables = ff_data_of(item->variables);
     Framefold__LabelCall call = ff_label_call(writer->label);
     call.kept = &kept;
     g_auto(ff_arena_t) arena = {0};
@@ -112,9 +117,14 @@ static bool send_batch(const ff_label_writer_t *writer, GError **error) {
     call.n_entries = call.n_have_bodies = arrlenu(writer->batch);
     call.entries = FF_NEW(&arena, ProtobufCBinaryData, call.n_entries);
     call.have_bodies = FF_NEW(&arena, protobuf_c_boolean, call.n_entries);
+    call.variable_fingerprints = FF_NEW(&arena, uint64_t, call.n_entries);
     for (size_t i = 0; i < call.n_entries; i++) {
         call.entries[i] = ff_data_of(writer->batch[i].entry);
         call.have_bodies[i] = writer->batch[i].body != NULL;
+        if (writer->batch[i].variables) {
+            call.variable_fingerprints[i] = ff_variables_fingerprint(ff_data_of(writer->batch[i].variables));
+            call.n_variable_fingerprints = i + 1;
+        }
     }
     const Framefold__LabelReply *reply =
         ff_label_ask(writer->session, FF_SERVICE_LABEL_WRITE, &call, &arena, error);
@@ -137,6 +147,11 @@ static void flush(ff_label_writer_t *writer) {
 
 void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
                          const ff_recipe_t *recipe) {
+    ff_label_writer_add_named(writer, entry, body, recipe, NULL);
+}
+
+void ff_label_writer_add_named(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
+                               const ff_recipe_t *recipe, GBytes *variables) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
     if (writer->has_given_up || !ff_entry_check(entry, failure_of(writer)))
         return;
@@ -146,6 +161,10 @@ void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry, GBy
         item.body = g_bytes_ref(body);
         item.recipe = *recipe;
         writer->body_bytes += g_bytes_get_size(body);
+        if (variables && g_bytes_get_size(variables) <= FF_MAX_KEPT_VARIABLE_BYTES) {
+            item.variables = g_bytes_ref(variables);
+            writer->body_bytes += g_bytes_get_size(variables);
+        }
     }
     arrput(writer->batch, item);
     if (FF_COUNT(writer->batch) == FF_MAX_ENTRIES_PER_CALL || writer->entry_bytes > BATCH_ENTRY_BYTES ||

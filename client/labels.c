@@ -1,6 +1,7 @@
 #include "client/labels.h"
 
 #include "client/label_call.h"
+#include "proto/variables.h"
 
 #include <string.h>
 
@@ -41,6 +42,7 @@ static void free_kept_body(void *data) {
     ff_kept_body_t *kept = data;
     g_free(kept->entry);
     g_bytes_unref(kept->body);
+    g_bytes_unref(kept->variables);
     g_free(kept);
 }
 
@@ -50,7 +52,8 @@ static bool add_kept_body(GPtrArray *bodies, ff_arena_t *arena, const Framefold_
     if (!message->recipe || !ff_entry_decode(arena, message->entry, &entry, NULL))
         return ff_label_refuse_reply(error);
     ff_kept_body_t kept = {ff_entry_copy(&entry), g_bytes_new(message->body.data, message->body.len),
-                           ff_recipe_from_message(message->recipe)};
+                           ff_recipe_from_message(message->recipe),
+                           ff_variables_of_field(message->variables)};
     g_ptr_array_add(bodies, g_memdup2(&kept, sizeof kept));
     return true;
 }

@@ -23,6 +23,10 @@ ff_label_writer_t *ff_label_writer_new(ff_session_t *session, const char *label,
 void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
                          const ff_recipe_t *recipe);
 
+/* The same, and the body is kept with `variables`, which are as in proto/variables.h, or NULL. */
+void ff_label_writer_add_named(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
+                               const ff_recipe_t *recipe, GBytes *variables);
+
 /* Returns when all that was added is stored, or else gives the first failure since the writer was made. An
  * entry that is past a limit is left out alone; after any other failure nothing more is sent. */
 bool ff_label_writer_finish(ff_label_writer_t *writer, GError **error);
@@ -68,6 +72,7 @@ typedef struct {
     ff_entry_t *entry;
     GBytes *body; /* for ff_function_decode() */
     ff_recipe_t recipe;
+    GBytes *variables; /* as in proto/variables.h; may be NULL */
 } ff_kept_body_t;
 
 /* Of ff_kept_body_t, largest frame first, as ff_frame_compare() has it. The array frees them.

@@ -20,12 +20,17 @@ static ff_span_t field(ff_span_t node, const char *key) {
     return node;
 }
 
-static char *string_field(ff_span_t node, const char *key) {
+static const char *copy(ff_arena_t *arena, const char *text) {
+    return memcpy(FF_NEW(arena, char, strlen(text) + 1), text, strlen(text) + 1);
+}
+
+static const char *string_field(ff_arena_t *arena, ff_span_t node, const char *key) {
     ff_span_t rest = field(node, key);
     ff_span_t token = ff_ir_take_token(&rest);
     if (ff_span_length(token) <= 2 || *token.begin != '"')
         return NULL;
-    return g_string_free(ff_ir_unescape((ff_span_t){token.begin + 1, token.end - 1}), FALSE);
+    g_autoptr(GString) plain = ff_ir_unescape((ff_span_t){token.begin + 1, token.end - 1});
+    return copy(arena, plain->str);
 }
 
 static uint32_t line_of(ff_span_t node) {
@@ -35,18 +40,32 @@ static uint32_t line_of(ff_span_t node) {
     return (uint32_t)line;
 }
 
-ff_variable_t ff_mir_variable(const ff_mir_file_t *file, uint32_t index, uint32_t object) {
-    const ff_node_t *entry = file->sources[index].objects[object];
-    ff_span_t node = resolve(file->module, ff_span_of(ff_node_string(entry, "debug-info-variable")));
-    ff_variable_t variable = {
-        .name = string_field(node, "name"),
-        .file = string_field(resolve(file->module, field(node, "file")), "filename"),
-        .line = line_of(node),
-    };
+static const char *file_of(ff_arena_t *arena, const ff_module_t *module, ff_span_t node) {
+    return string_field(arena, resolve(module, field(node, "file")), "filename");
+}
+
+static ff_variable_t variable_of(ff_arena_t *arena, const ff_module_t *module, const ff_node_t *entry) {
+    ff_span_t node = resolve(module, ff_span_of(ff_node_string(entry, "debug-info-variable")));
+    ff_variable_t variable = {string_field(arena, node, "name"), file_of(arena, module, node), line_of(node)};
     if (!variable.line)
-        variable.line =
-            line_of(resolve(file->module, ff_span_of(ff_node_string(entry, "debug-info-location"))));
+        variable.line = line_of(resolve(module, ff_span_of(ff_node_string(entry, "debug-info-location"))));
     if (!variable.name && *ff_node_string(entry, "name"))
-        variable.name = g_strdup(ff_node_string(entry, "name"));
+        variable.name = ff_node_string(entry, "name");
     return variable;
+}
+
+GBytes *ff_mir_variables(const ff_mir_file_t *file, uint32_t index) {
+    const ff_source_t *source = &file->sources[index];
+    uint32_t count = FF_COUNT(source->function->objects);
+    g_auto(ff_arena_t) arena = {0};
+    ff_variable_t *variables = FF_NEW(&arena, ff_variable_t, count);
+    for (uint32_t object = 0; object < count; object++)
+        variables[object] = variable_of(&arena, file->module, source->objects[object]);
+    return ff_variables_encode(variables, count);
+}
+
+ff_variable_t ff_module_location(ff_arena_t *arena, const ff_module_t *module, ff_span_t reference) {
+    ff_span_t node = resolve(module, reference);
+    return (ff_variable_t){.file = file_of(arena, module, resolve(module, field(node, "scope"))),
+                           .line = line_of(node)};
 }

@@ -1,14 +1,13 @@
-/* What the source program calls a frame object. */
+/* What the source program calls a frame object, and where it says so. */
 #pragma once
 
 #include "mir/mir.h"
+#include "mir/module.h"
+#include "proto/variables.h"
 
-/* Any field may be NULL or 0. The strings may hold any bytes, and the caller frees them. */
-typedef struct {
-    char *name;
-    char *file;
-    uint32_t line;
-} ff_variable_t;
+/* For the objects of entry `index`, as ff_variables_encode() gives them. A name comes from the debug
+ * information, or else from the alloca. */
+GBytes *ff_mir_variables(const ff_mir_file_t *file, uint32_t index);
 
-/* From the debug information of an object of entry `index`, or else the name of its alloca. */
-ff_variable_t ff_mir_variable(const ff_mir_file_t *file, uint32_t index, uint32_t object);
+/* The file and line of a DILocation, such as `!12`. It has no name. */
+ff_variable_t ff_module_location(ff_arena_t *arena, const ff_module_t *module, ff_span_t reference);

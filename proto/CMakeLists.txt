@@ -31,7 +31,8 @@ add_library(ff_proto STATIC
     register.c
     result.c
     splice.c
-    validate.c)
+    validate.c
+    variables.c)
 target_include_directories(ff_proto PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(ff_proto SYSTEM PUBLIC ${generated_root})
 target_link_libraries(ff_proto PUBLIC PkgConfig::PROTO_LIBRARIES)

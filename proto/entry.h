@@ -10,6 +10,7 @@ enum {
     FF_MAX_ENTRY_NAME_BYTES = 1 << 20, /* of an entry's four names together */
     FF_KEPT_PER_STAGE = 10,            /* how many of its largest frames a label keeps the bodies of */
     FF_MAX_KEPT_BODY_BYTES = 16 << 20,
+    FF_MAX_KEPT_VARIABLE_BYTES = 1 << 20,
 };
 
 /* No figure or saving is further from zero. It is the largest frame that limits.h allows. */

@@ -1,5 +1,6 @@
 #include "store/label_ranks.h"
 
+#include "proto/variables.h"
 #include "store/record.h"
 
 #include <string.h>
@@ -68,17 +69,24 @@ int ff_ranks_enter(ff_label_t *label, const ff_slot_t *slot, const ff_figures_t 
     return 0;
 }
 
-bool ff_ranks_want_body(const ff_label_t *label, const ff_slot_t *slot) {
+bool ff_ranks_want_body(const ff_label_t *label, const ff_slot_t *slot, uint64_t variable_fingerprint) {
+    if (find_rank(label, slot) == FF_NONE)
+        return false;
     MDB_val payload;
-    return find_rank(label, slot) != FF_NONE &&
-           ff_record_get(label->txn, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot), &payload) != 0;
+    if (ff_record_get(label->txn, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot), &payload) != 0)
+        return true;
+    g_auto(ff_arena_t) arena = {0};
+    const Framefold__KeptBody *kept = ff_message_unpack_data(
+        &arena, &framefold__kept_body__descriptor, (ProtobufCBinaryData){payload.mv_size, payload.mv_data});
+    return !kept || ff_variables_fingerprint(kept->variables) != variable_fingerprint;
 }
 
 int ff_ranks_put_body(const ff_label_t *label, const ff_slot_t *slot, ff_recipe_t recipe,
-                      ProtobufCBinaryData body) {
+                      ProtobufCBinaryData body, ProtobufCBinaryData variables) {
     Framefold__Recipe recipe_message = ff_recipe_to_message(recipe);
     Framefold__KeptBody message = FRAMEFOLD__KEPT_BODY__INIT;
     message.recipe = &recipe_message;
     message.body = body;
+    message.variables = variables;
     return ff_label_put(label, FF_TABLE_LABEL_BODIES, BODY_KEY(label, slot), &message.base);
 }

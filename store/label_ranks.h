@@ -12,8 +12,8 @@ int ff_ranks_enter(ff_label_t *label, const ff_slot_t *slot, const ff_figures_t 
 /* The slot is now empty. */
 int ff_ranks_leave(ff_label_t *label, const ff_slot_t *slot);
 
-/* Whether the slot has a rank, and no body that is whole. */
-bool ff_ranks_want_body(const ff_label_t *label, const ff_slot_t *slot);
+/* Whether the slot has a rank, and no body that is whole and has these names. The key does not hold them. */
+bool ff_ranks_want_body(const ff_label_t *label, const ff_slot_t *slot, uint64_t variable_fingerprint);
 
 int ff_ranks_put_body(const ff_label_t *label, const ff_slot_t *slot, ff_recipe_t recipe,
-                      ProtobufCBinaryData body);
+                      ProtobufCBinaryData body, ProtobufCBinaryData variables);

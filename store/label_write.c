@@ -1,3 +1,4 @@
+#include "proto/variables.h"
 #include "store/label_ranks.h"
 #include "store/labels.h"
 #include "store/record.h"
@@ -61,7 +62,8 @@ static int put_entries(ff_label_t *label, ff_label_offer_t *offers, size_t count
             return status;
     }
     for (size_t i = 0; i < count; i++)
-        offers[i].body_is_wanted = offers[i].has_body && ff_ranks_want_body(label, &slots[i]);
+        offers[i].body_is_wanted =
+            offers[i].has_body && ff_ranks_want_body(label, &slots[i], offers[i].variable_fingerprint);
     label->written = g_get_real_time();
     return ff_label_save(label);
 }
@@ -82,15 +84,15 @@ bool ff_store_label_write(ff_store_t *store, const char *name, ff_label_offer_t 
 }
 
 bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *entry, ff_recipe_t recipe,
-                         ProtobufCBinaryData body, GError **error) {
+                         ProtobufCBinaryData body, ProtobufCBinaryData variables, GError **error) {
     g_auto(ff_txn_t) txn = {0};
     ff_label_t label;
     ff_slot_t slot = ff_slot_of(entry);
     int status = ff_txn_write(&txn, store);
     if (status == 0)
         status = ff_label_load(&label, &txn, name);
-    if (status == 0 && ff_ranks_want_body(&label, &slot)) {
-        status = ff_ranks_put_body(&label, &slot, recipe, body);
+    if (status == 0 && ff_ranks_want_body(&label, &slot, ff_variables_fingerprint(variables))) {
+        status = ff_ranks_put_body(&label, &slot, recipe, body, variables);
         if (status == 0)
             status = ff_txn_commit(&txn);
     }

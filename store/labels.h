@@ -14,7 +14,8 @@ typedef struct {
     ProtobufCBinaryData encoded; /* stored as it is, so that a newer client's measures are kept */
     ff_entry_t entry;            /* what ff_entry_decode() made of it */
     bool has_body;
-    bool body_is_wanted; /* set by the store: it has a place for the body, and does not hold it yet */
+    uint64_t variable_fingerprint; /* of the names that would come with it; see proto/variables.h */
+    bool body_is_wanted; /* set by the store: it has a place for the body, and lacks it or these names */
 } ff_label_offer_t;
 
 /* Writes all of the entries or none, and creates the label if it is missing. */
@@ -23,7 +24,7 @@ bool ff_store_label_write(ff_store_t *store, const char *name, ff_label_offer_t 
 
 /* Does nothing if the entry has lost its place among the largest frames, or never had one. */
 bool ff_store_label_keep(ff_store_t *store, const char *name, const ff_entry_t *entry, ff_recipe_t recipe,
-                         ProtobufCBinaryData body, GError **error);
+                         ProtobufCBinaryData body, ProtobufCBinaryData variables, GError **error);
 
 /* Works on a damaged label too. */
 bool ff_store_label_remove(ff_store_t *store, const char *name, GError **error);

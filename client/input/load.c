@@ -1,5 +1,7 @@
 #include "client/input/load.h"
 
+#include "mir/variables.h"
+
 static void *refuse(const ff_input_t *input, const char *cause, GError **error) {
     g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s: cannot read: %s", input->path, cause);
     return NULL;
@@ -48,6 +50,7 @@ static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index)
     }
     ff_unit_function_t *function = ff_unit_add(unit, entry->name, entry->function);
     function->line = entry->line;
+    function->variables = ff_mir_variables(mir, index);
     arrsetlen(function->lines, FF_COUNT(entry->function->instructions));
     for (uint32_t i = 0; i < FF_COUNT(function->lines); i++)
         function->lines[i] = ff_mir_instruction_line(mir, index, i);

@@ -3,6 +3,7 @@
 #include "proto/arena.h"
 #include "proto/codec.h"
 #include "proto/pack.pb-c.h"
+#include "proto/variables.h"
 
 #include <inttypes.h>
 
@@ -20,6 +21,7 @@ void ff_unit_drop_functions(ff_unit_t *unit) {
         g_free(function->name);
         g_free(function->error);
         g_bytes_unref(function->body);
+        g_bytes_unref(function->variables);
         arrfree(function->lines);
         arrfree(function->object_ids);
     }
@@ -89,6 +91,8 @@ static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_unit_funct
         message->body.data = (uint8_t *)g_bytes_get_data(function->body, &message->body.len);
     else
         message->digest = (ProtobufCBinaryData){FF_DIGEST_SIZE, function->digest.bytes};
+    if (with_body && function->variables)
+        message->variables = ff_data_of(function->variables);
     message->n_line_steps = FF_COUNT(function->lines);
     message->line_steps = FF_NEW(arena, uint32_t, message->n_line_steps);
     for (uint32_t i = 0; i < message->n_line_steps; i++)
@@ -131,6 +135,7 @@ static ff_unit_function_t decode_function(const Framefold__UnitFunction *message
         set_body(&function, g_bytes_new(message->body.data, message->body.len));
     else
         memcpy(function.digest.bytes, message->digest.data, FF_DIGEST_SIZE);
+    function.variables = ff_variables_of_field(message->variables);
     FF_APPEND(function.lines, message->line_steps, message->n_line_steps);
     for (uint32_t i = 0; i < FF_COUNT(function.lines); i++)
         function.lines[i] += i ? function.lines[i - 1] : function.line;

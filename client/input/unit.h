@@ -10,7 +10,8 @@ typedef struct {
     ff_stage_t stage;
     char gpu[FF_GPU_NAME_SIZE];
     uint32_t wave_size;
-    GBytes *body; /* NULL if it was left out */
+    GBytes *body;      /* NULL if it was left out */
+    GBytes *variables; /* as in proto/variables.h; NULL if there are none, or without a body */
     ff_digest_t digest;
     uint32_t *lines;     /* stb_ds array, by instruction; it may be short */
     int64_t *object_ids; /* likewise, by object; see ff_unit_object_name() */

@@ -172,7 +172,7 @@ static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request
         .figures = record->status == FF_STATUS_OK ? record->figures : (ff_figures_t){0},
     };
     ff_recipe_t recipe = ff_recipe_for_stage(task->plan->recipe, function->stage);
-    ff_label_writer_add(task->plan->label, &entry, request->inputs[0], &recipe);
+    ff_label_writer_add_named(task->plan->label, &entry, request->inputs[0], &recipe, function->variables);
 }
 
 static void take_answers(ff_task_t *task) {

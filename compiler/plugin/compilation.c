@@ -99,7 +99,7 @@ static void audit(const ff_compilation_t *compilation, const char *name, const f
 }
 
 void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
-                          const ff_function_t *after) {
+                          const ff_function_t *after, GBytes *variables) {
     const ff_plugin_settings_t *settings = &compilation->settings;
     if (settings->mode == FF_PLUGIN_AUDIT)
         audit(compilation, name, before, after);
@@ -115,7 +115,7 @@ void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const
     else if (settings->verbose)
         report(compilation, name, before->properties.stage, &figures);
     if (compilation->records)
-        ff_records_add(compilation->records, name, before, recipe, error ? NULL : &figures);
+        ff_records_add(compilation->records, name, before, variables, recipe, error ? NULL : &figures);
 }
 
 void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes) {

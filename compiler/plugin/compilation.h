@@ -19,8 +19,8 @@ void ff_compilation_finish(ff_compilation_t *compilation);
 void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name, const char *reason);
 
 /* Records, reports or audits one stage of a function, as the settings ask. `after` is what LLVM's passes and,
- * in mode `apply`, ours have made of `before`. */
+ * in mode `apply`, ours have made of `before`. `variables` name the objects of `before`, or are NULL. */
 void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
-                          const ff_function_t *after);
+                          const ff_function_t *after, GBytes *variables);
 
 void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes);

@@ -4,6 +4,7 @@
 #include "compiler/plugin/core.hpp"
 #include "compiler/plugin/debug_locations.hpp"
 #include "compiler/plugin/reader.hpp"
+#include "compiler/plugin/variables.hpp"
 #include "compiler/plugin/writer.hpp"
 
 #include <llvm/IR/Module.h>
@@ -54,7 +55,8 @@ class ModuleCore final : public Core {
         if (kind == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
             kernels.push_back({stage.function.getName().str(), scratchSymbolOf(stage.function),
                                &stage.function.getContext()});
-        watched = Reading{std::move(numbering), std::move(before)};
+        Bytes variables = readVariables(stage.function, numbering);
+        watched = Reading{std::move(numbering), std::move(before), std::move(variables)};
     }
 
     void endWatch(const llvm::MachineFunction &function) override {
@@ -65,7 +67,7 @@ class ModuleCore final : public Core {
         FlatFunction after =
             Reader::read(function, kind, watched->numbering, audits && kind == FF_STAGE_LOCALS);
         ff_compilation_watch(compilation.get(), function.getName().str().c_str(), watched->function.get(),
-                             after.get());
+                             after.get(), watched->variables.get());
         watched.reset();
     }
 
@@ -82,6 +84,7 @@ class ModuleCore final : public Core {
     struct Reading {
         Numbering numbering;
         FlatFunction function;
+        Bytes variables;
     };
     struct Kernel {
         std::string name;

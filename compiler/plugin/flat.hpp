@@ -11,6 +11,7 @@ extern "C" {
 #include "compiler/plugin/compilation.h"
 #include "compiler/plugin/rewrite.h"
 #include "proto/limits.h"
+#include "proto/variables.h"
 }
 
 #include <llvm/ADT/ArrayRef.h>

@@ -54,12 +54,16 @@ static Framefold__UnitFunction *describe(ff_arena_t *arena, const char *name, co
     return copy(arena, &message, sizeof message);
 }
 
-void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function,
+void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function, GBytes *variables,
                     ff_recipe_t recipe, const ff_figures_t *figures) {
     ff_arena_t *arena = &records->arena;
     Framefold__Record *record = FF_NEW(arena, Framefold__Record, 1);
     framefold__record__init(record);
     record->function = describe(arena, name, function);
+    if (variables) {
+        ProtobufCBinaryData data = ff_data_of(variables);
+        record->function->variables = (ProtobufCBinaryData){data.len, copy(arena, data.data, data.len)};
+    }
     record->recipe = FF_NEW(arena, Framefold__Recipe, 1);
     *record->recipe = ff_recipe_to_message(ff_recipe_for_stage(recipe, function->properties.stage));
     if (figures) {

@@ -10,8 +10,9 @@ typedef struct ff_records ff_records_t;
 /* NULL if the settings ask for neither. They must outlive the records. */
 ff_records_t *ff_records_new(const char *path, const ff_plugin_settings_t *settings);
 
-/* `figures` is what `recipe` makes of the function, or NULL if that failed. */
-void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function,
+/* `figures` is what `recipe` makes of the function, or NULL if that failed. `variables` are as in
+ * proto/variables.h, or NULL. */
+void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function, GBytes *variables,
                     ff_recipe_t recipe, const ff_figures_t *figures);
 
 /* It goes to the kernel's last entry. */

@@ -10,13 +10,6 @@ enum {
     FF_MOST_SHARERS = 32, /* that are listed for one piece; thousands may lie at one offset */
 };
 
-/* What the source program calls an object. Any field may be NULL or 0. The strings may hold any bytes. */
-typedef struct {
-    const char *name;
-    const char *file;
-    uint32_t line;
-} ff_source_name_t;
-
 /* What has one place in the frame: an object, or one of the separate lives of a spill slot. */
 typedef struct {
     char *id;         /* as in the input: %stack.3, or %stack.3#2 for its second life */
@@ -51,9 +44,9 @@ typedef struct {
     uint32_t granule;    /* of a wave's scratch; 0 if unknown */
 } ff_explanation_t;
 
-/* `function` must be valid. `names` is NULL, or has an element for each object. Nothing is borrowed. */
+/* `function` must be valid. `variables` are as in proto/variables.h, or NULL. Nothing is borrowed. */
 ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff_recipe_t recipe,
-                             const ff_source_name_t *names);
+                             GBytes *variables);
 void ff_explanation_destroy(ff_explanation_t *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_explanation_t, ff_explanation_destroy)
 

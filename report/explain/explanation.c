@@ -1,3 +1,4 @@
+#include "proto/variables.h"
 #include "report/explain/analysis.h"
 #include "report/explain/names.h"
 #include "worker/frame/amdgpu/gpu.h"
@@ -183,7 +184,7 @@ static void analyse_rewrite(ff_explanation_t *explanation, ff_function_t *before
 }
 
 ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff_recipe_t recipe,
-                             const ff_source_name_t *names) {
+                             GBytes *variables) {
     ff_explanation_t *explanation = g_new(ff_explanation_t, 1);
     *explanation = (ff_explanation_t){
         .name = g_strdup(name),
@@ -199,8 +200,10 @@ ff_explanation_t *ff_explain(const char *name, const ff_function_t *function, ff
     ff_submit_rewrite(before, after, explanation->result);
     if (!explanation->result->failure.text)
         analyse_rewrite(explanation, before, after, recipe);
+    g_auto(ff_arena_t) arena = {0};
+    const ff_variable_t *names = ff_variables_decode(&arena, variables, FF_COUNT(function->objects));
     FF_EACH (piece, explanation->pieces) {
-        if (!names || piece->object >= FF_COUNT(function->objects))
+        if (piece->object >= FF_COUNT(function->objects))
             continue;
         piece->name = g_strdup(names[piece->object].name);
         piece->file = g_strdup(names[piece->object].file);

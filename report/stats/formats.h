@@ -30,6 +30,7 @@ typedef struct {
     const ff_entry_t *entry;
     GBytes *body;
     ff_recipe_t recipe;
+    GBytes *variables; /* as in proto/variables.h; may be NULL */
 } ff_picture_t;
 
 /* A whole page. The pictures are stb_ds arrays, the largest frame first; those that matter are drawn. */

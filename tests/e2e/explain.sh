@@ -31,6 +31,39 @@ test_objects_have_their_source_names_and_lines() {
         "[[\"queue\",$queue,true],[\"stack\",$stack,true]]"
 }
 
+test_packs_and_labels_keep_names_outside_the_key() {
+    capture_with_names
+    expect 0 explain named.mir
+    mv stdout direct
+    expect 0 pack named.mir -o named.ffpack
+    expect 0 explain named.ffpack
+    cmp direct stdout
+    expect 0 run named.ffpack --label build --json
+    jq .key stdout >keys
+    expect 0 stats --label build --html page.html
+    has page.html 'queue \(%stack.1, phases.cl:[0-9]+\)'
+
+    sed -i 's/name: "queue"/name: "pending"/' named.mir
+    expect 0 run named.mir --label build --json
+    jq .key stdout | cmp keys -
+    expect 0 stats --label build --html page.html
+    has page.html 'pending \(%stack.1'
+    lacks page.html 'queue \('
+}
+
+test_functions_without_a_frame_take_one_line() {
+    {
+        echo 'target triple = "amdgcn-amd-amdhsa"'
+        printf 'define amdgpu_kernel void @%s() { ret void }\n' one two three
+    } >empty.ll
+    expect 0 explain empty.ll --mcpu gfx1030 --stage locals
+    [[ $(<stdout) == '3 functions have no frame'* && $(wc -l <stdout) == 1 ]] || fail 'they are not folded'
+    expect 0 explain empty.ll two --mcpu gfx1030 --stage locals
+    has stdout 'frame +0 -> 0'
+    expect 0 explain empty.ll --mcpu gfx1030 --stage locals --json
+    records length 3
+}
+
 test_what_is_live_together_is_the_peak_and_shares_nothing() {
     expect 0 explain "$PHASES" compose_permutations --json
     records '.[0] | [.peak, (.objects | map([.offset, .size, .shares_with]))]' \

@@ -196,4 +196,15 @@ test_it_exports_no_symbol() {
     is framefold_new_core llvm-nm-22 --dynamic --defined-only --just-symbol-name "${PLUGIN%.so}-core.so"
 }
 
+test_captures_and_labels_have_the_names_of_variables() {
+    FRAMEFOLD_CAPTURE=captured FRAMEFOLD_LABEL=build opencl -mcpu=gfx1030 -g -fplugin="$PLUGIN" \
+        -c "$ROOT/tests/kernels/phases.cl"
+    local title
+    title="queue \(%stack.1, phases.cl:$(line_of 'int queue\[' "$ROOT/tests/kernels/phases.cl")\)"
+    expect 0 explain captured find_leaf
+    has stdout "$title"
+    expect 0 stats --label build --html page.html
+    has page.html "$title"
+}
+
 run_tests

@@ -79,7 +79,7 @@ Test(stats, a_page_cuts_long_names_and_says_what_it_cannot_draw) {
     ff_stats_finish(stats);
     g_autoptr(GBytes) body = g_bytes_new_static("\xff", 1);
     ff_picture_t *pictures = NULL;
-    arrput(pictures, ((ff_picture_t){&large, body, ff_recipe_default()}));
+    arrput(pictures, ((ff_picture_t){&large, body, ff_recipe_default(), NULL}));
     GString *page = ff_stats_page(stats, pictures);
     cr_expect_lt(page->len, 50000);
     expect_to_hold(page, "This frame cannot be drawn: ");

@@ -48,7 +48,7 @@ void ff_html_picture(GString *out, const ff_picture_t *picture) {
         return;
     }
     g_autoptr(ff_explanation_t) explanation =
-        ff_explain(picture->entry->function, function, picture->recipe, NULL);
+        ff_explain(picture->entry->function, function, picture->recipe, picture->variables);
     if (explanation->result->failure.text) {
         refuse(out, explanation->result->failure.text);
         return;
