@@ -1,7 +1,6 @@
 #include "broker/label_services.h"
 #include "client/label_call.h"
 #include "client/labels.h"
-#include "proto/variables.h"
 
 enum {
     /* A batch is sent when it passes either. */

@@ -55,3 +55,12 @@ guint ff_digest_hash(gconstpointer digest) {
 gboolean ff_digest_equal(gconstpointer a, gconstpointer b) {
     return memcmp(a, b, sizeof(ff_digest_t)) == 0;
 }
+
+uint64_t ff_variables_fingerprint(ProtobufCBinaryData field) {
+    uint64_t fingerprint = 0;
+    if (field.len) {
+        ff_digest_t digest = ff_digest(field.data, field.len);
+        memcpy(&fingerprint, digest.bytes, sizeof fingerprint);
+    }
+    return GUINT64_FROM_LE(fingerprint);
+}

@@ -28,6 +28,9 @@ GBytes *ff_frame_job(const ff_digest_t *body, ff_recipe_t recipe);
 /* The key of that job. */
 ff_digest_t ff_key(const ff_digest_t *body, ff_recipe_t recipe);
 
+/* Tells apart the names that go with one key, given as a Variables message. It is 0 for an empty field. */
+uint64_t ff_variables_fingerprint(ProtobufCBinaryData field);
+
 void ff_digest_format(const ff_digest_t *digest, char text[FF_DIGEST_TEXT_SIZE]);
 
 /* For a GHashTable whose keys point to digests. */

@@ -1,6 +1,5 @@
 #include "proto/variables.h"
 
-#include "proto/key.h"
 #include "proto/pack.pb-c.h"
 
 enum {
@@ -45,13 +44,4 @@ ff_variable_t *ff_variables_decode(ff_arena_t *arena, GBytes *bytes, uint32_t co
 
 GBytes *ff_variables_of_field(ProtobufCBinaryData field) {
     return field.len ? g_bytes_new(field.data, field.len) : NULL;
-}
-
-uint64_t ff_variables_fingerprint(ProtobufCBinaryData field) {
-    uint64_t fingerprint = 0;
-    if (field.len) {
-        ff_digest_t digest = ff_digest(field.data, field.len);
-        memcpy(&fingerprint, digest.bytes, sizeof fingerprint);
-    }
-    return GUINT64_FROM_LE(fingerprint);
 }

@@ -21,6 +21,3 @@ ff_variable_t *ff_variables_decode(ff_arena_t *arena, GBytes *bytes, uint32_t co
 
 /* A copy of a field that holds such a message; NULL if it is empty. */
 GBytes *ff_variables_of_field(ProtobufCBinaryData field);
-
-/* Tells two such fields apart. It is 0 for an empty one. */
-uint64_t ff_variables_fingerprint(ProtobufCBinaryData field);

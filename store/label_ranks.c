@@ -1,6 +1,5 @@
 #include "store/label_ranks.h"
 
-#include "proto/variables.h"
 #include "store/record.h"
 
 #include <string.h>

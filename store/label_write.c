@@ -1,4 +1,3 @@
-#include "proto/variables.h"
 #include "store/label_ranks.h"
 #include "store/labels.h"
 #include "store/record.h"

@@ -14,7 +14,7 @@ typedef struct {
     ProtobufCBinaryData encoded; /* stored as it is, so that a newer client's measures are kept */
     ff_entry_t entry;            /* what ff_entry_decode() made of it */
     bool has_body;
-    uint64_t variable_fingerprint; /* of the names that would come with it; see proto/variables.h */
+    uint64_t variable_fingerprint; /* of the names that would come with it; see proto/key.h */
     bool body_is_wanted; /* set by the store: it has a place for the body, and lacks it or these names */
 } ff_label_offer_t;
 
