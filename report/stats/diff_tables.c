@@ -9,13 +9,11 @@ static void add_change(ff_sheet_t *table, const char *column, const char *name, 
     ff_sheet_cell(table, column, FF_COLUMN_TEXT, "%s", name);
     ff_sheet_number(table, "functions", (int64_t)change->functions);
     ff_sheet_number(table, "old", change->total[FF_SIDE_A]);
-    ff_sheet_describe(table, "old total", NULL);
     ff_sheet_number(table, "new", change->total[FF_SIDE_B]);
-    ff_sheet_describe(table, "new total", NULL);
     ff_sheet_change_percent(table, "change", measure, change->total[FF_SIDE_A], change->total[FF_SIDE_B]);
     ff_sheet_change_percent(table, "in affected", measure, change->affected[FF_SIDE_A],
                             change->affected[FF_SIDE_B]);
-    ff_sheet_describe(table, "change in those that changed", "of the old value");
+    ff_sheet_describe(table, "change in those that changed", "percent");
     ff_sheet_number(table, "helped", (int64_t)change->helped);
     ff_sheet_describe(table, "better", "functions");
     ff_sheet_number(table, "HURT", (int64_t)change->hurt);
@@ -62,8 +60,11 @@ static void add_step(ff_sheet_t *table, const ff_ranked_t *item, ff_measure_t me
 }
 
 static void add_changes(ff_sheet_t *table, const ff_ranked_t *item, unsigned stages) {
-    FF_EACH_MEASURE (measure, stages | FF_LISTED)
-        ff_sheet_change(table, ff_heading(measure), measure, item->old[measure], item->row.values[measure]);
+    FF_EACH_MEASURE (measure, stages | FF_LISTED) {
+        g_autofree char *title = g_strconcat("change in ", ff_heading(measure), NULL);
+        ff_sheet_change(table, g_intern_string(title), measure, item->old[measure],
+                        item->row.values[measure]);
+    }
 }
 
 static void add_everything(ff_sheet_t *table, const ff_ranked_t *item) {
@@ -83,7 +84,7 @@ ff_sheet_t *ff_diff_list(const ff_diff_t *diff, ff_diff_list_t list) {
         [FF_DIFF_BROKE] = {"Broke: failed only in the new label", add_size},
         [FF_DIFF_MENDED] = {"Mended: failed only in the old label", add_size},
         [FF_DIFF_GROWN] = {"Grew too much", add_growth},
-        [FF_DIFF_PAGE] = {"Functions that changed, and by how much", add_everything},
+        [FF_DIFF_PAGE] = {"Functions that changed", add_everything},
     };
     return ff_sheet_add_ranking(ff_sheet_new("%s", lists[list].title), &diff->lists[list],
                                 lists[list].add_figures);

@@ -79,7 +79,7 @@ void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure
 void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
                              int64_t new) {
     ff_sheet_cell(table, column, change_kind(measure), "%s", ff_percent_change(old, new).text);
-    ff_sheet_describe(table, NULL, "of the old value");
+    ff_sheet_describe(table, NULL, "percent");
 }
 
 void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[FF_MEASURE_COUNT]) {

@@ -9,7 +9,7 @@ static void add_frames(ff_sheet_t *table, const int64_t values[FF_MEASURE_COUNT]
     ff_sheet_bytes(table, "before", "frame before", before);
     ff_sheet_bytes(table, "after", "frame", after);
     ff_sheet_cell(table, "shrank", FF_COLUMN_NUMBER, "%s", ff_percent_saved(before, after).text);
-    ff_sheet_describe(table, "shrank by", "of frame before");
+    ff_sheet_describe(table, "shrank by", "percent");
     ff_sheet_bytes(table, "bound", "lower bound", values[FF_MEASURE_FRAME_BOUND]);
 }
 
@@ -56,7 +56,8 @@ ff_sheet_t *ff_stats_by_stage(const ff_stats_t *stats) {
 
 ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats) {
     static const char *const headings[FF_MEASURE_COUNT] = {
-        [FF_MEASURE_SCRATCH] = "total scratch", [FF_MEASURE_VGPRS] = "most VGPRs",
+        [FF_MEASURE_SCRATCH] = "total scratch", [FF_MEASURE_DYNAMIC_STACK] = "dynamic stacks",
+        [FF_MEASURE_CODE_BYTES] = "total code", [FF_MEASURE_VGPRS] = "most VGPRs",
         [FF_MEASURE_AGPRS] = "most AGPRs",      [FF_MEASURE_SGPRS] = "most SGPRs",
         [FF_MEASURE_LDS] = "most LDS",          [FF_MEASURE_OCCUPANCY] = "least occupancy",
     };
@@ -120,7 +121,9 @@ ff_sheet_t *ff_stats_by_pass(const ff_stats_t *stats) {
 }
 
 ff_sheet_t *ff_stats_percentiles(const ff_stats_t *stats) {
-    ff_sheet_t *table = ff_sheet_new("Percentiles, each function %s", ff_scope(&stats->query, "latest").text);
+    ff_sheet_t *table = ff_knows_frames(&stats->latest) ? ff_sheet_new("Percentiles, each function %s",
+                                                                       ff_scope(&stats->query, "latest").text)
+                                                        : ff_sheet_new("Percentiles");
     FF_EACH_MEASURE (measure, FF_WITH_PERCENTILES) {
         if (stats->latest.known[measure] == 0)
             continue;
@@ -181,7 +184,7 @@ ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list) {
         ff_figures_fn add_figures;
     } lists[FF_LIST_COUNT] = {
         [FF_LIST_FRAMES] = {"Largest frames", add_frame},
-        [FF_LIST_SCRATCH] = {"Kernels with the most scratch, in bytes", add_scratch},
+        [FF_LIST_SCRATCH] = {"Kernels with the most bytes of scratch", add_scratch},
         [FF_LIST_SAVINGS] = {"Frames that shrank most from the passes' input", add_saving},
         [FF_LIST_ABOVE_BOUND] = {"Frames furthest above their lower bound", add_above_bound},
         [FF_LIST_FAILED] = {"Failed, and so not counted", NULL},

@@ -47,7 +47,7 @@ test_the_pages_of_the_example_kernels() {
     records '.[0].sights[7] | [.rows, .count]' '[[],"Nothing matches."]'
 
     records '.[1].sights[0].rows[0].function' '"filter_rounds"'
-    records '.[1].sights[1].rows | map([.function, .frame])' '[["two_histograms","+1,024"],["find_leaf","+256"]]'
+    records '.[1].sights[1].rows | map([.function, ."change in frame"])' '[["two_histograms","+1,024"],["find_leaf","+256"]]'
     records '.[1].pictures' '["filter_rounds","filter_rounds"]'
 }
 
@@ -75,10 +75,50 @@ test_growth_from_nothing_sorts_as_the_most() {
     record old old
     record new new
     expect 0 diff old new --html diff.html
-    visit diff.html '[["sort", "frame change"], ["sort", "frame change"], ["sort", "frame"]]'
+    visit diff.html '[["sort", "frame change"], ["sort", "frame change"], ["sort", "change in frame"]]'
     records '.[0].sights | map(.rows | map(.function) | join(" "))' \
         '["new doubled slightly halved emptied","emptied halved slightly doubled new","slightly new doubled emptied halved"]'
     records '.[0].sights[0].rows[0]."frame change"' '"was 0"'
+}
+
+test_finished_kernels_come_first_and_sort_by_every_measure() {
+    build_kernels old.o gfx1030 0
+    build_kernels new.o gfx1030 6
+    build_kernels other.o gfx90a 6
+    build_kernels oldest.o gfx906 6
+    expect 0 scan new.o other.o oldest.o --label all
+    expect 0 stats --label all --html stats.html
+    local side
+    for side in old new; do
+        mv "$side.o" kernels.o
+        expect 0 scan kernels.o --label "$side"
+    done
+    expect 0 diff old new --html diff.html
+    visit stats.html '[["look"], ["sort", "GPU"], ["sort", "dynamic stack"], ["sort", "dynamic stack"]]' \
+        diff.html '[["sort", "scratch change"]]' stats.html "$WIDTHS" diff.html "$WIDTHS"
+
+    records '.[0].cards | map(split(" [0-9]"; "")[0])' '["Kernels with scratch","Largest final scratch",'\
+'"Total final scratch","Dynamic stacks","Most VGPRs","Least occupancy"]'
+    records '.[0].cards[3]' '"Dynamic stacks 3 kernels that may need more"'
+    records '.[0].sections | map(select(test("frame"; "i")))' '[]'
+    records '.[0].withoutUnit' '["dynamic stack","kernels"]'
+    records '.[0].sights[0].rows[0] | [.function, .stage]' '["large(int)",null]'
+    records '.[0].sights[1].rows | [.[0, 4, 8].GPU]' '["gfx906","gfx90a","gfx1030"]'
+    records '.[0].sights[2:] | map(.rows | [.[0, -1]."dynamic stack"])' '[["yes","no"],["no","yes"]]'
+    records '.[1].cards[1] | test("^Kernels with more scratch 1 ")' true
+    records '.[1].sights[0].rows[0] | [.function, ."old scratch", ."scratch change"]' '["varied","0","was 0"]'
+    records '.[2:] | map(.sights[]) | unique' '[[]]'
+}
+
+test_absent_values_sort_last_either_way() {
+    program in/a.mir known:8 none:0
+    record a in
+    program other/b.mir unknown:64
+    expect 0 run other --label a --stage locals
+    expect 0 stats --label a --html stats.html
+    visit stats.html '[["sort", "frame of a wave"], ["sort", "frame of a wave"], ["sort", "GPU"], ["sort", "GPU"]]'
+    records '.[0].sights | map(.rows | map(.function) | join(" "))' \
+        '["known none unknown","none known unknown","known none unknown","known none unknown"]'
 }
 
 test_pages_are_legible_at_every_width_and_follow_dark_mode() {

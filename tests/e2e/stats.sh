@@ -70,6 +70,26 @@ test_the_table_answers_how_much_and_which() {
     records 'map([.stage, .frame_before, (.largest_savings | map(.function))])' '[["locals",3840,["two_histograms"]]]'
 }
 
+test_finished_kernels_come_first() {
+    build_kernels a.o gfx1030 0
+    build_kernels b.o gfx90a 6
+    expect 0 scan a.o b.o --label a
+    expect 0 stats --label a
+    has stdout '^Label a: 8 kernels in 2 modules$'
+    has stdout '^  with scratch +[0-9] of 8 kernels$'
+    has stdout '^  total dynamic stacks: 2$'
+    has stdout '^  minimum waves per SIMD: 8$'
+    has stdout '^ +400[0-9] .* gfx90a +b\.o +large\(int\)$'
+    has stdout '^  gfx1030 +4 +[0-9] +400[0-9] '
+    lacks stdout 'frame|stage|plain'
+    sed -n '/^Kernels with a dynamic stack/,/^$/p' stdout >dynamic
+    test "$(grep -c ' dynamic$' dynamic)" = 2
+
+    expect 0 run "$CORPUS" --label a
+    expect 0 stats --label a
+    (($(line_of '^Kernels by GPU' stdout) < $(line_of '^Frames, each' stdout)))
+}
+
 test_without_a_label_it_shows_the_last_written() {
     expect 2 stats
     has stderr "has no label; record one with 'framefold run PATH --label NAME'"

@@ -89,8 +89,10 @@ static const ff_entry_t **add_pictures(GString *out, const ff_diff_t *diff, cons
 
 GString *ff_diff_page(const ff_diff_t *diff, const ff_picture_t *a, const ff_picture_t *b) {
     g_autofree char *title = g_strconcat(diff->labels[FF_SIDE_A], " \u2192 ", diff->labels[FF_SIDE_B], NULL);
-    g_autofree char *summary =
-        g_strdup_printf("Totals count each function once, %s.", ff_scope(&diff->query, "latest shared").text);
+    bool has_frames = diff->latest.of[FF_MEASURE_FRAME_AFTER].functions > 0;
+    g_autofree char *summary = has_frames ? g_strdup_printf("Totals count each function once, %s.",
+                                                            ff_scope(&diff->query, "latest shared").text)
+                                          : g_strdup("Totals are of the kernels that both have.");
     g_autoptr(GString) drawings = g_string_new(NULL);
     const ff_entry_t **drawn = add_pictures(drawings, diff, a, b);
     GString *out = ff_html_begin("diff", title, summary);
@@ -98,12 +100,15 @@ GString *ff_diff_page(const ff_diff_t *diff, const ff_picture_t *a, const ff_pic
         ff_html_verdict(out, ff_diff_passes_gate(diff), ff_diff_outcome(diff).text);
     add_cards(out, diff);
     ff_html_table(out, ff_diff_list(diff, FF_DIFF_GROWN), NULL, drawn);
-    ff_html_table(out, ff_diff_list(diff, FF_DIFF_PAGE), "those whose size changed most", drawn);
+    ff_sheet_t *changed = ff_diff_list(diff, FF_DIFF_PAGE);
+    if (!has_frames)
+        ff_sheet_hide(changed, "stage");
+    ff_html_table(out, changed, "those whose size changed most", drawn);
+    for (ff_diff_list_t list = 0; list < FF_DIFF_GROWN; list++)
+        ff_html_table(out, ff_diff_list(diff, list), NULL, NULL);
     add_histograms(out, diff);
     ff_html_table(out, ff_diff_totals(diff), NULL, NULL);
     ff_html_table(out, ff_diff_by_stage(diff), NULL, NULL);
-    for (ff_diff_list_t list = 0; list < FF_DIFF_GROWN; list++)
-        ff_html_table(out, ff_diff_list(diff, list), NULL, NULL);
     g_string_append(out, drawings->str);
     arrfree(drawn);
     return ff_html_end(out);

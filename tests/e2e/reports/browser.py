@@ -16,7 +16,7 @@ from typing import Any
 Json = dict[str, Any]
 VISITOR = Path(__file__).with_name("visitor.js").read_text(encoding="utf-8")
 # Without its cache of whole pages, Back must make the page anew.
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+FLAGS = """--headless --hide-scrollbars --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-features=BackForwardCache --remote-debugging-pipe"""
 
 

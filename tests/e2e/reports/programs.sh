@@ -34,6 +34,21 @@ record_hostile() {
     record "$1" hostile
 }
 
+# build_kernels OBJECT GPU WORDS compiles four kernels: `large(int)` has 4,000 bytes of locals, `varied` has that
+# many words, `dynamic` has a dynamic stack, and `plain` has nothing.
+build_kernels() {
+    local kernel='define amdgpu_kernel void @%s(i32 %%n) {
+        %%local = alloca %s, addrspace(5)
+        %%word = getelementptr i32, ptr addrspace(5) %%local, i32 %%n
+        %s
+        ret void
+    }\n' store='store volatile i32 0, ptr addrspace(5) %word'
+    # shellcheck disable=SC2059
+    printf "$kernel" _Z5largei '[1000 x i32]' "$store" dynamic 'i32, i32 %n' "$store" plain i32 '' \
+        varied "[$3 x i32]" "$( (($3 == 0)) || echo "$store")" |
+        llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu="$2" -filetype=obj -o "$1"
+}
+
 # Turns the CSV on stdout into a JSON object for each line, with a parser that is not ours.
 parse_csv() {
     python3 -c 'import csv, json
