@@ -1,5 +1,7 @@
 #include "cli/json.h"
 
+#include <glib.h>
+
 enum {
     FORMAT_VERSION = 1,
 };
@@ -9,6 +11,9 @@ json_t *ff_json_object(void) {
 }
 
 void ff_json_print_line(const json_t *object) {
-    json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
-    putchar('\n');
+    /* json_dumpf() would lock the stream for every token. */
+    g_autofree char *line = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (!line)
+        g_error("out of memory");
+    puts(line);
 }
