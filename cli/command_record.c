@@ -125,11 +125,14 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
     const ff_unit_function_t *function = &records->functions[index];
     ff_recipe_t recipe = ff_recipe_from_message(record->recipe);
     ff_digest_t digest = ff_digest_of(function->body);
+    g_autofree char *features =
+        g_strndup((const char *)record->target_features.data, record->target_features.len);
+    g_autofree char *target_id = g_strconcat(function->gpu, features, NULL);
     ff_entry_t entry = {
         .module = records->module,
         .corpus = records->corpus,
         .function = function->name,
-        .gpu = function->gpu,
+        .gpu = target_id,
         .stage = function->stage,
         .key = ff_key(&digest, recipe),
         .wave_size = function->wave_size,

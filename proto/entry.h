@@ -21,7 +21,7 @@ typedef struct {
     const char *module;   /* the file's path below the corpus, without its extensions and its stage */
     const char *corpus;   /* the last part of the corpus folder's path; it only tells equal modules apart */
     const char *function; /* as the linker knows it */
-    const char *gpu;      /* at FF_STAGE_FINAL the whole target ID, such as gfx90a:xnack- */
+    const char *gpu;      /* the whole target ID where it is known, such as gfx90a:xnack- */
     ff_stage_t stage;
     ff_digest_t key;                   /* equal keys mean the same code, whatever the corpus */
     uint32_t wave_size;                /* 0 if unknown */

@@ -118,6 +118,12 @@ void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const
         ff_records_add(compilation->records, name, before, variables, recipe, error ? NULL : &figures);
 }
 
+void ff_compilation_set_target_features(ff_compilation_t *compilation, const char *name,
+                                        const char *features) {
+    if (compilation->records)
+        ff_records_set_target_features(compilation->records, name, features);
+}
+
 void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes) {
     if (compilation->records)
         ff_records_set_scratch(compilation->records, kernel, bytes);

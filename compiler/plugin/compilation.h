@@ -23,4 +23,8 @@ void ff_compilation_leave_alone(ff_compilation_t *compilation, const char *name,
 void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const ff_function_t *before,
                           const ff_function_t *after, GBytes *variables);
 
+/* For the stage just watched: what follows the GPU in the function's target ID, such as ":xnack-". */
+void ff_compilation_set_target_features(ff_compilation_t *compilation, const char *name,
+                                        const char *features);
+
 void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes);

@@ -7,6 +7,7 @@
 #include "compiler/plugin/variables.hpp"
 #include "compiler/plugin/writer.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCExpr.h>
@@ -25,6 +26,23 @@ std::string scratchSymbolOf(const llvm::MachineFunction &function) {
     return (llvm::Twine(kernel.hasLocalLinkage() ? ".L" : "") +
             function.getTarget().getSymbol(&kernel)->getName() + ".private_seg_size")
         .str();
+}
+
+// A feature is part of a target ID only if it is asked for, on or off, and the GPU has it.
+std::string targetFeaturesOf(const llvm::MachineFunction &function) {
+    llvm::Attribute own = function.getFunction().getFnAttribute("target-features");
+    llvm::StringRef all =
+        own.isValid() ? own.getValueAsString() : function.getTarget().getTargetFeatureString();
+    std::string features;
+    for (std::string name : {"sramecc", "xnack"}) {
+        char sign = 0;
+        for (llvm::StringRef feature : llvm::split(all, ','))
+            if (feature.substr(1) == name)
+                sign = feature.front();
+        if (sign && function.getSubtarget().checkFeatures("+" + name + "-support"))
+            features += ":" + name + sign;
+    }
+    return features;
 }
 
 class ModuleCore final : public Core {
@@ -68,6 +86,8 @@ class ModuleCore final : public Core {
             Reader::read(function, kind, watched->numbering, audits && kind == FF_STAGE_LOCALS);
         ff_compilation_watch(compilation.get(), function.getName().str().c_str(), watched->function.get(),
                              after.get(), watched->variables.get());
+        ff_compilation_set_target_features(compilation.get(), function.getName().str().c_str(),
+                                           targetFeaturesOf(function).c_str());
         watched.reset();
     }
 

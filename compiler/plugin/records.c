@@ -74,6 +74,12 @@ void ff_records_add(ff_records_t *records, const char *name, const ff_function_t
     g_hash_table_insert(records->last_messages, record->function->name.data, record);
 }
 
+void ff_records_set_target_features(ff_records_t *records, const char *name, const char *features) {
+    Framefold__Record *message = g_hash_table_lookup(records->last_messages, name);
+    if (message)
+        message->target_features = ff_data_of_text(copy(&records->arena, features, strlen(features) + 1));
+}
+
 void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes) {
     Framefold__Record *message = g_hash_table_lookup(records->last_messages, name);
     if (message) {

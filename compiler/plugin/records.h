@@ -15,6 +15,9 @@ ff_records_t *ff_records_new(const char *path, const ff_plugin_settings_t *setti
 void ff_records_add(ff_records_t *records, const char *name, const ff_function_t *function, GBytes *variables,
                     ff_recipe_t recipe, const ff_figures_t *figures);
 
+/* They go to the function's last entry, as in proto/records.proto. */
+void ff_records_set_target_features(ff_records_t *records, const char *name, const char *features);
+
 /* It goes to the kernel's last entry. */
 void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes);
 

@@ -27,6 +27,17 @@ test_hip_changes_on_the_device_and_not_on_the_host() {
     [[ ! -e store ]]
 }
 
+test_a_label_has_the_target_ids_of_the_code_objects() {
+    FRAMEFOLD_LABEL=ids clang-22 -O3 -nogpuinc -nogpulib -fno-hip-new-launch-api -fplugin="$PLUGIN" -c "$OWN_CASES/tables.hip" \
+        --offload-arch=gfx90a:xnack+,gfx90a:xnack-,gfx908:xnack+:sramecc-,gfx1030
+    expect 0 stats --label ids --json
+    records '.[0].by_gpu | map(.gpu) | sort' '["gfx1030","gfx908:sramecc-:xnack+","gfx90a:xnack+","gfx90a:xnack-"]'
+    local labelled
+    labelled=$(jq -c '.by_gpu | map([.gpu, .scratch]) | sort' stdout)
+    expect 0 scan tables.o --json
+    records 'map([.gpu, .scratch]) | sort' "$labelled"
+}
+
 # proved PASS ARGUMENT...: by way of llc's own printer, the checker proves what that pass of the plugin did.
 proved() {
     fold -stop-before="$1" "${@:2}" -o before.mir

@@ -8,5 +8,9 @@ here=$(dirname "$0")
 
 seeds=$(mktemp -d)
 trap 'rm -rf "$seeds"' EXIT
-./fuzz_seeds "$seeds" "$3"/**/*.mir "$here"/../**/*.mir
+if [[ $1 == built ]]; then
+    bash "$here/built_seeds.sh" "$seeds/built"
+else
+    ./fuzz_seeds "$seeds" "$3"/**/*.mir "$here"/../**/*.mir
+fi
 "./fuzz_$1" "$2" "$seeds/$1"/*
