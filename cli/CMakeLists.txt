@@ -12,6 +12,7 @@ add_executable(framefold
     command_scan.c
     command_stats.c
     command_status.c
+    command_why.c
     command_worker.c
     comparison.c
     file_pairs.c
@@ -30,5 +31,5 @@ add_executable(framefold
     summary.c
     text.c)
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_objects ff_stats ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
+target_link_libraries(framefold PRIVATE ff_objects ff_stats ff_why ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

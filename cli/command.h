@@ -27,6 +27,7 @@ extern const ff_command_t ff_command_run;
 extern const ff_command_t ff_command_lookup;
 extern const ff_command_t ff_command_check;
 extern const ff_command_t ff_command_explain;
+extern const ff_command_t ff_command_why;
 extern const ff_command_t ff_command_pack;
 extern const ff_command_t ff_command_broker;
 extern const ff_command_t ff_command_worker;

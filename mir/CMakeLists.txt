@@ -7,6 +7,7 @@ add_library(ff_mir STATIC
     edit_yaml.c
     encoding.c
     fields.c
+    finished.c
     ir_values.c
     module.c
     pair.c
@@ -25,6 +26,7 @@ add_library(ff_mir STATIC
     text.c
     text_map.c
     tree.c
+    uses.c
     variables.c
     write.c
     write_body.c

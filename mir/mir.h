@@ -5,6 +5,7 @@
 #pragma once
 
 #include "mir/changes.h"
+#include "mir/module.h"
 #include "proto/function.h"
 
 typedef struct ff_mir_file ff_mir_file_t;
@@ -29,6 +30,9 @@ typedef struct {
 ff_mir_file_t *ff_mir_read(const char *path, GBytes *text, const ff_mir_options_t *options, GError **error);
 void ff_mir_destroy(ff_mir_file_t *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_mir_file_t, ff_mir_destroy)
+
+/* The embedded IR; NULL if there is none. */
+const ff_module_t *ff_mir_module(const ff_mir_file_t *file);
 
 uint32_t ff_mir_count(const ff_mir_file_t *file);
 const ff_mir_entry_t *ff_mir_entry(const ff_mir_file_t *file, uint32_t index);

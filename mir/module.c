@@ -7,7 +7,8 @@
 
 typedef struct {
     ff_ir_facts_t facts;
-    ff_range_t groups; /* in group_references */
+    ff_range_t groups;    /* in group_references */
+    ff_span_t attributes; /* those that it spells out */
 } ir_function_t;
 
 struct ff_module {
@@ -19,6 +20,7 @@ struct ff_module {
     ir_function_t *functions;
     ff_text_map_t *group_indices; /* by `#N` */
     ff_ir_facts_t *groups;
+    ff_span_t *group_texts;
     ff_span_t *group_references;
     ff_text_map_t *node_indices; /* by the N of !N */
     ff_span_t *nodes;
@@ -135,6 +137,10 @@ GString *ff_ir_unescape(ff_span_t name) {
     return plain;
 }
 
+GString *ff_ir_take_name(ff_span_t *rest) {
+    return ff_ir_unescape(unquote(ff_ir_take_token(rest)));
+}
+
 static void skip_parameters(ff_span_t *rest) {
     size_t depth = 0;
     do {
@@ -150,14 +156,16 @@ static void scan_function(ff_module_t *module, ff_span_t *rest) {
     ff_span_t token;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "@"))
         note_convention(token, &function.facts.convention);
-    g_autoptr(GString) name = ff_ir_unescape(unquote(ff_ir_take_token(rest)));
+    g_autoptr(GString) name = ff_ir_take_name(rest);
     skip_parameters(rest);
+    function.attributes.begin = rest->begin;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "{")) {
         if (*token.begin == '#')
             arrput(module->group_references, token);
         else
             note_attribute(token, rest, &function.facts);
     }
+    function.attributes.end = rest->begin;
     function.groups.count = FF_COUNT(module->group_references) - function.groups.first;
     ff_text_map_add(module->function_indices, ff_span_of(name->str), FF_COUNT(module->functions));
     arrput(module->functions, function);
@@ -166,10 +174,12 @@ static void scan_function(ff_module_t *module, ff_span_t *rest) {
 static void scan_group(ff_module_t *module, ff_span_t *rest) {
     ff_ir_facts_t facts = {0};
     ff_text_map_add(module->group_indices, ff_ir_take_token(rest), FF_COUNT(module->groups));
+    const char *begin = rest->begin;
     ff_span_t token;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "}"))
         note_attribute(token, rest, &facts);
     arrput(module->groups, facts);
+    arrput(module->group_texts, ((ff_span_t){begin, rest->begin}));
 }
 
 static inline bool take_keyword(ff_span_t *line, const char *keyword) {
@@ -228,6 +238,7 @@ void ff_module_destroy(ff_module_t *module) {
     arrfree(module->nodes);
     arrfree(module->functions);
     arrfree(module->groups);
+    arrfree(module->group_texts);
     arrfree(module->group_references);
     g_free(module);
 }
@@ -245,6 +256,13 @@ uint32_t ff_module_llvm_version(const ff_module_t *module) {
             return 19;
     }
     return 0;
+}
+
+ff_span_t ff_module_gpu(const ff_module_t *module) {
+    FF_EACH (group, module->groups)
+        if (!ff_span_is_empty(group->gpu))
+            return group->gpu;
+    return (ff_span_t){0};
 }
 
 bool ff_module_defines_functions(const ff_module_t *module) {
@@ -276,9 +294,32 @@ bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t 
     return true;
 }
 
+static ff_span_t find_attribute(ff_span_t text, const char *name) {
+    while (!ff_span_is_empty(text)) {
+        ff_span_t token = ff_ir_take_token(&text);
+        ff_span_t value = take_value(&text);
+        if (ff_span_is(unquote(token), name))
+            return value.begin ? value : (ff_span_t){token.end, token.end};
+    }
+    return (ff_span_t){0};
+}
+
+ff_span_t ff_module_attribute(const ff_module_t *module, const char *function, const char *name) {
+    uint32_t index = ff_text_map_find(module->function_indices, ff_span_of(function));
+    if (index == FF_NONE)
+        return (ff_span_t){0};
+    ff_span_t value = find_attribute(module->functions[index].attributes, name);
+    FF_EACH_IN (reference, module->group_references, module->functions[index].groups) {
+        uint32_t group = ff_text_map_find(module->group_indices, *reference);
+        if (!value.begin && group != FF_NONE)
+            value = find_attribute(module->group_texts[group], name);
+    }
+    return value;
+}
+
 static bool marks_returns_twice(const ff_module_t *module, ff_span_t token, ff_span_t *rest) {
     if (ff_span_is(token, "@")) {
-        g_autoptr(GString) name = ff_ir_unescape(unquote(ff_ir_take_token(rest)));
+        g_autoptr(GString) name = ff_ir_take_name(rest);
         ff_ir_facts_t callee;
         return ff_module_facts(module, name->str, &callee) && callee.returns_twice;
     }

@@ -26,6 +26,9 @@ ff_span_t ff_module_triple(const ff_module_t *module);
 /* The LLVM version that prints this module's data layout; 0 if it is neither 19's nor 22's. */
 uint32_t ff_module_llvm_version(const ff_module_t *module);
 
+/* The first "target-cpu" in a group of attributes; empty if there is none. */
+ff_span_t ff_module_gpu(const ff_module_t *module);
+
 bool ff_module_defines_functions(const ff_module_t *module);
 
 /* What follows `!N =`; empty if the module has no such node. */
@@ -34,11 +37,18 @@ ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number);
 /* False if the module neither defines nor declares the function. */
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts);
 
+/* The value of a function's attribute, such as "amdgpu-lds-size" without its quotes. It is empty for one that
+ * has none, such as norecurse, and {0} for one that is absent. */
+ff_span_t ff_module_attribute(const ff_module_t *module, const char *function, const char *name);
+
 /* Whether the definition calls a function that returns twice. MIR does not say so after GlobalISel. */
 bool ff_module_calls_returns_twice(const ff_module_t *module, ff_span_t definition);
 
 /* A word, a string with its quotes, or one other character. Empty at the end of the text. */
 ff_span_t ff_ir_take_token(ff_span_t *rest);
+
+/* Takes the name after an @ or a %, and unescapes it. The caller frees the result. */
+GString *ff_ir_take_name(ff_span_t *rest);
 
 /* Takes `!N =`, and returns the N. */
 ff_span_t ff_ir_take_node_number(ff_span_t *rest);

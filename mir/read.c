@@ -225,6 +225,10 @@ void ff_mir_destroy(ff_mir_file_t *file) {
     g_free(file);
 }
 
+const ff_module_t *ff_mir_module(const ff_mir_file_t *file) {
+    return file->module;
+}
+
 uint32_t ff_mir_count(const ff_mir_file_t *file) {
     return FF_COUNT(file->sources);
 }

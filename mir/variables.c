@@ -2,6 +2,10 @@
 
 #include "mir/source.h"
 
+enum {
+    DEEPEST_SCOPE = 256,
+};
+
 /* `text` is a reference such as `!12`, or a node written in place. */
 static ff_span_t resolve(const ff_module_t *module, ff_span_t text) {
     ff_span_t rest = text;
@@ -44,9 +48,14 @@ static const char *file_of(ff_arena_t *arena, const ff_module_t *module, ff_span
     return string_field(arena, resolve(module, field(node, "file")), "filename");
 }
 
+ff_variable_t ff_module_variable(ff_arena_t *arena, const ff_module_t *module, ff_span_t reference) {
+    ff_span_t node = resolve(module, reference);
+    return (ff_variable_t){string_field(arena, node, "name"), file_of(arena, module, node), line_of(node)};
+}
+
 static ff_variable_t variable_of(ff_arena_t *arena, const ff_module_t *module, const ff_node_t *entry) {
-    ff_span_t node = resolve(module, ff_span_of(ff_node_string(entry, "debug-info-variable")));
-    ff_variable_t variable = {string_field(arena, node, "name"), file_of(arena, module, node), line_of(node)};
+    ff_variable_t variable =
+        ff_module_variable(arena, module, ff_span_of(ff_node_string(entry, "debug-info-variable")));
     if (!variable.line)
         variable.line = line_of(resolve(module, ff_span_of(ff_node_string(entry, "debug-info-location"))));
     if (!variable.name && *ff_node_string(entry, "name"))
@@ -68,4 +77,21 @@ ff_variable_t ff_module_location(ff_arena_t *arena, const ff_module_t *module, f
     ff_span_t node = resolve(module, reference);
     return (ff_variable_t){.file = file_of(arena, module, resolve(module, field(node, "scope"))),
                            .line = line_of(node)};
+}
+
+ff_variable_t ff_module_declaration(ff_arena_t *arena, const ff_module_t *module, ff_span_t reference) {
+    ff_variable_t found = ff_module_location(arena, module, reference);
+    ff_span_t scope = resolve(module, field(resolve(module, reference), "scope"));
+    ff_span_t function = scope;
+    for (int depth = 0; depth < DEEPEST_SCOPE && ff_span_is_empty(field(function, "retainedNodes")); depth++)
+        function = resolve(module, field(function, "scope"));
+    uint32_t count = 0;
+    for (ff_span_t list = resolve(module, field(function, "retainedNodes")); !ff_span_is_empty(list);) {
+        ff_span_t number = ff_ir_take_token(&list);
+        ff_span_t node = ff_module_node(module, number);
+        if (found.line && line_of(node) == found.line &&
+            resolve(module, field(node, "scope")).begin == scope.begin)
+            found.name = count++ ? NULL : string_field(arena, node, "name");
+    }
+    return found;
 }

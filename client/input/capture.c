@@ -9,8 +9,8 @@ enum {
     FIRST_TO_COLOR_SGPR_SLOTS = 20, /* from this LLVM on, stack-slot-coloring runs twice */
 };
 
-static const char *stop_flag(uint32_t version, ff_stage_t stage) {
-    bool colors_twice = version >= FIRST_TO_COLOR_SGPR_SLOTS;
+const char *ff_capture_flag(const ff_capturer_t *capturer, ff_stage_t stage) {
+    bool colors_twice = capturer->llc->version >= FIRST_TO_COLOR_SGPR_SLOTS;
     switch (stage) {
     case FF_STAGE_LOCALS:
         return "-stop-before=stack-coloring";
@@ -24,7 +24,7 @@ static const char *stop_flag(uint32_t version, ff_stage_t stage) {
 }
 
 /* Of two values of one flag llc takes the last, so the user's flags override our -O3 and -mcpu. */
-static GStrv arguments_for(const ff_capturer_t *capturer, ff_stage_t stage) {
+static GStrv arguments_for(const ff_capturer_t *capturer, const char *flag_of_output) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add(command, "-O3");
     if (capturer->gpu) {
@@ -33,7 +33,7 @@ static GStrv arguments_for(const ff_capturer_t *capturer, ff_stage_t stage) {
     }
     if (capturer->flags)
         g_strv_builder_addv(command, (const char **)capturer->flags);
-    g_strv_builder_add(command, stop_flag(capturer->llc->version, stage));
+    g_strv_builder_add(command, flag_of_output);
     return g_strv_builder_end(command);
 }
 
@@ -78,7 +78,7 @@ static ff_span_t span_of(GBytes *bytes) {
     return size ? (ff_span_t){data, data + size} : ff_span_of("");
 }
 
-bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage,
+bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes *ir, const char *flag,
                         ff_request_t *request, GError **error) {
     ff_span_t text = ff_without_byte_order_mark(span_of(ir));
     if (ff_encoding_problem(text))
@@ -87,7 +87,7 @@ bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes 
         return false;
     size_t size = ff_span_length(text);
     g_autoptr(GBytes) module = g_bytes_new_from_bytes(ir, g_bytes_get_size(ir) - size, size);
-    g_auto(GStrv) arguments = arguments_for(capturer, stage);
+    g_auto(GStrv) arguments = arguments_for(capturer, flag);
     g_autofree char *origin = g_canonicalize_filename(path, NULL);
     ff_digest_t digest = ff_digest_of(module);
     *request = ff_request_for(ff_compile_job(capturer->llc, arguments, &digest), module, &digest, origin,

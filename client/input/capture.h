@@ -13,9 +13,13 @@ typedef struct {
     ff_mode_t mode;
 } ff_capturer_t;
 
-/* Fails if llc could make nothing of the module. `path` is for messages: llc never sees it. */
-bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes *ir, ff_stage_t stage,
+/* The flag that stops llc at a stage. */
+const char *ff_capture_flag(const ff_capturer_t *capturer, ff_stage_t stage);
+
+/* `flag` says what llc is to write: it is such a flag, or another like -filetype=obj.
+ * Fails if llc could make nothing of the module. `path` is for messages: llc never sees it. */
+bool ff_capture_request(const ff_capturer_t *capturer, const char *path, GBytes *ir, const char *flag,
                         ff_request_t *request, GError **error);
 
-/* The MIR, once the request has its answer. */
+/* What llc wrote, once the request has its answer. */
 GBytes *ff_capture_text(const char *path, const ff_request_t *request, GError **error);

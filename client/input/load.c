@@ -28,7 +28,8 @@ static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, ff_re
         return g_steal_pointer(&bytes);
     if (!loader->capturer.llc)
         return refuse(input, loader->why_no_llc, error);
-    ff_capture_request(&loader->capturer, input->path, bytes, input->stage, capture, error);
+    ff_capture_request(&loader->capturer, input->path, bytes,
+                       ff_capture_flag(&loader->capturer, input->stage), capture, error);
     return NULL;
 }
 

@@ -11,9 +11,13 @@ char *ff_demangle(const char *name) {
     return demangle(name, DMGL_ANSI | DMGL_PARAMS);
 }
 
+char *ff_demangle_bare(const char *name) {
+    return demangle(name, DMGL_ANSI);
+}
+
 bool ff_name_matches(const char *name, const char *wanted) {
     g_autofree char *whole = ff_demangle(name);
-    g_autofree char *bare = demangle(name, DMGL_ANSI);
+    g_autofree char *bare = ff_demangle_bare(name);
     return g_strv_contains((const char *[]){name, whole, bare, NULL}, wanted);
 }
 

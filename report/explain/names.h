@@ -6,6 +6,9 @@
 /* A copy of `name` if it is no mangled C++ name. */
 char *ff_demangle(const char *name);
 
+/* The same, without the parameters and the type of the result. */
+char *ff_demangle_bare(const char *name);
+
 /* Whether `wanted` is `name`, or its demangled form with or without the parameters. */
 bool ff_name_matches(const char *name, const char *wanted);
 

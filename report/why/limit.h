@@ -1,0 +1,44 @@
+/* How many vector registers LLVM allows a function, and what sets that number. */
+#pragma once
+
+#include "mir/module.h"
+#include "worker/frame/amdgpu/occupancy.h"
+
+/* What bears on the limit. A number is 0 if it is not given. */
+typedef struct {
+    ff_capacity_t capacity; /* zero if the GPU is unknown */
+    bool is_llvm19;
+    uint32_t least_threads;
+    uint32_t launch_bound;
+    uint32_t least_waves; /* this and the next are "amdgpu-waves-per-eu" */
+    uint32_t most_waves;
+    uint32_t num_vgpr;
+    uint32_t lds;
+    uint32_t agprs; /* set aside, where they come out of the limit; FF_NONE for half of it */
+} ff_limit_terms_t;
+
+typedef enum {
+    FF_LIMIT_UNKNOWN,
+    FF_LIMIT_LAUNCH_BOUND,
+    FF_LIMIT_WAVES_PER_EU,
+    FF_LIMIT_NUM_VGPR,
+    FF_LIMIT_LDS, /* it allows fewer waves than the launch bound needs, and LLVM plans for those */
+    FF_LIMIT_GPU,
+} ff_limit_cause_t;
+
+typedef struct {
+    ff_limit_cause_t cause;
+    uint32_t registers; /* counted as a code object's .vgpr_count is */
+    uint32_t vgprs;     /* those of them that are not AGPRs */
+    uint32_t waves;     /* per SIMD, that fit with so many registers */
+} ff_limit_t;
+
+/* From the attributes of a function. `wave_size` may be 0, for that of the attributes or the GPU. */
+ff_limit_terms_t ff_limit_terms(const ff_module_t *module, const char *function, const char *gpu,
+                                uint32_t wave_size);
+
+ff_limit_t ff_limit_find(const ff_limit_terms_t *terms);
+
+/* The largest launch bound that allows `wanted` registers, or else as many as any does. 0 if none allows more
+ * than the present one. */
+uint32_t ff_limit_better_bound(const ff_limit_terms_t *terms, uint64_t wanted);
