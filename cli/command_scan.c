@@ -83,7 +83,9 @@ static ff_exit_t scan(char **paths, output_t output, GError **error) {
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
-    char *label_flag = NULL, *top_flag = NULL, **paths = NULL;
+    char *label_flag = NULL;
+    char *top_flag = NULL;
+    char **paths = NULL;
     gboolean json = false;
     ff_place_flags_t place = {0};
     const GOptionArg value = G_OPTION_ARG_FILENAME;

@@ -23,16 +23,19 @@ struct ff_scan_table {
 
 /* gfx900 comes before gfx1030. */
 static int compare_gpus(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
-    size_t first = strcspn(a, ":"), second = strcspn(b, ":");
+    size_t first = strcspn(a, ":");
+    size_t second = strcspn(b, ":");
     return first == second ? strcmp(a, b) : first < second ? -1 : 1;
 }
 
 static int compare_kernels(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer unused) {
     static const ff_measure_t order[] = {FF_MEASURE_SCRATCH, FF_MEASURE_DYNAMIC_STACK, FF_MEASURE_VGPR_SPILLS,
                                          FF_MEASURE_OCCUPANCY, FF_MEASURE_VGPRS};
-    const ff_entry_t *a = left, *b = right;
+    const ff_entry_t *a = left;
+    const ff_entry_t *b = right;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        int64_t first = ff_entry_get(a, order[i]), second = ff_entry_get(b, order[i]);
+        int64_t first = ff_entry_get(a, order[i]);
+        int64_t second = ff_entry_get(b, order[i]);
         if (first == second)
             continue;
         if (first == FF_UNKNOWN || second == FF_UNKNOWN)

@@ -234,7 +234,8 @@ static bool check_something_is_readable(const ff_inputs_t *inputs, char *const *
     if (inputs->files)
         return FF_FAIL(error, FF_ERROR_INPUT, "%s: cannot read: %s", inputs->files->path,
                        inputs->files->problem);
-    return FF_FAIL(error, FF_ERROR_INPUT, "there is no %s file under %s%s; for built files, use 'framefold scan'",
+    return FF_FAIL(error, FF_ERROR_INPUT,
+                   "there is no %s file under %s%s; for built files, use 'framefold scan'",
                    only_mir ? ".mir" : ".mir, .ll, .bc or " FF_PACK_SUFFIX, paths[0],
                    paths[1] ? " or the other folders" : "");
 }

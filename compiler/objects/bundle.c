@@ -70,7 +70,8 @@ typedef struct {
 } image_t;
 
 static int compare_offsets(gconstpointer left, gconstpointer right) {
-    const image_t *a = left, *b = right;
+    const image_t *a = left;
+    const image_t *b = right;
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 

@@ -144,7 +144,8 @@ static bool read_notes(object_t *object, Elf_Data *data, bool *has_metadata, GEr
     const uint8_t *bytes = data->d_buf;
     for (size_t offset = 0; offset < data->d_size;) {
         GElf_Nhdr note;
-        size_t name = 0, content = 0;
+        size_t name = 0;
+        size_t content = 0;
         if (!(offset = gelf_getnote(data, offset, &note, &name, &content)))
             return FF_FAIL(error, FF_ERROR_INPUT, "a note is truncated");
         if (note.n_type == NOTE_VERSION_2_METADATA && is_owner(&note, bytes + name, "AMD"))

@@ -17,6 +17,7 @@ static void report(ff_contents_t *contents, const char *target, const GError *er
     contents->damaged(cause ? cause : error->message, contents->context);
 }
 
+// NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
 static bool search(ff_contents_t *contents, ff_slice_t bytes, GError **error);
 
 static void search_image(const char *target, ff_slice_t image, void *context) {
@@ -124,6 +125,7 @@ static bool search(ff_contents_t *contents, ff_slice_t bytes, GError **error) {
     contents->depth--;
     return ok;
 }
+// NOLINTEND(misc-no-recursion)
 
 bool ff_has_contents(ff_slice_t bytes) {
     return ff_slice_begins(bytes, ELFMAG) || ff_slice_begins(bytes, ARMAG) ||

@@ -60,9 +60,10 @@ static bool step(ff_expander_t *expander, ZSTD_outBuffer *out, GError **error) {
     return !cause || FF_FAIL(error, FF_ERROR_INPUT, "a compressed bundle cannot be expanded: %s", cause);
 }
 
-bool ff_expander_read(ff_expander_t *expander, uint8_t *buffer, uint64_t size, GError **error) {
+bool ff_expander_read(ff_expander_t *expander, void *buffer, uint64_t size, GError **error) {
     for (uint64_t done = 0; done < size;) {
-        ZSTD_outBuffer out = {buffer ? buffer + done : expander->dropped, MIN(size - done, STEP_BYTES), 0};
+        ZSTD_outBuffer out = {buffer ? (uint8_t *)buffer + done : expander->dropped,
+                              MIN(size - done, STEP_BYTES), 0};
         if (expander->ended)
             return FF_FAIL(error, FF_ERROR_INPUT, "a compressed bundle holds less than it states");
         if (!step(expander, &out, error))

@@ -11,7 +11,7 @@ void ff_expander_free(ff_expander_t *expander);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_expander_t, ff_expander_free)
 
 /* Exactly so many bytes. A NULL buffer drops them. Errors are bare causes. */
-bool ff_expander_read(ff_expander_t *expander, uint8_t *buffer, uint64_t size, GError **error);
+bool ff_expander_read(ff_expander_t *expander, void *buffer, uint64_t size, GError **error);
 
 /* Fails unless the stream ends here. Gives how many compressed bytes it had. */
 bool ff_expander_finish(ff_expander_t *expander, size_t *used, GError **error);

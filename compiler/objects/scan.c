@@ -133,6 +133,7 @@ static int is_child(const struct dirent *entry) {
     return !g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, "..");
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds it
 static void read_folder(scan_t *scan, const char *folder, const char *below) {
     g_autofree struct dirent **children = NULL;
     int count = scandir(folder, &children, is_child, compare_names);

@@ -204,15 +204,15 @@ test_a_compressed_bundle_must_state_its_size_truly_and_within_the_limit() {
         python3 "$CASES/compress.py" 3 $method $((size + 1)) <plain >short
         { cat plain && echo; } | python3 "$CASES/compress.py" 3 $method "$size" >long
         python3 "$CASES/compress.py" 3 $method <plain >whole
-        head -c 300 whole >cut
+        head -c 300 whole >part
         cp whole future && put future 4 '\x09'
         cp plain large && put large $(($(offset_of hip.*gfx90a plain | head -n 1) - 16 + 4)) '\x01'
         python3 "$CASES/compress.py" 3 $method $((1 << 33)) <large >image
-        expect 1 scan huge short long cut future image
+        expect 1 scan huge short long part future image
         has stderr '^huge: .*states a size of 1125899906842624 bytes; the limit is 16 GiB'
         has stderr '^short: .*holds less than it states'
         has stderr '^long: .*holds more than it states'
-        has stderr '^cut: .*truncated'
+        has stderr '^part: .*truncated'
         has stderr '^future: .*unknown version 9'
         has stderr '^image: .*states a code object of .* the limit is 1 GiB'
     done

@@ -16,8 +16,8 @@ hip -o host.o
 hip -o bitcode.o -fgpu-rdc
 hip -o compressed.o --offload-compress
 clang-offload-bundler-22 --type=bc --targets=hip-amdgcn-amd-amdhsa--gfx1030 --input=pal.o --output=bundle
-python3 "$cases/compress.py" 1 zlib <bundle >zlib
-python3 "$cases/compress.py" 2 zstd <bundle >zstd
+python3 "$cases/compress.py" 1 zlib <bundle >bundle.zlib
+python3 "$cases/compress.py" 2 zstd <bundle >bundle.zstd
 clang-offload-packager-22 -o offload.bin --image=file=pal.o,triple=amdgcn-amd-amdhsa
 cp pal.o a-name-too-long-for-a-header.o
 ar rcs archive.a pal.o a-name-too-long-for-a-header.o
