@@ -27,8 +27,9 @@ typedef struct {
     uint32_t without_scratch;
     uint32_t without_frame; /* in captures */
     bool failed;
-    ff_shown_t gpu; /* this and the next are of the module of IR at hand */
+    ff_shown_t gpu; /* this and what follows are of the module of IR at hand */
     ff_entry_t **kernels;
+    bool lacks_metadata;
 } why_t;
 
 static void clear_why(why_t *why) {
@@ -169,15 +170,33 @@ static bool name_gpu(why_t *why, const char *path, GBytes *ir, GError **error) {
     return true;
 }
 
+static void take_empty(G_GNUC_UNUSED const GError *reason, void *context) {
+    ((why_t *)context)->lacks_metadata = true;
+}
+
+static bool find_kernels(why_t *why, const char *path, GBytes *ir, GError **error) {
+    g_autoptr(GBytes) object = NULL;
+    if (!name_gpu(why, path, ir, error) ||
+        !compile(why, path, ir, (const char *[]){"-filetype=obj"}, &object, 1, error))
+        return false;
+    why->lacks_metadata = false;
+    ff_scan_bytes(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object),
+                  &(ff_scan_visitor_t){take_compiled, take_error, take_empty, why});
+    if (!why->lacks_metadata)
+        return true;
+    g_autoptr(GBytes) assembly = NULL;
+    if (!compile(why, path, ir, (const char *[]){"-filetype=asm"}, &assembly, 1, error))
+        return false;
+    const char *gpu = why->reading.loader.capturer.gpu;
+    why->kernels = ff_why_kernels_of_assembly(assembly, gpu ? gpu : "");
+    return true;
+}
+
 /* The object comes first, since most modules have no scratch and need no more. */
 static bool explain_ir(why_t *why, const ff_input_t *input, GError **error) {
     g_autoptr(GBytes) ir = ff_input_bytes(input, error);
-    g_autoptr(GBytes) object = NULL;
-    if (!ir || !name_gpu(why, input->path, ir, error) ||
-        !compile(why, input->path, ir, (const char *[]){"-filetype=obj"}, &object, 1, error))
+    if (!ir || !find_kernels(why, input->path, ir, error))
         return false;
-    ff_scan_bytes(input->path, g_bytes_get_data(object, NULL), g_bytes_get_size(object),
-                  &(ff_scan_visitor_t){take_compiled, take_error, NULL, why});
     bool has_scratch = false;
     FF_EACH (kernel, why->kernels)
         has_scratch |=

@@ -17,7 +17,7 @@ static const ff_node_t *list_of(const ff_node_t *mapping, const char *key) {
 }
 
 static const char *find(ff_span_t text, const char *word) {
-    return ff_span_is_empty(text) ? NULL : memmem(text.begin, ff_span_length(text), word, strlen(word));
+    return text.begin ? memmem(text.begin, ff_span_length(text), word, strlen(word)) : NULL;
 }
 
 /* The saves of whole-wave registers, unlike those of others, have no mark on their slots. But such a register

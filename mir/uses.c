@@ -57,7 +57,7 @@ static void find_users(body_t *body) {
                 continue;
             ff_span_t name = ff_ir_take_token(&rest);
             uint32_t value = ff_text_map_find(body->value_indices, name);
-            if (value == FF_NONE) {
+            if (value >= FF_COUNT(body->users)) {
                 value = FF_COUNT(body->users);
                 ff_text_map_add(body->value_indices, name, value);
                 arrput(body->users, NULL);
@@ -72,7 +72,7 @@ static ff_span_t take_operand(ff_span_t *rest) {
     ff_span_t operand = {rest->begin, rest->begin};
     for (int depth = 0; !ff_span_is_empty(*rest); operand.end = rest->begin) {
         ff_span_t token = ff_ir_take_token(rest);
-        char first = ff_span_is_empty(token) ? ' ' : *token.begin;
+        int first = ff_span_is_empty(token) ? ' ' : (unsigned char)*token.begin;
         depth += (strchr("([{<", first) != NULL) - (strchr(")]}>", first) != NULL);
         if (depth < 0)
             rest->begin = rest->end;
@@ -89,6 +89,11 @@ static ff_span_t value_of(ff_span_t operand) {
     for (ff_span_t token; token = ff_ir_take_token(&operand), !ff_span_is_empty(token); last = token)
         before = last;
     return ff_span_is(before, "%") ? last : (ff_span_t){0};
+}
+
+static bool ends_with(ff_span_t operand, ff_span_t value) {
+    ff_span_t found = value_of(operand);
+    return found.begin && value.begin && ff_spans_equal(found, value);
 }
 
 /* What follows the first such token; empty if there is none. */
@@ -141,7 +146,7 @@ static bool note_call(const body_t *body, ff_use_t *uses, const statement_t *sta
     while (!ff_span_is_empty(arguments)) {
         ff_span_t argument = take_operand(&arguments);
         is_copied |=
-            ff_spans_equal(value_of(argument), address) &&
+            ends_with(argument, address) &&
             (has_word(argument, "byval") || has_word(argument, "byref") || has_word(argument, "sret"));
     }
     note(body, &uses[is_copied ? FF_USE_COPIED : FF_USE_PASSED], statement, callee);
@@ -177,7 +182,7 @@ static bool note_use(const body_t *body, ff_use_t *uses, const statement_t *stat
         return true;
     }
     if (ff_span_is_any(opcode, captures) ||
-        (ff_span_is(opcode, "store") && ff_spans_equal(value_of(take_operand(&operands)), address)))
+        (ff_span_is(opcode, "store") && ends_with(take_operand(&operands), address)))
         note(body, &uses[FF_USE_STORED], statement, NULL);
     else if (ff_span_is_any(opcode, accesses) && has_word(statement->rest, "volatile"))
         note(body, &uses[FF_USE_VOLATILE], statement, NULL);
@@ -188,7 +193,7 @@ static bool note_use(const body_t *body, ff_use_t *uses, const statement_t *stat
 static void note_record(const body_t *body, ff_alloca_t *found, const statement_t *record,
                         ff_span_t address) {
     ff_span_t operands = after(record->rest, "(");
-    bool is_first = ff_spans_equal(value_of(take_operand(&operands)), address);
+    bool is_first = ends_with(take_operand(&operands), address);
     ff_span_t variable = take_operand(&operands);
     bool is_home = ff_span_is(record->opcode, "#dbg_assign")  ? !is_first
                    : ff_span_is(record->opcode, "#dbg_value") ? has_word(operands, "DW_OP_deref")
@@ -212,7 +217,7 @@ static ff_alloca_t follow(body_t *body, uint32_t start) {
     for (uint32_t i = 0; i < FF_COUNT(addresses); i++) {
         ff_span_t address = body->statements[addresses[i]].result;
         uint32_t value = ff_span_is_empty(address) ? FF_NONE : ff_text_map_find(body->value_indices, address);
-        const uint32_t *users = value == FF_NONE ? NULL : body->users[value];
+        const uint32_t *users = value < FF_COUNT(body->users) ? body->users[value] : NULL;
         FF_EACH (user, users) {
             if (ff_span_starts(body->statements[*user].opcode, "#dbg_")) {
                 note_record(body, &found, &body->statements[*user], address);
@@ -256,7 +261,7 @@ ff_alloca_t *ff_mir_allocas(ff_arena_t *arena, const ff_mir_file_t *file, uint32
         /* Instruction selection numbers the allocas first, and in order. */
         if (!*name && function->properties.stage == FF_STAGE_LOCALS && object->id < FF_COUNT(in_order))
             start = in_order[object->id];
-        if (start != FF_NONE)
+        if (start < FF_COUNT(body.statements))
             allocas[i] = follow(&body, start);
     }
     FF_EACH (users, body.users)

@@ -1,5 +1,6 @@
 add_library(ff_why STATIC
     advice.c
+    assembly.c
     calls.c
     from_built.c
     from_capture.c

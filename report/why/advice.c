@@ -89,37 +89,39 @@ static void on_variable(advice_t *advice, const ff_why_variable_t *variable) {
     }
 }
 
-static const char *gain(const advice_t *advice, const ff_limit_terms_t *terms) {
+static const char *gain(const advice_t *advice, const ff_limit_terms_t *terms, uint64_t wanted) {
     ff_limit_t limit = ff_limit_find(terms);
+    uint32_t left = ff_waves_with_vgprs(&terms->capacity, MIN(wanted, limit.registers));
     const ff_entry_t *entry = advice->why->entry;
     uint64_t waves = entry ? ff_why_figure(entry, FF_MEASURE_OCCUPANCY) : 0;
-    if (waves <= limit.waves)
+    if (waves <= left)
         return ff_why_format(advice->arena, "That allows %u registers.", limit.registers);
     return ff_why_format(advice->arena,
                          "That allows %u registers. Occupancy may fall from %" PRIu64 " to %u, so time both.",
-                         limit.registers, waves, limit.waves);
+                         limit.registers, waves, left);
 }
 
 static const char *for_limit(const advice_t *advice, ff_limit_terms_t terms, uint64_t spilled) {
     ff_limit_t limit = ff_limit_find(&terms);
-    if (limit.cause == FF_LIMIT_NUM_VGPR) {
+    uint64_t wanted = limit.registers + spilled / REGISTER_BYTES;
+    if (limit.cause == FF_LIMIT_NUM_VGPR || limit.cause == FF_LIMIT_LDS) {
         terms.num_vgpr = 0;
-        return ff_why_format(advice->arena, "Remove amdgpu_num_vgpr. %s", gain(advice, &terms));
+        return ff_why_format(advice->arena, "Remove amdgpu_num_vgpr. %s", gain(advice, &terms, wanted));
     }
     if (limit.cause == FF_LIMIT_WAVES_PER_EU) {
         terms.least_waves = terms.most_waves = 0;
         return ff_why_format(advice->arena,
                              "Ask for fewer waves: remove amdgpu_waves_per_eu, or the second argument of "
                              "__launch_bounds__. %s",
-                             gain(advice, &terms));
+                             gain(advice, &terms, wanted));
     }
-    terms.launch_bound = ff_limit_better_bound(&terms, limit.registers + spilled / REGISTER_BYTES);
+    terms.launch_bound = ff_limit_better_bound(&terms, wanted);
     terms.least_threads = 1;
     if (!terms.launch_bound)
         return NULL;
     return ff_why_format(
         advice->arena, "If no block has more than %u threads, say so with __launch_bounds__(%u) or less. %s",
-        terms.launch_bound, terms.launch_bound, gain(advice, &terms));
+        terms.launch_bound, terms.launch_bound, gain(advice, &terms, wanted));
 }
 
 static void on_spills(advice_t *advice, const ff_why_frame_t *frame, uint64_t bytes) {

@@ -56,6 +56,7 @@ static uint32_t find_or_add(ff_why_captures_t *captures, const ff_why_captured_t
 /* The first stage knows most of the variables, and the last most of the rest. */
 void ff_why_captures_add(ff_why_captures_t *captures, const ff_why_captured_t *captured) {
     uint32_t index = find_or_add(captures, captured);
+    g_assert(index < FF_COUNT(captures->graph));
     captured_t *known = &captures->functions[index];
     ff_why_frame_t *frame = &captures->graph[index].frame;
     const ff_function_t *function = captured->function;
@@ -115,11 +116,10 @@ void ff_why_captures_show(ff_why_captures_t *captures, ff_why_fn show, void *con
     }
     for (uint32_t i = 0; i < count; i++) {
         const captured_t *function = &captures->functions[i];
+        bool hides_callees = !function->callees && captures->graph[i].frame.makes_calls &&
+                             g_hash_table_contains(with_callable_frames, function->module);
         if (function->is_kernel)
-            show_function(captures, i,
-                          !function->callees && captures->graph[i].frame.makes_calls &&
-                              g_hash_table_contains(with_callable_frames, function->module),
-                          show, context);
+            show_function(captures, i, hides_callees, show, context);
     }
     g_autofree bool *is_called = g_new(bool, count);
     for (uint32_t i = 0; i < count; i++)

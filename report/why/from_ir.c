@@ -209,7 +209,7 @@ static uint32_t find_kernel(const account_t *account, const char *name) {
 static void show_kernel(account_t *account, const ff_entry_t *kernel, ff_why_fn show, void *context) {
     ff_why_t why = {FF_FROM_IR, account->input->file, kernel->gpu, .is_kernel = true, .entry = kernel};
     uint32_t index = find_kernel(account, kernel->function);
-    if (index == FF_NONE) {
+    if (index >= FF_COUNT(account->functions) || index >= FF_COUNT(account->graph)) {
         why.chain = (const ff_why_frame_t *[]){&(ff_why_frame_t){.name = kernel->function}};
         why.chain_length = 1;
         show(&why, context);

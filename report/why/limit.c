@@ -58,7 +58,11 @@ static void obey_num_vgpr(const ff_limit_terms_t *terms, uint32_t most_waves, ff
     uint32_t fewest = fewest_registers(&terms->capacity, most_waves);
     if (asked && MAX(asked, fewest) < limit->registers && (asked >= fewest || !terms->is_llvm19)) {
         limit->registers = (uint32_t)MAX(asked, fewest);
-        limit->cause = FF_LIMIT_NUM_VGPR;
+        uint32_t without_lds =
+            ff_waves_with_lds(&terms->capacity, 0, terms->least_threads, terms->launch_bound);
+        bool is_raised_for_lds =
+            asked < fewest && most_waves < without_lds && most_waves != terms->most_waves;
+        limit->cause = is_raised_for_lds ? FF_LIMIT_LDS : FF_LIMIT_NUM_VGPR;
     }
 }
 
@@ -80,10 +84,8 @@ ff_limit_t ff_limit_find(const ff_limit_terms_t *terms) {
     uint32_t most = terms->is_llvm19
                         ? capacity->max_waves
                         : ff_waves_with_lds(capacity, terms->lds, terms->least_threads, terms->launch_bound);
-    if (most < least) {
-        least = most;
-        limit.cause = FF_LIMIT_LDS;
-    }
+    least = MIN(least, most);
+    limit.ignores_waves = terms->least_waves > most;
     /* A request that cannot be met is ignored as a whole. */
     uint32_t most_asked = terms->most_waves ? terms->most_waves : capacity->max_waves;
     if (terms->least_waves >= least && terms->least_waves <= MIN(most, most_asked) &&

@@ -22,7 +22,7 @@ typedef enum {
     FF_LIMIT_LAUNCH_BOUND,
     FF_LIMIT_WAVES_PER_EU,
     FF_LIMIT_NUM_VGPR,
-    FF_LIMIT_LDS, /* it allows fewer waves than the launch bound needs, and LLVM plans for those */
+    FF_LIMIT_LDS, /* it allows so few waves that LLVM gives more than "amdgpu-num-vgpr" asks for */
     FF_LIMIT_GPU,
 } ff_limit_cause_t;
 
@@ -31,6 +31,7 @@ typedef struct {
     uint32_t registers; /* counted as a code object's .vgpr_count is */
     uint32_t vgprs;     /* those of them that are not AGPRs */
     uint32_t waves;     /* per SIMD, that fit with so many registers */
+    bool ignores_waves; /* "amdgpu-waves-per-eu" asks for more than the LDS or the block's size allows */
 } ff_limit_t;
 
 /* From the attributes of a function. `wave_size` may be 0, for that of the attributes or the GPU. */

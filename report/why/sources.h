@@ -17,6 +17,10 @@ typedef struct {
 
 void ff_why_from_ir(const ff_why_module_t *module, ff_why_fn show, void *context);
 
+/* The same figures from llc's comments, for Mesa's shaders, whose objects have no metadata. The caller frees
+ * the stb_ds array and its entries. */
+ff_entry_t **ff_why_kernels_of_assembly(GBytes *assembly, const char *gpu);
+
 /* Gathers the stages of captured functions, which may come from several files. */
 typedef struct ff_why_captures ff_why_captures_t;
 

@@ -62,22 +62,22 @@ static const char *reason_text(screen_t *screen, const ff_why_variable_t *variab
         [FF_REASON_TEMPORARY] = "the compiler made it, as it does to index a long vector at run time",
         [FF_REASON_UNOPTIMISED] = "its function is not optimised",
     };
-    if (reason == FF_REASON_SIZE && ff_why_has_reason(variable, FF_USE_INDEXED))
-        return TEXT("above %d bytes, that cannot be done in registers", FF_MOST_INDEXED_BYTES);
     if (reason >= FF_USE_COUNT)
         return texts[reason];
     ff_variable_t place = variable->alloca.uses[reason].place;
     const char *callee = "";
     if (reason == FF_USE_PASSED || reason == FF_USE_COPIED)
         callee = place.name ? name_of(screen, place.name) : "a function pointer or assembly";
-    return TEXT("%s%s%s", texts[reason], callee, ff_why_place(&screen->arena, place));
+    bool is_large = reason == FF_USE_INDEXED && ff_why_has_reason(variable, FF_REASON_SIZE);
+    return TEXT("%s%s%s%s", texts[reason], callee, ff_why_place(&screen->arena, place),
+                is_large ? TEXT(", which registers allow only up to %d bytes", FF_MOST_INDEXED_BYTES) : "");
 }
 
 static void say_variable(screen_t *screen, int indent, const ff_why_variable_t *variable) {
     const char *reasons = "";
     for (uint32_t reason = 0; reason < FF_REASON_COUNT; reason++)
-        if (ff_why_has_reason(variable, reason) &&
-            (reason != FF_USE_CHOSEN || !ff_why_has_reason(variable, FF_USE_INDEXED)))
+        if (ff_why_has_reason(variable, reason) && ((reason != FF_USE_CHOSEN && reason != FF_REASON_SIZE) ||
+                                                    !ff_why_has_reason(variable, FF_USE_INDEXED)))
             reasons = joined(screen, reasons, "; ", reason_text(screen, variable, reason));
     if (!*reasons && variable->alloca.type)
         reasons = "its indices are constants now, but LLVM did not split it into registers";
@@ -121,8 +121,9 @@ static const char *cause_text(screen_t *screen, const ff_limit_terms_t *terms, f
     case FF_LIMIT_NUM_VGPR:
         return TEXT("the attribute amdgpu_num_vgpr(%u)", terms->num_vgpr);
     case FF_LIMIT_LDS:
-        return TEXT("its %u bytes of __shared__ memory (LDS), which leave room for %u waves on each SIMD",
-                    terms->lds, limit.waves);
+        return TEXT("its %u bytes of __shared__ memory (LDS): only %u waves fit on each SIMD in any case, so "
+                    "LLVM gives more than amdgpu_num_vgpr(%u) asks for",
+                    terms->lds, limit.waves, terms->num_vgpr);
     default:
         return "the GPU: no thread can have more";
     }
@@ -144,15 +145,19 @@ static void say_limit(screen_t *screen, int indent, const ff_why_frame_t *frame)
                                : "",
                            cause_text(screen, &frame->terms, limit)));
     }
-    if (frame->makes_calls)
+    if (limit.ignores_waves)
+        text = TEXT("%s Its request for %u waves is ignored, since its LDS or block size allows fewer.", text,
+                    frame->terms.least_waves);
+    if (frame->makes_calls) {
         text = joined(screen, text, " ",
                       "Across a call the limit is lower: the calling convention lets a callee overwrite over "
                       "half of them.");
-    else if (why->basis == FF_FROM_BUILT_FILE && FIGURE(VGPRS) < limit.registers)
+    } else if (why->basis == FF_FROM_BUILT_FILE && FIGURE(VGPRS) < limit.registers) {
         text =
             joined(screen, text, " ",
                    "It spills below that limit, so the cause is one that the file does not record: a call, "
                    "amdgpu_waves_per_eu, amdgpu_num_vgpr, or registers set aside as AGPRs.");
+    }
     if (*text)
         say(screen, indent, 0, text);
 }
@@ -253,12 +258,13 @@ static void say_built(screen_t *screen) {
     const char *text = "A built file does not say what its scratch holds.";
     if (ff_entry_get(entry, FF_MEASURE_VGPR_SPILLS) != FF_UNKNOWN && !FIGURE(VGPR_SPILLS))
         text = "It spills no vector register itself, so this is local variables or callees.";
-    else if (ff_entry_get(entry, FF_MEASURE_VGPR_SPILLS) != FF_UNKNOWN)
+    else if (ff_entry_get(entry, FF_MEASURE_VGPR_SPILLS) != FF_UNKNOWN) {
         text = TEXT("It has %" PRIu64 " spills of vector registers, which take at most %" PRIu64 " bytes.%s",
                     FIGURE(VGPR_SPILLS), most,
                     most < scratch ? TEXT(" The other %" PRIu64 " are local variables, callees or padding.",
                                           scratch - most)
                                    : "");
+    }
     say(screen, MARGIN, 0, text);
     if (FIGURE(VGPR_SPILLS))
         say_limit(screen, MARGIN, screen->why->chain[0]);
@@ -285,15 +291,15 @@ static void say_heading(screen_t *screen) {
     g_autofree char *whole = ff_demangle(why->chain[0]->name);
     const char *name = strlen(whole) <= WIDTH ? whole : name_of(screen, why->chain[0]->name);
     g_strv_builder_add(screen->lines, name);
-    const char *place = TEXT("%s%s%s", why->file, *why->gpu ? ", " : "", why->gpu);
-    if (!why->entry)
-        say(screen, MARGIN, 0,
-            TEXT("%s: %s%" PRIu64 " bytes per lane so far", place,
-                 why->is_kernel ? "" : "a callable function, ", ff_why_scratch(why)));
-    else
-        say(screen, MARGIN, 0,
-            TEXT("%s: %" PRIu64 " bytes of scratch per lane%s", place, FIGURE(SCRATCH),
-                 FIGURE(OCCUPANCY) ? TEXT(", occupancy %" PRIu64, FIGURE(OCCUPANCY)) : ""));
+    const char *figures = why->entry
+                              ? TEXT("%" PRIu64 " bytes of scratch per lane", FIGURE(SCRATCH))
+                              : TEXT("%s%" PRIu64 " bytes per lane so far",
+                                     why->is_kernel ? "" : "a callable function, ", ff_why_scratch(why));
+    if (*why->gpu)
+        figures = TEXT("%s on %s", figures, why->gpu);
+    if (why->entry && FIGURE(OCCUPANCY))
+        figures = TEXT("%s, occupancy %" PRIu64, figures, FIGURE(OCCUPANCY));
+    say(screen, MARGIN, 0, TEXT("%s, in %s", figures, why->file));
 }
 
 GStrv ff_why_lines(const ff_why_t *why) {

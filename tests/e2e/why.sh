@@ -103,6 +103,9 @@ test_the_limit_is_what_llvm_used_and_its_cause_is_named() {
     of by_waves "$limit" '["waves per EU",64,64,true]'
     of by_number "$limit" '["num VGPR",80,80,true]'
     of by_gpu "$limit" '["GPU",512,512,true]'
+    of by_lds "$limit" '["LDS",169,169,true]'
+    expect 0 why kernels.ll by_lds
+    says 'Its request for 8 waves is ignored'
     to_ir gfx1100 -DALL -DBOUND= "$LIMITS"
     expect 0 why kernels.ll --json
     of by_number "$limit" '["num VGPR",40,40,true]'
@@ -115,10 +118,25 @@ test_the_advised_launch_bound_does_what_is_said() {
     to_ir gfx90a -DBOUND= "$LIMITS"
     expect 0 why kernels.ll by_default
     says "set by the launch bound of 1024 threads, HIP's default"
-    says '__launch_bounds__(512) or less. That allows 256 registers. Occupancy may fall from 4 to 2'
+    says '__launch_bounds__(512) or less. That allows 256 registers. Occupancy may fall from 4 to 3'
     to_ir gfx90a '-DBOUND=__attribute__((amdgpu_flat_work_group_size(1, 512)))' "$LIMITS"
     expect 0 why kernels.ll 'by_default<150>' --json
-    records 'map([.scratch, .vgprs > 128, .occupancy < 4])' '[[0,true,true]]'
+    records 'map([.scratch, .vgprs > 128, .occupancy])' '[[0,true,3]]'
+}
+
+test_shaders_add_up_with_pals_metadata_or_none() {
+    cat >shader.ll <<'END'
+define amdgpu_ps float @main(i32 %i) {
+  %row = alloca [52 x float], addrspace(5)
+  %cell = getelementptr float, ptr addrspace(5) %row, i32 %i
+  %value = load volatile float, ptr addrspace(5) %cell
+  ret float %value
+}
+END
+    expect 0 why shader.ll --mcpu gfx1030 --llc-flag=-mtriple=amdgcn-amd-amdpal --json
+    records 'map([.scratch, .parts.locals, .chain[0].variables[0].name])' '[[224,208,"row"]]'
+    expect 0 why shader.ll --mcpu gfx1030 --llc-flag=-mtriple=amdgcn-mesa-mesa3d --json
+    records 'map([.scratch, .parts.locals, .parts.padding])' '[[212,208,4]]'
 }
 
 test_a_built_file_gives_its_metadata_and_the_way_on() {

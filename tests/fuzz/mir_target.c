@@ -1,5 +1,7 @@
 /* An input is a MIR file. It is read, its functions are rewritten, and what is written must read back. */
+#include "mir/finished.h"
 #include "mir/pair.h"
+#include "mir/uses.h"
 #include "proto/codec.h"
 #include "proto/edits.h"
 #include "tests/fuzz/fuzz.h"
@@ -57,9 +59,23 @@ static void read_back(const ff_mir_file_t *file, ff_function_t *const *rewritten
     }
 }
 
+/* What `why` reads beside the function. */
+static void read_variables(const ff_mir_file_t *file, uint32_t index) {
+    const ff_function_t *function = ff_mir_entry(file, index)->function;
+    if (!function)
+        return;
+    g_auto(ff_arena_t) arena = {0};
+    g_autoptr(GBytes) names = ff_mir_variables(file, index);
+    ff_variables_decode(&arena, names, FF_COUNT(function->objects));
+    ff_mir_allocas(&arena, file, index);
+    ff_mir_callees(&arena, file, index);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GBytes) text = g_bytes_new_static(data, size);
     g_autoptr(GError) error = NULL;
+    g_auto(ff_finished_t) finished = {0};
+    ff_finished_read(&finished, text, NULL);
     g_autoptr(ff_mir_file_t) file = ff_mir_read(PATH, text, &(ff_mir_options_t){0}, &error);
     if (!file) {
         g_assert_true(g_str_has_prefix(error->message, PATH ":"));
@@ -67,8 +83,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     uint32_t count = ff_mir_count(file);
     g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count + 1);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        read_variables(file, i);
         rewritten[i] = rewrite(ff_mir_entry(file, i));
+    }
     read_back(file, rewritten);
     for (uint32_t i = 0; i < count; i++)
         ff_function_destroy(rewritten[i]);

@@ -27,6 +27,14 @@ KERNEL __attribute__((amdgpu_flat_work_group_size(1, 256), amdgpu_num_vgpr(40)))
     hold<90>(data);
 }
 
+KERNEL __attribute__((amdgpu_flat_work_group_size(256, 256), amdgpu_num_vgpr(40), amdgpu_waves_per_eu(8))) void
+by_lds(int *data) {
+    __attribute__((shared)) volatile int tile[8192];
+    tile[THREAD] = data[0];
+    hold<200>(data);
+    data[0] = tile[data[1]];
+}
+
 KERNEL __attribute__((amdgpu_flat_work_group_size(1, 64))) void by_gpu(int *data) {
     hold<530>(data);
 }
