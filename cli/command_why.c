@@ -302,7 +302,7 @@ const ff_command_t ff_command_why = {
     .arguments = "PATH [KERNEL]",
     .needs = "IR, a capture or a built file",
     .purpose = "Say why a kernel has scratch, and what to try",
-    .examples = "  clang-22 -O3 -g --offload-arch=gfx90a --cuda-device-only -S -emit-llvm gla.hip -o gla.ll\n"
+    .examples = "  framefold why kernel.ll\n"
                 "  framefold why gla.ll 'gated_linear_attn_f32<128>'\n"
                 "  framefold why libkernels.so --json | jq 'select(.scratch > 0) | .limit'",
     .run = run,
