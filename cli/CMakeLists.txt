@@ -4,6 +4,8 @@ add_executable(framefold
     command_check.c
     command_diff.c
     command_explain.c
+    command_export.c
+    command_import.c
     command_keygen.c
     command_label.c
     command_pack.c
@@ -27,6 +29,7 @@ add_executable(framefold
     report.c
     scan_table.c
     signals.c
+    source.c
     store_guard.c
     summary.c
     text.c)

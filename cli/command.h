@@ -35,6 +35,8 @@ extern const ff_command_t ff_command_keygen;
 extern const ff_command_t ff_command_status;
 extern const ff_command_t ff_command_stats;
 extern const ff_command_t ff_command_diff;
+extern const ff_command_t ff_command_export;
+extern const ff_command_t ff_command_import;
 extern const ff_command_t ff_command_cache;
 extern const ff_command_t ff_command_label;
 extern const ff_command_t ff_command_record;

@@ -140,8 +140,10 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
         .figures = record->figures ? ff_figures_from_message(record->figures) : (ff_figures_t){0},
     };
     /* An entry of its own would change the label's counts, and the first release could not read it. */
-    if (record->has_scratch)
+    if (record->has_scratch) {
         ff_entry_set(&entry, FF_MEASURE_SCRATCH, record->scratch);
+        ff_entry_set(&entry, FF_MEASURE_DYNAMIC_STACK, record->dynamic_stack);
+    }
     ff_label_writer_add_named(writer, &entry, function->body, &recipe, function->variables);
 }
 

@@ -28,11 +28,13 @@ static char *last_written_label(const ff_label_report_t *request, GError **error
 static bool gather(ff_label_report_t *request, ff_label_stream_t *stream, ff_stats_t *stats, GError **error) {
     if (request->csv)
         ff_stats_csv_header(request->lines);
+    g_auto(ff_rows_t) rows = {.has_stage = request->query.has_stage, .stage = request->query.stage};
     for (ff_label_stream_open(stream, request, stats->label, error); stream->function;
          ff_label_stream_advance(stream, error)) {
-        ff_stats_add(stats, stream->rows.rows);
+        ff_rows_set(&rows, stream->function->entries, stream->function->count);
+        ff_stats_add(stats, rows.rows);
         if (request->csv)
-            ff_stats_csv_rows(request->lines, stats->label, stream->rows.rows);
+            ff_stats_csv_rows(request->lines, stats->label, rows.rows);
         ff_label_report_print_lines(request);
     }
     if (*error)
@@ -65,7 +67,7 @@ static ff_exit_t run(char **arguments, GError **error) {
         G_OPTION_ENTRY_NULL,
     };
     if (!ff_label_report_parse(&request, &ff_command_stats, arguments, entries, NULL, error) ||
-        !ff_label_report_begin(&request, "--budget", error))
+        !ff_label_report_begin(&request, "--budget", error) || !ff_label_report_connect(&request, error))
         return FF_EXIT_TROUBLE;
     const char *given = ff_option_label(flag);
     g_autofree char *label = given ? g_strdup(given) : last_written_label(&request, error);

@@ -30,7 +30,8 @@ bool ff_label_report_parse(ff_label_report_t *request, const ff_command_t *comma
 
 static bool check_format(const ff_label_report_t *request, GError **error) {
     const char *options[] = {request->json ? "--json" : NULL, request->csv ? "--csv" : NULL,
-                             request->prometheus ? "--prometheus" : NULL, request->html ? "--html" : NULL};
+                             request->prometheus ? "--prometheus" : NULL, request->html ? "--html" : NULL,
+                             request->markdown ? "--markdown" : NULL};
     const char *given = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         if (given && options[i])
@@ -63,8 +64,18 @@ bool ff_label_report_begin(ff_label_report_t *request, const char *gate_option, 
         !ff_place_resolve(&request->place, &request->options, error))
         return false;
     request->lines = g_string_new(NULL);
-    request->session = ff_session_new(&request->options, error);
+    return true;
+}
+
+bool ff_label_report_connect(ff_label_report_t *request, GError **error) {
+    if (!request->session)
+        request->session = ff_session_new(&request->options, error);
     return request->session != NULL;
+}
+
+ff_label_reader_t *ff_label_report_open_label(ff_label_report_t *request, const char *label, GError **error) {
+    return ff_label_report_connect(request, error) ? ff_label_reader_new(request->session, label, error)
+                                                   : NULL;
 }
 
 void ff_label_report_print_lines(ff_label_report_t *request) {
@@ -74,17 +85,56 @@ void ff_label_report_print_lines(ff_label_report_t *request) {
     g_string_truncate(request->lines, 0);
 }
 
+static bool has_names_of(const ff_entry_t *a, const ff_entry_t *b) {
+    return g_str_equal(a->function, b->function) && g_str_equal(a->gpu, b->gpu) &&
+           g_str_equal(a->module, b->module);
+}
+
+static const ff_label_function_t *next_in_memory(ff_label_stream_t *stream) {
+    ff_label_function_t *function = &stream->current;
+    const ff_entry_t *first = function->entries + function->count;
+    size_t left = FF_COUNT(stream->entries) - (size_t)(first - stream->entries);
+    if (left == 0)
+        return NULL;
+    *function = (ff_label_function_t){ff_entry_function_id(first), first, 1};
+    while (function->count < left && has_names_of(first, &first[function->count]))
+        function->count++;
+    return function;
+}
+
 bool ff_label_stream_advance(ff_label_stream_t *stream, GError **error) {
-    stream->function = ff_label_reader_next(stream->reader, error);
-    if (stream->function)
-        ff_rows_set(&stream->rows, stream->function->entries, stream->function->count);
+    stream->function = stream->reader ? ff_label_reader_next(stream->reader, error) : next_in_memory(stream);
     return !*error;
 }
 
-bool ff_label_stream_open(ff_label_stream_t *stream, const ff_label_report_t *request, const char *label,
+typedef struct {
+    ff_function_id_t id;
+    guint index;
+} place_t;
+
+static int by_place(const void *first, const void *second) {
+    const place_t *a = first;
+    const place_t *b = second;
+    int order = memcmp(&a->id, &b->id, sizeof a->id);
+    return order ? order : FF_COMPARE(a->index, b->index);
+}
+
+void ff_label_stream_open_entries(ff_label_stream_t *stream, const GPtrArray *entries) {
+    place_t *places = NULL;
+    for (guint i = 0; i < entries->len; i++)
+        arrput(places, ((place_t){ff_entry_function_id(entries->pdata[i]), i}));
+    FF_SORT(places, by_place);
+    arrsetcap(stream->entries, entries->len);
+    FF_EACH (place, places)
+        arrput(stream->entries, *(const ff_entry_t *)entries->pdata[place->index]);
+    arrfree(places);
+    stream->current.entries = stream->entries;
+    stream->function = next_in_memory(stream);
+}
+
+bool ff_label_stream_open(ff_label_stream_t *stream, ff_label_report_t *request, const char *label,
                           GError **error) {
-    stream->rows = (ff_rows_t){.has_stage = request->query.has_stage, .stage = request->query.stage};
-    stream->reader = ff_label_reader_new(request->session, label, error);
+    stream->reader = ff_label_report_open_label(request, label, error);
     g_autoptr(GError) failure = NULL;
     if (stream->reader && request->html &&
         !(stream->kept = ff_label_kept_bodies(request->session, label, &failure)))
@@ -100,7 +150,7 @@ void ff_label_stream_clear(ff_label_stream_t *stream) {
     g_clear_pointer(&stream->reader, ff_label_reader_destroy);
     g_clear_pointer(&stream->kept, g_ptr_array_unref);
     arrfree(stream->pictures);
-    ff_rows_clear(&stream->rows);
+    arrfree(stream->entries);
 }
 
 bool ff_label_report_finish(ff_label_report_t *request, GString *report, GString *verdict, GError **error) {
@@ -113,8 +163,9 @@ bool ff_label_report_finish(ff_label_report_t *request, GString *report, GString
         fputs((report ? report : request->lines)->str, stdout);
     }
     fflush(stdout);
-    fputs(owned_verdict->str,
-          request->json || request->csv || request->prometheus || request->html ? stderr : stdout);
+    bool is_text =
+        !(request->json || request->csv || request->prometheus || request->html || request->markdown);
+    fputs(owned_verdict->str, is_text ? stdout : stderr);
     return true;
 }
 

@@ -124,7 +124,8 @@ void ff_compilation_set_target_features(ff_compilation_t *compilation, const cha
         ff_records_set_target_features(compilation->records, name, features);
 }
 
-void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes) {
+void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes,
+                                bool is_dynamic) {
     if (compilation->records)
-        ff_records_set_scratch(compilation->records, kernel, bytes);
+        ff_records_set_scratch(compilation->records, kernel, bytes, is_dynamic);
 }

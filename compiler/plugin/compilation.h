@@ -27,4 +27,5 @@ void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const
 void ff_compilation_set_target_features(ff_compilation_t *compilation, const char *name,
                                         const char *features);
 
-void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes);
+void ff_compilation_set_scratch(ff_compilation_t *compilation, const char *kernel, uint64_t bytes,
+                                bool is_dynamic);

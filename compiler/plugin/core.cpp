@@ -21,10 +21,10 @@ ff_stage_t kindOf(Stage stage) {
     return stage.function.getProperties().hasNoVRegs() ? FF_STAGE_VGPR_SPILLS : FF_STAGE_SGPR_SPILLS;
 }
 
-std::string scratchSymbolOf(const llvm::MachineFunction &function) {
+std::string symbolPrefixOf(const llvm::MachineFunction &function) {
     const llvm::Function &kernel = function.getFunction();
     return (llvm::Twine(kernel.hasLocalLinkage() ? ".L" : "") +
-            function.getTarget().getSymbol(&kernel)->getName() + ".private_seg_size")
+            function.getTarget().getSymbol(&kernel)->getName())
         .str();
 }
 
@@ -71,7 +71,7 @@ class ModuleCore final : public Core {
         FlatFunction before =
             Reader::read(stage.function, kind, numbering, audits && kind == FF_STAGE_LOCALS);
         if (kind == FF_STAGE_VGPR_SPILLS && (before->properties.flags & FF_FUNCTION_ENTRY))
-            kernels.push_back({stage.function.getName().str(), scratchSymbolOf(stage.function),
+            kernels.push_back({stage.function.getName().str(), symbolPrefixOf(stage.function),
                                &stage.function.getContext()});
         Bytes variables = readVariables(stage.function, numbering);
         watched = Reading{std::move(numbering), std::move(before), std::move(variables)};
@@ -93,10 +93,10 @@ class ModuleCore final : public Core {
 
     void recordScratchSizes() override {
         for (const Kernel &kernel : std::exchange(kernels, {})) {
-            const llvm::MCSymbol *symbol = kernel.context->lookupSymbol(kernel.scratchSymbol);
-            int64_t bytes = 0;
-            if (symbol && symbol->isVariable() && symbol->getVariableValue()->evaluateAsAbsolute(bytes))
-                ff_compilation_set_scratch(compilation.get(), kernel.name.c_str(), bytes);
+            if (std::optional<int64_t> bytes = valueOf(kernel, ".private_seg_size"))
+                ff_compilation_set_scratch(compilation.get(), kernel.name.c_str(), *bytes,
+                                           valueOf(kernel, ".has_dyn_sized_stack").value_or(0) != 0 ||
+                                               valueOf(kernel, ".has_recursion").value_or(0) != 0);
         }
     }
 
@@ -108,7 +108,7 @@ class ModuleCore final : public Core {
     };
     struct Kernel {
         std::string name;
-        std::string scratchSymbol;
+        std::string symbolPrefix; // of the symbols in which LLVM states its resources
         const llvm::MCContext *context;
     };
 
@@ -116,6 +116,14 @@ class ModuleCore final : public Core {
     bool audits;
     std::optional<Reading> watched;
     std::vector<Kernel> kernels;
+
+    static std::optional<int64_t> valueOf(const Kernel &kernel, const char *resource) {
+        const llvm::MCSymbol *symbol = kernel.context->lookupSymbol(kernel.symbolPrefix + resource);
+        int64_t value = 0;
+        if (symbol && symbol->isVariable() && symbol->getVariableValue()->evaluateAsAbsolute(value))
+            return value;
+        return std::nullopt;
+    }
 
     bool apply(llvm::MachineFunction &function, const ff_function_t &before, const ff_function_t &after,
                Numbering &numbering, llvm::SlotIndexes *indexes) {

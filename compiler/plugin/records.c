@@ -80,11 +80,12 @@ void ff_records_set_target_features(ff_records_t *records, const char *name, con
         message->target_features = ff_data_of_text(copy(&records->arena, features, strlen(features) + 1));
 }
 
-void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes) {
+void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes, bool is_dynamic) {
     Framefold__Record *message = g_hash_table_lookup(records->last_messages, name);
     if (message) {
         message->has_scratch = true;
         message->scratch = bytes;
+        message->dynamic_stack = is_dynamic;
     }
 }
 

@@ -19,7 +19,7 @@ void ff_records_add(ff_records_t *records, const char *name, const ff_function_t
 void ff_records_set_target_features(ff_records_t *records, const char *name, const char *features);
 
 /* It goes to the kernel's last entry. */
-void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes);
+void ff_records_set_scratch(ff_records_t *records, const char *name, uint64_t bytes, bool is_dynamic);
 
 /* Has a child process write them, and frees them. It waits for 2 s at most, and warns once of what is not
  * written. The partitions of a link share those 2 s and that warning. */

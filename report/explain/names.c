@@ -15,6 +15,17 @@ char *ff_demangle_bare(const char *name) {
     return demangle(name, DMGL_ANSI);
 }
 
+char *ff_bare_name(const char *name) {
+    const char *const suffixes[] = {".intern.", ".static.", ".llvm.", ".__uniq."};
+    g_autofree char *stem = g_strdup(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        char *suffix = strstr(stem, suffixes[i]);
+        if (suffix)
+            *suffix = '\0';
+    }
+    return demangle(stem, DMGL_ANSI);
+}
+
 bool ff_name_matches(const char *name, const char *wanted) {
     g_autofree char *whole = ff_demangle(name);
     g_autofree char *bare = ff_demangle_bare(name);

@@ -12,10 +12,14 @@ add_library(ff_stats STATIC
     ${embedded}
     csv.c
     diff.c
+    diff_gate.c
+    diff_markdown.c
     diff_tables.c
     diff_text.c
     distribution.c
+    export.c
     json.c
+    matching.c
     page/diff_page.c
     page/histogram.c
     page/html.c

@@ -97,23 +97,6 @@ static void note_unmatched(ff_diff_t *diff, const ff_row_pair_t *pairs, const ff
     }
 }
 
-static void check_gate(ff_diff_t *diff, const ff_row_pair_t *pairs) {
-    const ff_row_pair_t *worst = NULL;
-    ff_measure_t worst_measure = 0;
-    int64_t most = diff->query.gate + 1;
-    FF_EACH (pair, pairs) {
-        FF_EACH_MEASURE (measure, FF_GATED) {
-            if (ff_pair_is_comparable(pair) && growth_of(pair, measure) >= most) {
-                worst = pair;
-                worst_measure = measure;
-                most = growth_of(pair, measure);
-            }
-        }
-    }
-    if (worst)
-        rank(&diff->lists[FF_DIFF_GROWN], worst, worst_measure, most);
-}
-
 ff_diff_t *ff_diff_new(const char *a, const char *b, const ff_query_t *query) {
     ff_diff_t *diff = g_new0(ff_diff_t, 1);
     diff->labels[FF_SIDE_A] = a;
@@ -123,7 +106,10 @@ ff_diff_t *ff_diff_new(const char *a, const char *b, const ff_query_t *query) {
         diff->helped[measure].limit = diff->hurt[measure].limit = query->top;
     for (ff_diff_list_t list = 0; list < FF_DIFF_LIST_COUNT; list++)
         diff->lists[list].limit = query->top;
-    diff->lists[FF_DIFF_GROWN].limit = MAX(query->top, FF_MIN_GATE_ROWS);
+    const ff_ranking_t of_gate = {.limit = MAX(query->top, FF_MIN_GATE_ROWS)};
+    diff->lists[FF_DIFF_GROWN] = diff->lists[FF_DIFF_MISSING] = of_gate;
+    diff->gate = (ff_gate_t){&diff->query, &diff->lists[FF_DIFF_GROWN], &diff->lists[FF_DIFF_MISSING],
+                             .grown_callees = of_gate, .missing_callees = of_gate};
     diff->lists[FF_DIFF_PAGE].limit = query->page_rows;
     return diff;
 }
@@ -142,8 +128,7 @@ void ff_diff_add(ff_diff_t *diff, const ff_row_pair_t *pairs) {
     }
     if (matched > 0)
         diff->unmatched += FF_COUNT(pairs) - matched;
-    if (diff->query.has_gate)
-        check_gate(diff, pairs);
+    ff_gate_judge(&diff->gate, pairs);
 }
 
 static void each_ranking(ff_diff_t *diff, void (*act)(ff_ranking_t *)) {
@@ -153,14 +138,17 @@ static void each_ranking(ff_diff_t *diff, void (*act)(ff_ranking_t *)) {
     }
     for (ff_diff_list_t list = 0; list < FF_DIFF_LIST_COUNT; list++)
         act(&diff->lists[list]);
+    act(&diff->gate.grown_callees);
+    act(&diff->gate.missing_callees);
 }
 
 void ff_diff_finish(ff_diff_t *diff) {
+    ff_gate_finish(&diff->gate);
     each_ranking(diff, ff_ranking_finish);
 }
 
 bool ff_diff_passes_gate(const ff_diff_t *diff) {
-    return !diff->query.has_gate || diff->lists[FF_DIFF_GROWN].count + diff->lists[FF_DIFF_BROKE].count == 0;
+    return !diff->query.has_gate || ff_gate_failures(&diff->gate) + diff->lists[FF_DIFF_BROKE].count == 0;
 }
 
 void ff_diff_destroy(ff_diff_t *diff) {

@@ -5,6 +5,7 @@
  * once: at the latest stage that the labels share. */
 #pragma once
 
+#include "report/stats/diff_gate.h"
 #include "report/stats/distribution.h"
 #include "report/stats/pairing.h"
 #include "report/stats/query.h"
@@ -25,12 +26,13 @@ typedef struct {
 } ff_diff_totals_t;
 
 typedef enum {
-    FF_DIFF_WENT,   /* functions that only the first label has, by their size */
-    FF_DIFF_CAME,   /* and only the second */
-    FF_DIFF_BROKE,  /* rows that succeeded in the first, and failed in the second */
-    FF_DIFF_MENDED, /* and the other way round */
-    FF_DIFF_GROWN,  /* past the gate: each function once, with its largest growth at any stage */
-    FF_DIFF_PAGE,   /* rows in which a listed measure changed, by the change of their size */
+    FF_DIFF_WENT,    /* functions that only the first label has, by their size */
+    FF_DIFF_CAME,    /* and only the second */
+    FF_DIFF_BROKE,   /* rows that succeeded in the first, and failed in the second */
+    FF_DIFF_MENDED,  /* and the other way round */
+    FF_DIFF_GROWN,   /* past the gate: each function once, with its largest growth at any stage */
+    FF_DIFF_MISSING, /* what went, if the gate forbids that */
+    FF_DIFF_PAGE,    /* rows in which a listed measure changed, by the change of their size */
     FF_DIFF_LIST_COUNT,
 } ff_diff_list_t;
 
@@ -46,6 +48,8 @@ typedef struct {
     ff_distribution_t frames[FF_SIDES];
     ff_distribution_t shrinkage; /* of the frames that shrank */
     ff_distribution_t growth;
+    ff_gate_t gate;
+    const char *acceptance; /* the command that accepts a failure, or NULL; the caller sets and owns it */
 } ff_diff_t;
 
 /* It borrows the labels. */

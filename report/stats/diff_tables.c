@@ -1,3 +1,4 @@
+#include "report/stats/diff_gate.h"
 #include "report/stats/tables.h"
 #include "report/stats/words.h"
 
@@ -45,10 +46,12 @@ static void add_size(ff_sheet_t *table, const ff_ranked_t *item) {
 static void add_growth(ff_sheet_t *table, const ff_ranked_t *item) {
     int64_t old = item->old[item->measure];
     int64_t new = item->row.values[item->measure];
+    const char *note = ff_gate_note(item);
     ff_sheet_change(table, "growth", item->measure, old, new);
     ff_sheet_number(table, "old", old);
     ff_sheet_number(table, "new", new);
-    ff_sheet_cell(table, "of", FF_COLUMN_TEXT, "%s", ff_measures[item->measure].heading);
+    ff_sheet_cell(table, "of", FF_COLUMN_TEXT, "%s%s%s%s", ff_measures[item->measure].heading,
+                  *note ? " (" : "", note, *note ? ")" : "");
     ff_sheet_describe(table, "measure", NULL);
 }
 
@@ -79,11 +82,12 @@ ff_sheet_t *ff_diff_list(const ff_diff_t *diff, ff_diff_list_t list) {
         const char *title;
         ff_figures_fn add_figures;
     } lists[FF_DIFF_LIST_COUNT] = {
-        [FF_DIFF_WENT] = {"Went: only in the old label", add_size},
-        [FF_DIFF_CAME] = {"Came: only in the new label", add_size},
+        [FF_DIFF_WENT] = {"Went: only on the old side", add_size},
+        [FF_DIFF_CAME] = {"Came: only on the new side", add_size},
         [FF_DIFF_BROKE] = {"Broke: failed only in the new label", add_size},
         [FF_DIFF_MENDED] = {"Mended: failed only in the old label", add_size},
         [FF_DIFF_GROWN] = {"Grew too much", add_growth},
+        [FF_DIFF_MISSING] = {"Missing", add_size},
         [FF_DIFF_PAGE] = {"Functions that changed", add_everything},
     };
     return ff_sheet_add_ranking(ff_sheet_new("%s", lists[list].title), &diff->lists[list],

@@ -1,5 +1,6 @@
 /* In the order of Mesa's shader-db: the functions first and the totals last, where a terminal leaves them. */
 #include "report/explain/names.h"
+#include "report/stats/diff_gate.h"
 #include "report/stats/formats.h"
 #include "report/stats/tables.h"
 #include "report/stats/words.h"
@@ -59,7 +60,9 @@ GString *ff_diff_text(const ff_diff_t *diff) {
                    ff_counted(diff->latest.functions, "function").text,
                    ff_scope(&diff->query, "latest shared").text);
     /* Nearly any change to a compiler moves some lanes and copies, and listing those would hide these. */
-    FF_EACH_MEASURE (measure, FF_GATED) {
+    FF_EACH_MEASURE (measure, FF_LISTED) {
+        if (!ff_gate_lists(&diff->query, measure))
+            continue;
         add_functions(out, &diff->helped[measure], measure, "helped");
         add_functions(out, &diff->hurt[measure], measure, "HURT");
     }
@@ -83,6 +86,10 @@ GString *ff_diff_verdict(const ff_diff_t *diff) {
         return out;
     ff_sheet_append_text(out, ff_diff_list(diff, FF_DIFF_BROKE));
     ff_sheet_append_text(out, ff_diff_list(diff, FF_DIFF_GROWN));
+    ff_sheet_append_text(out, ff_diff_list(diff, FF_DIFF_MISSING));
+    if (diff->acceptance && !ff_diff_passes_gate(diff))
+        ff_append_line(g_string_append(out, "\nIf this is intended, accept it with:\n"), "  %s",
+                       diff->acceptance);
     g_string_append_c(out, '\n');
     ff_append_line(out, "%s", ff_diff_outcome(diff).text);
     return out;

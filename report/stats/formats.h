@@ -13,6 +13,8 @@ GString *ff_stats_verdict(const ff_stats_t *stats);
 GString *ff_diff_text(const ff_diff_t *diff);
 GString *ff_diff_verdict(const ff_diff_t *diff);
 
+GString *ff_diff_markdown(const ff_diff_t *diff);
+
 /* One line. */
 GString *ff_stats_json(const ff_stats_t *stats);
 GString *ff_diff_json(const ff_diff_t *diff);

@@ -43,8 +43,8 @@ static json_t *gate_of(const ff_query_t *query, bool passed, const ff_ranking_t 
                        json_t *(*describe)(const ff_ranked_t *)) {
     if (!query->has_gate)
         return json_null();
-    return json_pack("{sIsbsIso}", "bytes", (json_int_t)query->gate, "passed", passed, "over",
-                     (json_int_t)over->count, "functions", list_of(over, describe));
+    return json_pack("{sosbsIso}", "bytes", value_of(FF_MEASURE_SCRATCH, query->gate), "passed", passed,
+                     "over", (json_int_t)over->count, "functions", list_of(over, describe));
 }
 
 static GString *line_of(const json_t *report) {
@@ -131,6 +131,7 @@ GString *ff_stats_json(const ff_stats_t *stats) {
 
 static json_t *changed_row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
+    json_object_set_new(object, "new", json_boolean(item->is_new));
     json_object_set_new(object, "measure", json_string(ff_measures[item->measure].name));
     json_object_set_new(object, "a", value_of(item->measure, item->old[item->measure]));
     json_object_set_new(object, "b", value_of(item->measure, item->row.values[item->measure]));
@@ -186,6 +187,8 @@ GString *ff_diff_json(const ff_diff_t *diff) {
                                       list_of(&diff->lists[list], row_of)));
     }
     ff_json_set_number(report, "unmatched", diff->unmatched);
+    json_object_set_new(report, "missing", list_of(&diff->lists[FF_DIFF_MISSING], row_of));
+    json_object_set_new(report, "accept", ff_json_text(ff_diff_passes_gate(diff) ? NULL : diff->acceptance));
     json_object_set_new(
         report, "gate",
         gate_of(&diff->query, ff_diff_passes_gate(diff), &diff->lists[FF_DIFF_GROWN], changed_row_of));

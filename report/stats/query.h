@@ -19,4 +19,12 @@ typedef struct {
     uint32_t page_rows; /* 0 unless it is for a page */
     bool has_gate;
     int64_t gate; /* the bytes per lane that a function may have, or in a diff may gain */
+
+    /* Of a diff's gate. If it looks only for missing kernels, `gate` is FF_UNKNOWN. */
+    uint32_t measures; /* a bit for each that it judges; 0 for the default */
+    bool fails_on_missing;
 } ff_query_t;
+
+static inline bool ff_gates_growth(const ff_query_t *query) {
+    return query->has_gate && query->gate != FF_UNKNOWN;
+}

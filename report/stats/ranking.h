@@ -8,6 +8,7 @@ typedef struct {
     ff_measure_t measure;          /* that the score is of, in a ranking that mixes them */
     ff_row_t row;                  /* in a diff, that of the second label if both have one */
     int64_t old[FF_MEASURE_COUNT]; /* in a diff, the values of the first label */
+    bool is_new;                   /* of a kernel that grew from 0, since the first label lacks it */
 } ff_ranked_t;
 
 /* Set `limit`, and leave the rest zero. */

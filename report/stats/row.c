@@ -94,6 +94,13 @@ void ff_rows_clear(ff_rows_t *rows) {
     g_free(rows->gpu);
 }
 
+const ff_entry_t *ff_final_entry(const ff_entry_t *entries, size_t count) {
+    while (count-- > 0)
+        if (ff_entry_get(&entries[count], FF_MEASURE_SCRATCH) != FF_UNKNOWN)
+            return &entries[count];
+    return NULL;
+}
+
 void ff_total_add(ff_measure_t measure, int64_t *total, uint64_t count, int64_t value) {
     if (count > 0 && ff_measures[measure].total == FF_TOTAL_SUM)
         ff_accumulate(total, value);

@@ -28,6 +28,9 @@ void ff_rows_set(ff_rows_t *rows, const ff_entry_t *entries, size_t count);
 void ff_rows_clear(ff_rows_t *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_rows_t, ff_rows_clear)
 
+/* The last of a function's entries that has a final scratch size. NULL if it is no kernel, or has none. */
+const ff_entry_t *ff_final_entry(const ff_entry_t *entries, size_t count);
+
 /* Negative if the frame grew, as it may when SGPR spills are lowered to memory. */
 static inline int64_t ff_row_saving(const ff_row_t *row) {
     return row->values[FF_MEASURE_FRAME_BEFORE] - row->values[FF_MEASURE_FRAME_AFTER];

@@ -82,7 +82,12 @@ static void check_budget(ff_stats_t *stats, const ff_row_t *rows) {
         FF_EACH_MEASURE (measure, FF_GATED)
             if (row->values[measure] >= worst.score)
                 worst = (ff_ranked_t){.score = row->values[measure], .measure = measure, .row = *row};
-    if (worst.score > stats->query.gate)
+    /* A dynamic stack has no bound, whatever its fixed part is. */
+    FF_EACH (row, rows)
+        if (worst.score <= stats->query.gate && row->values[FF_MEASURE_DYNAMIC_STACK] == 1)
+            worst = (ff_ranked_t){
+                .score = row->values[FF_MEASURE_SCRATCH], .measure = FF_MEASURE_DYNAMIC_STACK, .row = *row};
+    if (worst.score > stats->query.gate || worst.measure == FF_MEASURE_DYNAMIC_STACK)
         ff_ranking_offer(&stats->lists[FF_LIST_OVER_BUDGET], &worst);
 }
 

@@ -66,22 +66,40 @@ ff_phrase_t ff_scope(const ff_query_t *query, const char *latest) {
                             : phrase_of("at its %s stage", latest);
 }
 
-static ff_phrase_t outcome(uint64_t over, const char *what, int64_t bytes, uint64_t failed) {
-    ff_phrase_t unjudged =
-        phrase_of(", and %s failed and cannot be judged", ff_counted(failed, "record").text);
-    return phrase_of("%s: %s %s %s%s", over + failed ? "FAILED" : "Passed",
-                     over ? ff_counted(over, "function").text : "no function", what,
-                     ff_counted((uint64_t)bytes, "byte").text, failed ? unjudged.text : "");
+static ff_phrase_t unjudged(uint64_t failed) {
+    return failed ? phrase_of(", and %s failed and cannot be judged", ff_counted(failed, "record").text)
+                  : (ff_phrase_t){""};
 }
 
 ff_phrase_t ff_stats_outcome(const ff_stats_t *stats) {
-    return outcome(stats->lists[FF_LIST_OVER_BUDGET].count, "over the budget of", stats->query.gate,
-                   stats->lists[FF_LIST_FAILED].count);
+    uint64_t over = stats->lists[FF_LIST_OVER_BUDGET].count;
+    return phrase_of("%s: %s over the budget of %s%s", ff_stats_within_budget(stats) ? "Passed" : "FAILED",
+                     over ? ff_counted(over, "function").text : "no function",
+                     ff_counted((uint64_t)stats->query.gate, "byte").text,
+                     unjudged(stats->lists[FF_LIST_FAILED].count).text);
 }
 
 ff_phrase_t ff_diff_outcome(const ff_diff_t *diff) {
-    return outcome(diff->lists[FF_DIFF_GROWN].count, "grew by more than", diff->query.gate,
-                   diff->lists[FF_DIFF_BROKE].count);
+    const ff_query_t *query = &diff->query;
+    uint64_t grown = diff->lists[FF_DIFF_GROWN].count;
+    uint64_t missing = diff->lists[FF_DIFF_MISSING].count;
+    uint64_t broke = diff->lists[FF_DIFF_BROKE].count;
+    bool is_in_bytes = true;
+    FF_EACH_MEASURE (measure, 0)
+        is_in_bytes &= !(query->measures >> measure & 1) || ff_measures[measure].unit != FF_UNIT_COUNT;
+    bool is_dynamic = false;
+    FF_EACH (item, diff->lists[FF_DIFF_GROWN].items)
+        is_dynamic |= item->measure == FF_MEASURE_DYNAMIC_STACK;
+    ff_phrase_t limit =
+        is_in_bytes ? ff_counted((uint64_t)query->gate, "byte") : phrase_of("%" PRId64, query->gate);
+    ff_phrase_t growth =
+        phrase_of("%s %s by more than %s%s%s", grown ? ff_counted(grown, "function").text : "no function",
+                  is_in_bytes ? "grew" : "got worse", limit.text,
+                  is_dynamic ? " or gained a dynamic stack" : "", query->fails_on_missing ? ", and " : "");
+    ff_phrase_t loss = phrase_of("%s went", missing ? ff_counted(missing, "function").text : "no function");
+    return phrase_of("%s: %s%s%s", ff_diff_passes_gate(diff) ? "Passed" : "FAILED",
+                     ff_gates_growth(query) ? growth.text : "", query->fails_on_missing ? loss.text : "",
+                     unjudged(broke).text);
 }
 
 void ff_append_line(GString *out, const char *format, ...) {

@@ -39,7 +39,7 @@ list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})
 
 if(TARGET framefold-llvm)
-    set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_links
+    set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_gate e2e_plugin_links
         APPEND PROPERTY ENVIRONMENT
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
     add_executable(dying-worker plugin/dying_worker.c)

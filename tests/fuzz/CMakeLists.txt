@@ -23,3 +23,4 @@ add_fuzz_target(mir MUTANTS 500 SOURCES mir_target.c mutate_text.c LIBRARIES ff_
 add_fuzz_target(job MUTANTS 1000 SOURCES job_target.c mutate_function.c LIBRARIES ff_passes ff_check ff_pack)
 add_fuzz_target(built MUTANTS 20000 SOURCES built_target.c LIBRARIES ff_objects)
 add_fuzz_target(broker MUTANTS 300 SOURCES broker_target.c label_calls.c LIBRARIES ff_broker test_scratch)
+add_fuzz_target(export MUTANTS 5000 SOURCES export_target.c LIBRARIES ff_stats)

@@ -98,6 +98,24 @@ static void save_script(const char *root, uint64_t seed) {
     save(root, "broker", script, sizeof script);
 }
 
+static void save_exports(const char *root) {
+    const char *const texts[] = {
+        "framefold-export 1\n_Z1fPf gfx90a:xnack- a%20b.o scratch=416 dynamic_stack=0 vgprs=6 wave_size=64 # "
+        "f\n",
+        "framefold-export 1\r\nk - lib.so scratch=1 wave_size=0\r\nk - lib.so scratch=2 wave_size=32\r\n",
+        "framefold-export 1\nf gfx900 a stage=locals failed=1 wave_size=64\nf gfx900 a stage=copies "
+        "frame_before=8 "
+        "frame_after=4 frame_bound=4 lanes_before=0 lanes_after=0 copies_before=2 copies_after=1 "
+        "wave_size=64\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        size_t size = 0;
+        g_autofree char *wide = g_convert(texts[i], -1, "UTF-16", "UTF-8", NULL, &size, NULL);
+        save(root, "export", texts[i], strlen(texts[i]));
+        save(root, "export", wide, size);
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc < 3) {
         fputs("Usage: fuzz_seeds DIR MIR...\n", stderr);
@@ -113,5 +131,6 @@ int main(int argc, char **argv) {
     }
     for (uint64_t seed = 0; seed < SCRIPTS; seed++)
         save_script(argv[1], seed);
+    save_exports(argv[1]);
     return 0;
 }

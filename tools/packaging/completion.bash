@@ -12,6 +12,8 @@ _framefold_words() {
         echo locals copies sgpr-spills vgpr-spills
     elif [[ $previous == --passes ]]; then
         echo stack-coloring local-stack-allocation subrange-joining slot-coloring sgpr-spill-lowering
+    elif [[ $previous == --measure ]]; then
+        echo scratch spills registers occupancy frame
     elif [[ $previous == cache ]]; then
         echo info verify trim clear
     elif [[ $previous == label ]]; then

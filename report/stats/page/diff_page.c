@@ -100,6 +100,7 @@ GString *ff_diff_page(const ff_diff_t *diff, const ff_picture_t *a, const ff_pic
         ff_html_verdict(out, ff_diff_passes_gate(diff), ff_diff_outcome(diff).text);
     add_cards(out, diff);
     ff_html_table(out, ff_diff_list(diff, FF_DIFF_GROWN), NULL, drawn);
+    ff_html_table(out, ff_diff_list(diff, FF_DIFF_MISSING), NULL, NULL);
     ff_sheet_t *changed = ff_diff_list(diff, FF_DIFF_PAGE);
     if (!has_frames)
         ff_sheet_hide(changed, "stage");
