@@ -88,18 +88,27 @@ static void say_variable(screen_t *screen, int indent, const ff_why_variable_t *
              variable->is_merged ? " shared with another" : "", *reasons ? ": " : "", reasons));
 }
 
+/* Those that add bytes come first, since inlining can leave dozens of copies that share one place. */
 static void say_variables(screen_t *screen, int indent, const ff_why_frame_t *frame, uint32_t most) {
+    uint32_t shown = 0;
     uint64_t rest = 0;
-    for (uint32_t i = 0; i < frame->variable_count; i++) {
-        if (i < most)
-            say_variable(screen, indent, &frame->variables[i]);
-        else if (!frame->variables[i].is_merged)
-            rest += frame->variables[i].size;
+    for (int is_merged = 0; is_merged <= 1; is_merged++) {
+        most = is_merged ? MIN(most, shown + 1) : most;
+        for (uint32_t i = 0; i < frame->variable_count; i++) {
+            const ff_why_variable_t *variable = &frame->variables[i];
+            if (variable->is_merged == is_merged && shown < most) {
+                say_variable(screen, indent, variable);
+                shown++;
+            } else if (!is_merged && !variable->is_merged) {
+                rest += variable->size;
+            }
+        }
     }
-    if (frame->variable_count > most)
+    if (frame->variable_count > shown) {
         say(screen, indent, 0,
-            TEXT("and %u more, of %" PRIu64 " bytes in all; --json lists them", frame->variable_count - most,
+            TEXT("and %u more, which add %" PRIu64 " bytes; --json lists them", frame->variable_count - shown,
                  rest));
+    }
     if (frame->assumed_bytes)
         say(screen, indent, 2,
             TEXT("%" PRIu64 " bytes are LLVM's guess for sizes known only at run time",

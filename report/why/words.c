@@ -46,6 +46,8 @@ static const char *type_in_c(ff_arena_t *arena, const char *type) {
         return NULL;
     g_autoptr(GString) name = ff_ir_take_name(&rest);
     g_auto(GStrv) parts = g_strsplit(name->str, ".", 3); /* as in struct.ray.12 */
+    if (g_strv_length(parts) > 1 && g_str_equal(parts[1], "anon"))
+        return ff_why_format(arena, "lambda or struct%s", sizes);
     return g_strv_length(parts) > 1 && strlen(parts[1]) <= LONGEST_TYPE
                ? ff_why_format(arena, "%s%s", parts[1], sizes)
                : NULL;
