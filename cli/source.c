@@ -47,16 +47,17 @@ bool ff_source_find(ff_source_t *source, ff_label_report_t *request, const char 
     }
     if (!is_plainly_a_path(operand) && !look_for_label(request, operand, &source->hides_path, error))
         return false;
-    if (source->hides_path)
+    if (source->hides_path) {
         ff_print_line(stderr,
                       "framefold: warning: '%s' is both a label and a path; write " LABEL_PREFIX
                       "%s for the label, "
                       "which comes first, or ./%s for the path",
                       operand, operand, operand);
-    else if (g_file_test(operand, G_FILE_TEST_IS_DIR) || ff_is_built_file(operand))
+    } else if (g_file_test(operand, G_FILE_TEST_IS_DIR) || ff_is_built_file(operand)) {
         source->kind = FF_FROM_BUILD;
-    else
+    } else {
         source->kind = FF_FROM_EXPORT;
+    }
     return true;
 }
 

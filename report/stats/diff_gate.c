@@ -28,12 +28,13 @@ static uint32_t measures_named(const char *name) {
 bool ff_gate_parse_measures(const char *names, uint32_t *measures, GError **error) {
     g_auto(GStrv) list = g_strsplit(*names ? names : ",", ",", -1);
     for (char **name = list; *name; name++) {
-        if (!measures_named(*name))
+        if (!measures_named(*name)) {
             return FF_FAIL(
                 error, FF_ERROR_USAGE,
                 "--measure takes scratch, spills, registers, occupancy, frame, or one figure such as "
                 "vgprs or lds; not '%s'",
                 *name);
+        }
         *measures |= measures_named(*name);
     }
     return true;

@@ -140,10 +140,12 @@ static bool is_utf16(const char *start, size_t size) {
 static char *text_of(GBytes *bytes) {
     size_t size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    g_autofree char *converted = NULL;
-    if (is_utf16(data, size) &&
-        !(data = converted = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL)))
+    bool is_wide = is_utf16(data, size);
+    g_autofree char *converted =
+        is_wide ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
+    if (is_wide && !converted)
         return NULL;
+    data = converted ? converted : data;
     return size && memchr(data, 0, size) ? NULL : g_strndup(size ? data : "", size);
 }
 
