@@ -1,7 +1,9 @@
 add_executable(framefold
     command_broker.c
     command_cache.c
+    command_cc.c
     command_check.c
+    command_compile.c
     command_diff.c
     command_explain.c
     command_export.c
@@ -19,6 +21,7 @@ add_executable(framefold
     comparison.c
     file_pairs.c
     json.c
+    kernel_output.c
     label_report.c
     main.c
     options.c
@@ -33,6 +36,10 @@ add_executable(framefold
     store_guard.c
     summary.c
     text.c)
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(command_worker.c PROPERTIES
+    COMPILE_DEFINITIONS FF_LIBRARIES_FROM_PROGRAMS="${libraries_from_programs}")
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(framefold PRIVATE ff_objects ff_stats ff_why ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
+target_link_libraries(framefold PRIVATE ff_launcher ff_objects ff_stats ff_why ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)
 set_target_properties(framefold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

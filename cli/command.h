@@ -40,3 +40,5 @@ extern const ff_command_t ff_command_import;
 extern const ff_command_t ff_command_cache;
 extern const ff_command_t ff_command_label;
 extern const ff_command_t ff_command_record;
+extern const ff_command_t ff_command_cc;
+extern const ff_command_t ff_command_compile;

@@ -1,6 +1,7 @@
 #include "cli/json.h"
 #include "cli/options.h"
 #include "cli/text.h"
+#include "compiler/launcher/counters.h"
 #include "store/upkeep.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ typedef struct {
     const char *directory;
     uint64_t max_size; /* 0 keeps the cap */
     ff_store_info_t info;
+    uint64_t counts[FF_COUNTER_COUNT]; /* of the launcher */
     uint64_t damaged;
     uint64_t removed;
 } request_t;
@@ -75,6 +77,10 @@ static void print_json(const request_t *request) {
     ff_json_set_number(object, "file_size", info->file_size);
     ff_json_set_number(object, "labels", info->labels);
     ff_json_set_number(object, "label_entries", info->label_entries);
+    json_t *launcher = json_object();
+    for (size_t i = 0; i < FF_COUNTER_COUNT; i++)
+        ff_json_set_number(launcher, ff_counters[i].name, request->counts[i]);
+    json_object_set_new(object, "launcher", launcher);
     if (request->action == VERIFY)
         ff_json_set_number(object, "damaged", request->damaged);
     if (removes(request->action))
@@ -100,6 +106,10 @@ static void print_text(const request_t *request) {
     printf("labels   %" PRIu64 ", with %" PRIu64 " entr%s\n", info->labels, info->label_entries,
            info->label_entries == 1 ? "y" : "ies");
     printf("on disk  %s\n", file_size);
+    for (size_t i = 0; i < FF_COUNTER_COUNT; i++)
+        if (request->counts[i] > 0)
+            printf("launcher %" PRIu64 " %s%s\n", request->counts[i],
+                   i >= FF_COUNTER_NO_DEVICE_CODE ? "passed through: " : "", ff_counters[i].words);
     if (request->action == VERIFY)
         printf("damaged  %" PRIu64 "\n", request->damaged);
     if (removes(request->action))
@@ -124,6 +134,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     request_t request = {.directory = directory};
     if (!parse_request(words, max_size, &request, error) || !carry_out(&request, error))
         return FF_EXIT_TROUBLE;
+    ff_counters_read(directory, request.counts);
     (json ? print_json : print_text)(&request);
     return request.damaged > 0 ? FF_EXIT_FAILED : FF_EXIT_OK;
 }

@@ -1,61 +1,20 @@
-#include "cli/json.h"
+#include "cli/kernel_output.h"
 #include "cli/options.h"
 #include "cli/place.h"
-#include "cli/scan_table.h"
 #include "cli/text.h"
-#include "client/labels.h"
 #include "compiler/objects/scan.h"
-#include "report/explain/names.h"
 
 enum {
-    DEFAULT_TOP = 10,
     MOST_TOP = 1000000,
 };
 
 typedef struct {
-    ff_scan_table_t *table;   /* NULL with --json */
-    ff_label_writer_t *label; /* may be NULL */
-    bool has_kernels;
+    ff_kernel_output_t kernels;
     bool has_failed;
 } output_t;
 
-static json_t *json_of_measure(const ff_entry_t *entry, ff_measure_t measure) {
-    int64_t value = ff_entry_get(entry, measure);
-    if (value == FF_UNKNOWN)
-        return json_null();
-    return ff_measures[measure].unit == FF_UNIT_FLAG ? json_boolean(value) : json_integer(value);
-}
-
-static json_t *json_unless_zero(uint32_t value) {
-    return value ? json_integer(value) : json_null();
-}
-
-static void print_json(const ff_built_kernel_t *kernel) {
-    const ff_entry_t *entry = &kernel->entry;
-    g_autofree char *demangled = ff_demangle(entry->function);
-    json_auto_t *object = ff_json_object();
-    json_object_set_new(object, "file", ff_json_text(kernel->file));
-    json_object_set_new(object, "module", ff_json_text(entry->module));
-    json_object_set_new(object, "function", ff_json_text(entry->function));
-    json_object_set_new(object, "demangled", ff_json_text(demangled));
-    json_object_set_new(object, "gpu", ff_json_text(entry->gpu));
-    FF_EACH_MEASURE (measure, FF_AT_FINAL)
-        if (ff_measures[measure].source == FF_SOURCE_STORED)
-            json_object_set_new(object, ff_measures[measure].name, json_of_measure(entry, measure));
-    json_object_set_new(object, "wave_size", json_unless_zero(entry->wave_size));
-    json_object_set_new(object, "launch_bound", json_unless_zero(kernel->launch_bound));
-    ff_json_print_line(object);
-}
-
-static void on_kernel(const ff_built_kernel_t *kernel, void *context) {
-    output_t *output = context;
-    output->has_kernels = true;
-    if (output->table)
-        ff_scan_table_add(output->table, kernel);
-    else
-        print_json(kernel);
-    if (output->label)
-        ff_label_writer_add(output->label, &kernel->entry, NULL, NULL);
+static void on_kernel(const ff_built_kernel_t *kernel, void *output) {
+    ff_kernel_output_add(&((output_t *)output)->kernels, kernel, NULL);
 }
 
 static void on_empty(const GError *reason, G_GNUC_UNUSED void *context) {
@@ -69,17 +28,12 @@ static void on_error(const GError *error, void *context) {
 
 static ff_exit_t scan(char **paths, output_t output, GError **error) {
     ff_scan_paths(paths, &(ff_scan_visitor_t){on_kernel, on_error, on_empty, &output});
-    if (!output.has_kernels && !output.has_failed) {
+    if (!output.kernels.has_kernels && !output.has_failed) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "found no kernels");
         return FF_EXIT_TROUBLE;
     }
-    if (output.has_kernels && output.table)
-        ff_scan_table_print(output.table);
-    if (output.label && !ff_label_writer_finish(output.label, error)) {
-        g_prefix_error(error, "the label is incomplete: ");
-        return FF_EXIT_FAILED;
-    }
-    return output.has_failed ? FF_EXIT_FAILED : FF_EXIT_OK;
+    return ff_kernel_output_finish(&output.kernels, error) && !output.has_failed ? FF_EXIT_OK
+                                                                                 : FF_EXIT_FAILED;
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
@@ -97,7 +51,7 @@ static ff_exit_t run(char **arguments, GError **error) {
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *tables[] = {entries, ff_place_options(&place), NULL};
-    uint64_t top = DEFAULT_TOP;
+    uint64_t top = FF_DEFAULT_TOP_KERNELS;
     if (!ff_options_parse(&ff_command_scan, arguments, tables, &paths, error) ||
         !ff_option_number("--top", top_flag, 0, MOST_TOP, &top, error))
         return FF_EXIT_TROUBLE;
@@ -110,7 +64,7 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     g_autoptr(ff_label_writer_t) writer = label ? ff_label_writer_new(session, label, NULL) : NULL;
     g_autoptr(ff_scan_table_t) table = json ? NULL : ff_scan_table_new((uint32_t)top);
-    return scan(paths, (output_t){.table = table, .label = writer}, error);
+    return scan(paths, (output_t){.kernels = {.table = table, .label = writer}}, error);
 }
 
 const ff_command_t ff_command_scan = {

@@ -31,6 +31,16 @@ static bool serve(const ff_worker_options_t *options, GError **error) {
     return accepted;
 }
 
+/* A build tree has it beside this program, and an installation in its folder of libraries. */
+static void add_own_plugin(ff_compiler_t *compiler) {
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *beside = g_build_filename(folder, FF_PLUGIN_FILE, NULL);
+    g_autofree char *installed = g_build_filename(folder, FF_LIBRARIES_FROM_PROGRAMS, FF_PLUGIN_FILE, NULL);
+    if (!ff_compiler_add_plugin(compiler, beside, NULL))
+        ff_compiler_add_plugin(compiler, installed, NULL);
+}
+
 static bool find_compilers(char **programs, const char *time_limit, const char *memory_limit,
                            GPtrArray *compilers, GError **error) {
     uint64_t seconds = DEFAULT_SECONDS;
@@ -42,6 +52,7 @@ static bool find_compilers(char **programs, const char *time_limit, const char *
         ff_compiler_t *compiler = ff_compiler_find(*program, error);
         if (!compiler)
             return false;
+        add_own_plugin(compiler);
         compiler->is_confined = true;
         compiler->seconds = seconds;
         compiler->memory_bytes = mebibytes << 20;
@@ -58,6 +69,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     char **programs = NULL;
     char *time_limit = NULL;
     char *memory_limit = NULL;
+    char *idle = NULL;
     const GOptionEntry entries[] = {
         {"broker", 0, 0, G_OPTION_ARG_FILENAME, &broker, "The broker to work for (FRAMEFOLD_BROKER)",
          "ENDPOINT"},
@@ -66,11 +78,13 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"broker-key", 0, 0, G_OPTION_ARG_FILENAME, &broker_key,
          "The broker's public key (FRAMEFOLD_BROKER_KEY)", "FILE"},
         {"compiler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &programs,
-         "Run this llc for clients that have the same; may be repeated", "PROGRAM"},
+         "Run this clang or llc for clients that have the same; may be repeated", "PROGRAM"},
         {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &time_limit, "For one run of a compiler; 3600 by default",
          "SECONDS"},
         {"memory-limit", 0, 0, G_OPTION_ARG_FILENAME, &memory_limit,
          "For one run of a compiler; 8192 by default", "MIB"},
+        {"exit-when-idle", 0, 0, G_OPTION_ARG_FILENAME, &idle, "Stop after this long without a job",
+         "SECONDS"},
         G_OPTION_ENTRY_NULL,
     };
     if (!ff_options_parse(&ff_command_worker, arguments, (const GOptionEntry *[]){entries, NULL}, NULL,
@@ -78,15 +92,17 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_TROUBLE;
     ff_session_options_t place = {.broker = broker, .keys = {key, broker_key}};
     ff_session_options_add_environment(&place);
+    uint64_t idle_seconds = 0;
     g_autoptr(GPtrArray) compilers = g_ptr_array_new_with_free_func((GDestroyNotify)ff_compiler_destroy);
-    if (!find_compilers(programs, time_limit, memory_limit, compilers, error))
+    if (!ff_option_number("--exit-when-idle", idle, 1, MOST_SECONDS, &idle_seconds, error) ||
+        !find_compilers(programs, time_limit, memory_limit, compilers, error))
         return FF_EXIT_TROUBLE;
     g_autofree ff_ability_t *abilities = g_new(ff_ability_t, compilers->len + 1);
     abilities[compilers->len] = ff_frame_ability();
     for (guint i = 0; i < compilers->len; i++)
         abilities[i] = ff_compile_ability(compilers->pdata[i]);
-    ff_worker_options_t options = {place.broker, abilities, compilers->len + 1, .log = log_line,
-                                   .keys = place.keys};
+    ff_worker_options_t options = {place.broker,    abilities,          compilers->len + 1,
+                                   .log = log_line, .keys = place.keys, .idle_seconds = idle_seconds};
     bool served = ff_option_threads(threads, &options.threads, error) && serve(&options, error);
     return served ? FF_EXIT_OK : FF_EXIT_TROUBLE;
 }

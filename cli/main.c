@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 static const ff_command_t *const commands[] = {
-    &ff_command_scan,    &ff_command_why,    &ff_command_run,    &ff_command_lookup, &ff_command_check,
-    &ff_command_explain, &ff_command_pack,   &ff_command_broker, &ff_command_worker, &ff_command_status,
-    &ff_command_stats,   &ff_command_diff,   &ff_command_export, &ff_command_import, &ff_command_label,
-    &ff_command_cache,   &ff_command_keygen, &ff_command_record,
+    &ff_command_scan,   &ff_command_why,     &ff_command_compile, &ff_command_run,    &ff_command_lookup,
+    &ff_command_check,  &ff_command_explain, &ff_command_pack,    &ff_command_broker, &ff_command_worker,
+    &ff_command_status, &ff_command_stats,   &ff_command_diff,    &ff_command_export, &ff_command_import,
+    &ff_command_label,  &ff_command_cache,   &ff_command_keygen,  &ff_command_record, &ff_command_cc,
 };
 
 static void print_help(FILE *out) {

@@ -52,6 +52,7 @@ struct ff_worker {
     GHashTable *inputs;     /* likewise */
     GPtrArray *job_threads; /* not a GThreadPool, whose shared threads would be missing after a fork() */
     bool has_warned;
+    int64_t last_busy;
     GError *refusal;
 };
 
@@ -201,10 +202,17 @@ static void renew(G_GNUC_UNUSED void *id, void *value, void *link) {
 static void on_beat(void *owner) {
     ff_worker_t *worker = owner;
     g_hash_table_foreach(worker->jobs, renew, worker->link);
+    uint32_t limit = worker->options.idle_seconds;
+    if (limit > 0 && g_hash_table_size(worker->jobs) == 0 &&
+        g_get_monotonic_time() - worker->last_busy >= limit * G_TIME_SPAN_SECOND) {
+        ff_log(worker->options.log, "stopping after %u s without a job", limit);
+        worker->stopping = true;
+    }
 }
 
 static void send_results(ff_worker_t *worker) {
     for (job_t *job; (job = g_async_queue_try_pop(worker->finished)); destroy_job(job)) {
+        worker->last_busy = g_get_monotonic_time();
         if (g_hash_table_lookup(worker->jobs, &job->id) != job)
             continue;
         g_hash_table_remove(worker->jobs, &job->id);
@@ -258,6 +266,7 @@ ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     }
     ff_worker_t *worker = g_new0(ff_worker_t, 1);
     worker->options = *options;
+    worker->last_busy = g_get_monotonic_time();
     worker->options.threads = options->threads ? options->threads : ff_worker_default_threads();
     ff_message_t hello = hello_of(worker);
     worker->link = ff_link_new(options->endpoint, &options->keys, &hello,

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t threads; /* 0 for one per processor; they start when there is work for them */
     ff_log_fn log;    /* may be NULL */
     ff_key_files_t keys;
+    uint32_t idle_seconds; /* without a job, after which it stops; 0 for never */
 } ff_worker_options_t;
 
 /* One for each processor that this thread may run on. */

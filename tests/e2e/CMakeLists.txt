@@ -38,8 +38,13 @@ get_directory_property(client_flags LINK_OPTIONS)
 list(JOIN client_flags " " client_flags)
 set_property(TEST e2e_install APPEND PROPERTY ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} CLIENT_FLAGS=${client_flags})
 
+add_executable(lying-worker launcher/lying_worker.c)
+target_link_libraries(lying-worker PRIVATE ff_worker_loop ff_broker ff_compile)
+set_property(TEST e2e_launcher_faults APPEND PROPERTY ENVIRONMENT LYING_WORKER=$<TARGET_FILE:lying-worker>)
+
 if(TARGET framefold-llvm)
     set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_gate e2e_plugin_links
+        e2e_launcher e2e_launcher_faults
         APPEND PROPERTY ENVIRONMENT
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
     add_executable(dying-worker plugin/dying_worker.c)

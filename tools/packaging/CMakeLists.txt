@@ -7,7 +7,7 @@ add_custom_command(
     DEPENDS framefold write-manual manual.1.in)
 add_custom_target(manual DEPENDS framefold.1.gz)
 
-set(programs framefold framefold_library)
+set(programs framefold framefold-cc framefold_library)
 if(TARGET framefold-llvm)
     list(APPEND programs framefold-llvm framefold-llvm-core)
 endif()
@@ -26,6 +26,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.pc DESTINATION ${CMAKE_INSTA
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME framefold)
 install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/framefold/proto)
+install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/framefold)
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)

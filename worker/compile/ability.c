@@ -2,14 +2,10 @@
 #include "proto/compile.pb-c.h"
 #include "worker/compile/allowed.h"
 #include "worker/compile/compiler.h"
+#include "worker/compile/folder.h"
 #include "worker/compile/process.h"
 
-#include <ftw.h>
-#include <stdio.h>
-
-enum {
-    OPEN_FOLDERS = 8, /* for nftw() */
-};
+#include <unistd.h>
 
 /* The parameters are the arguments, each with a NUL after it. */
 GBytes *ff_compile_job(const ff_compiler_t *compiler, char *const *arguments, const ff_digest_t *module) {
@@ -32,30 +28,45 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *atte
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (const char *word = words; word < words + size; word += strlen(word) + 1)
         g_ptr_array_add(arguments, (char *)word);
-    if (compiler->is_confined && !ff_options_are_allowed((char **)arguments->pdata, error))
+    if (compiler->is_confined &&
+        !ff_options_are_allowed(compiler->is_clang, (char **)arguments->pdata, error))
         return NULL;
     g_strv_builder_add(command, compiler->path);
-    g_strv_builder_addv(command, (const char **)arguments->pdata);
-    g_strv_builder_add_many(command, "-o", "-", NULL);
+    for (char **word = (char **)arguments->pdata; *word; word++) {
+        if (!g_str_has_prefix(*word, FF_PLUGIN_OPTION)) {
+            g_strv_builder_add(command, *word);
+        } else if (g_strcmp0(*word, compiler->plugin_option) == 0) {
+            g_strv_builder_add_many(command, "-load", compiler->plugin, NULL);
+        } else {
+            g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the worker does not have this build of the plugin");
+            return NULL;
+        }
+    }
+    g_strv_builder_add_many(command, "-o", "-", compiler->is_clang ? "-" : NULL, NULL);
     return g_strv_builder_end(command);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *place) {
-    return remove(path);
+/* Our variables are not in a job's key, so they must not reach the plugin. */
+static GStrv environment_for_jobs(void) {
+    GStrv environment = g_get_environ();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "FRAMEFOLD_"))
+            environment = g_environ_unsetenv(environment, *name);
+    return environment;
 }
 
 static bool run_confined(const ff_compiler_t *compiler, ff_process_t *process, GError **error) {
     g_autofree char *folder = g_dir_make_tmp("framefold-job-XXXXXX", error);
     if (!folder)
         return false;
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_strdupv(process->environment), "TMPDIR", folder, TRUE);
     process->environment = environment;
     process->folder = folder;
     process->seconds = MIN(process->seconds, compiler->seconds);
     process->memory_bytes = compiler->memory_bytes;
     bool succeeded = ff_process_run(process, error);
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    ff_folder_remove(folder);
     return succeeded;
 }
 
@@ -64,8 +75,13 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     g_auto(GStrv) command = command_for(compiler, attempt, error);
     if (!command)
         return NULL;
-    g_auto(ff_process_t) process = {command, .input = attempt->inputs[0], .seconds = attempt->seconds,
-                                    .is_cancelled = attempt->is_cancelled};
+    g_auto(GStrv) environment = environment_for_jobs();
+    g_auto(ff_process_t) process = {command,
+                                    environment,
+                                    .input = attempt->inputs[0],
+                                    .seconds = attempt->seconds,
+                                    .is_cancelled = attempt->is_cancelled,
+                                    .slots = compiler->slots};
     g_autoptr(GError) failure = NULL;
     attempt->has_failed = compiler->is_confined ? !run_confined(compiler, &process, &failure)
                                                 : !ff_process_run(&process, &failure);
@@ -81,6 +97,8 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
         return NULL;
     }
     Framefold__Compiled compiled = FRAMEFOLD__COMPILED__INIT;
+    g_autofree char *worker = g_strdup_printf("%s, process %d", g_get_host_name(), getpid());
+    compiled.worker = worker;
     char *messages = failure ? failure->message : process.messages->str;
     compiled.messages = (ProtobufCBinaryData){strlen(messages), (uint8_t *)messages};
     if (!failure)

@@ -10,10 +10,10 @@ enum {
 };
 
 /* What the program prints for --version, with `variable` set to 1 unless that is NULL. */
-static char *ask_version(char *path, const char *variable, GError **error) {
+static char *ask_version(const char *path, const char *variable, GError **error) {
     g_auto(GStrv) environment = variable ? g_environ_setenv(g_get_environ(), variable, "1", TRUE) : NULL;
     g_auto(ff_process_t)
-        process = {(char *[]){path, "--version", NULL}, environment, .seconds = VERSION_SECONDS};
+        process = {(char *[]){(char *)path, "--version", NULL}, environment, .seconds = VERSION_SECONDS};
     if (!ff_process_run(&process, error))
         return NULL;
     size_t size = 0;
@@ -33,7 +33,7 @@ static bool add_content(GString *identity, const char *path, GError **error) {
 }
 
 /* A packaged compiler is a small program, and LLVM's shared libraries. The loader says which those are. */
-static bool find_libraries(GPtrArray *files, char *path, GError **error) {
+static bool find_libraries(GPtrArray *files, const char *path, GError **error) {
     g_autofree char *listed = ask_version(path, "LD_TRACE_LOADED_OBJECTS", error);
     g_autoptr(GRegex) library =
         g_regex_new("^\\s*lib(?:LLVM|clang)\\S* => (/.*) \\(0x", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -67,11 +67,13 @@ static bool identify(ff_compiler_t *compiler, GError **error) {
     g_autofree char *said = ask_version(compiler->path, NULL, error);
     if (!said)
         return false;
-    const char *version = strstr(said, "LLVM version ");
+    const char *version = strstr(said, "clang version ");
+    compiler->is_clang = version != NULL;
+    version = version ? version : strstr(said, "LLVM version ");
     if (!version)
-        return FF_FAIL(error, FF_ERROR_INPUT, "%s is no llc: its --version names no LLVM version",
-                       compiler->path);
-    compiler->version = (uint32_t)g_ascii_strtoull(version + strlen("LLVM version "), NULL, 10);
+        return FF_FAIL(error, FF_ERROR_INPUT,
+                       "%s is neither llc nor clang: its --version names no LLVM version", compiler->path);
+    compiler->version = (uint32_t)g_ascii_strtoull(strpbrk(version, " ") + strlen(" version "), NULL, 10);
     g_autoptr(GString) identity = g_string_new_len(version, (gssize)strcspn(version, "\n"));
     g_ptr_array_add(compiler->files, g_strdup(compiler->path));
     if (!find_libraries(compiler->files, compiler->path, error))
@@ -82,6 +84,24 @@ static bool identify(ff_compiler_t *compiler, GError **error) {
             return false;
     ff_digest_t digest = ff_digest(identity->str, identity->len);
     ff_digest_format(&digest, compiler->identity);
+    return true;
+}
+
+bool ff_compiler_add_plugin(ff_compiler_t *compiler, const char *path, GError **error) {
+    g_autofree char *plugin = g_canonicalize_filename(path, NULL);
+    g_autofree char *core = g_strdup_printf("%.*s-core.so", (int)(strlen(plugin) - strlen(".so")), plugin);
+    g_autoptr(GString) content = g_string_new(NULL);
+    if (!add_content(content, plugin, error) || !add_content(content, core, error))
+        return false;
+    char identity[FF_DIGEST_TEXT_SIZE];
+    ff_digest_t digest = ff_digest(content->str, content->len);
+    ff_digest_format(&digest, identity);
+    compiler->plugin = g_strdup(plugin);
+    compiler->plugin_option = g_strconcat(FF_PLUGIN_OPTION, identity, NULL);
+    g_ptr_array_add(compiler->files, g_steal_pointer(&plugin));
+    g_ptr_array_add(compiler->files, g_steal_pointer(&core));
+    g_free(compiler->stamps);
+    compiler->stamps = stamps_of(compiler->files);
     return true;
 }
 
@@ -99,6 +119,8 @@ void ff_compiler_destroy(ff_compiler_t *compiler) {
         return;
     g_ptr_array_unref(compiler->files);
     g_free(compiler->stamps);
+    g_free(compiler->plugin);
+    g_free(compiler->plugin_option);
     g_free(compiler->path);
     g_free(compiler);
 }

@@ -4,15 +4,24 @@
 
 #include "proto/key.h"
 #include "worker/ability.h"
+#include "worker/compile/slots.h"
 
 #define FF_KIND_COMPILE "compile"
 
+/* A job asks for our plugin by this and its identity, and gets the copy that is on the worker's machine. */
+#define FF_PLUGIN_OPTION "-framefold-plugin="
+#define FF_PLUGIN_FILE "libframefold-llvm.so"
+
 typedef struct {
     char *path;
+    bool is_clang;                      /* or else llc */
     uint32_t version;                   /* LLVM's major one */
     char identity[FF_DIGEST_TEXT_SIZE]; /* the same on each machine that has this build of it */
     GPtrArray *files;                   /* that it was made from */
     char *stamps;                       /* of those, at that time */
+    char *plugin;                       /* the path of our plugin, or NULL */
+    char *plugin_option;                /* that asks for that build of it */
+    ff_slots_t *slots;                  /* may be NULL */
 
     /* For the jobs of others, which then get only allowed options and a private folder. */
     bool is_confined;
@@ -24,6 +33,9 @@ typedef struct {
 ff_compiler_t *ff_compiler_find(const char *program, GError **error);
 void ff_compiler_destroy(ff_compiler_t *compiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_compiler_t, ff_compiler_destroy)
+
+/* Lets its jobs load our plugin from `path`. Fails if that, or the core beside it, cannot be read. */
+bool ff_compiler_add_plugin(ff_compiler_t *compiler, const char *path, GError **error);
 
 /* False once it has been upgraded or removed, and its outcomes would be stored as another's. */
 bool ff_compiler_is_unchanged(const ff_compiler_t *compiler);

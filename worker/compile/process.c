@@ -12,7 +12,6 @@
 #include <sys/wait.h>
 
 enum {
-    KEPT_COMPLAINT_BYTES = 1 << 20,
     LONGEST_MESSAGE = 500,
     CANCELLING_MS = 50,
 };
@@ -58,7 +57,7 @@ static bool listen_to(int pipe, GString *complaints) {
         return true;
     char piece[BUFSIZ];
     ssize_t count = TEMP_FAILURE_RETRY(read(pipe, piece, sizeof piece));
-    if (count > 0 && complaints->len < KEPT_COMPLAINT_BYTES)
+    if (count > 0 && complaints->len < FF_KEPT_MESSAGE_BYTES)
         g_string_append_len(complaints, piece, count);
     return count > 0;
 }
@@ -101,8 +100,8 @@ static bool check_ending(const char *program, int status, const char *complaints
 static bool run(ff_process_t *process, streams_t *streams, GError **error) {
     GPid child = 0;
     if (!g_spawn_async_with_fds(process->folder, process->command, process->environment,
-                                G_SPAWN_DO_NOT_REAP_CHILD, confine, process, &child, streams->input,
-                                streams->output, streams->complaints[1], error))
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, confine, process, &child,
+                                streams->input, streams->output, streams->complaints[1], error))
         return false;
     close(g_steal_fd(&streams->complaints[1]));
     g_autofree char *name = g_path_get_basename(process->command[0]);
@@ -121,7 +120,10 @@ static bool run(ff_process_t *process, streams_t *streams, GError **error) {
 bool ff_process_run(ff_process_t *process, GError **error) {
     process->messages = g_string_new(NULL);
     g_auto(streams_t) streams = {-1, -1, {-1, -1}};
-    if (!open_streams(&streams, process->input, error) || !run(process, &streams, error))
+    ff_slot_t slot = ff_slots_take(process->slots, process->is_cancelled);
+    bool succeeded = open_streams(&streams, process->input, error) && run(process, &streams, error);
+    ff_slots_give_back(process->slots, slot);
+    if (!succeeded)
         return false;
     g_autoptr(GMappedFile) output = g_mapped_file_new_from_fd(streams.output, FALSE, error);
     process->output = output ? g_mapped_file_get_bytes(output) : NULL;

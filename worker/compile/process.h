@@ -2,9 +2,12 @@
 #pragma once
 
 #include "proto/error.h"
+#include "worker/compile/slots.h"
 
-#include <stdatomic.h>
-#include <stdint.h>
+enum {
+    FF_UNLIMITED_SECONDS = 7 * 24 * 3600,
+    FF_KEPT_MESSAGE_BYTES = 16 << 20, /* past these, its messages are dropped */
+};
 
 /* Declare it as `g_auto(ff_process_t) process = {...}`. Only the command and the seconds are needed. */
 typedef struct {
@@ -15,6 +18,7 @@ typedef struct {
     uint32_t seconds;
     uint64_t memory_bytes;
     const atomic_bool *is_cancelled;
+    ff_slots_t *slots; /* it waits for one of these first, which does not count as its time */
 
     /* What came of it. */
     GBytes *output; /* only if it succeeded */

@@ -1,6 +1,6 @@
 #include "worker/frame/analysis/cfg.h"
 
-#include "worker/frame/analysis/union_find.h"
+#include "proto/union_find.h"
 
 /* The depth-first spanning tree. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "worker/frame/analysis/webs.h"
 
-#include "worker/frame/analysis/union_find.h"
+#include "proto/union_find.h"
 
 enum {
     MOST_WEBS = 1 << 14,

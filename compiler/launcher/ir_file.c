@@ -1,0 +1,69 @@
+#include "compiler/launcher/ir_file.h"
+
+#include "compiler/launcher/launch.h"
+#include "compiler/units/target.h"
+#include "worker/compile/folder.h"
+#include "worker/compile/process.h"
+
+/* A shader is used as the object that it compiles to, and only a kernel's is linked. */
+static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file, const char *copy,
+                         GError **error) {
+    g_autofree char *triple = NULL;
+    g_autofree char *gpu = NULL;
+    ff_ir_target(compiler, file->ir, &triple, &gpu);
+    if (!triple || !g_str_has_prefix(triple, "amdgcn") || (!gpu && !file->gpu)) {
+        g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s:1: %s", file->path,
+                    triple && g_str_has_prefix(triple, "amdgcn")
+                        ? "no function names a GPU; give --mcpu"
+                        : "it is no LLVM IR with an AMDGPU (amdgcn) `target triple`");
+        return NULL;
+    }
+    g_autofree char *processor = g_strconcat("-mcpu=", gpu ? gpu : file->gpu, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, compiler->path, "-target", triple, processor, "-nogpulib", "-O3",
+                            "-fno-color-diagnostics", "-fno-crash-diagnostics", "-Wno-override-module", NULL);
+    if (!strstr(triple, "amdhsa"))
+        g_strv_builder_add(words, "-c");
+    if (file->flags)
+        g_strv_builder_addv(words, (const char **)file->flags);
+    g_strv_builder_add_many(words, "-x", "ir", copy, "-o", file->output, NULL);
+    return g_strv_builder_end(words);
+}
+
+static bool compile_by_unit(ff_builder_t *builder, char **command, const char *folder) {
+    g_auto(ff_steps_t) steps = {0};
+    g_autoptr(GError) obstacle = NULL;
+    return ff_steps_read(command, folder, &steps, &obstacle) &&
+           ff_launch_prepare(&steps, builder->compiler, &obstacle) &&
+           ff_launch(builder, &steps, folder, &obstacle);
+}
+
+static bool compile_whole(ff_builder_t *builder, char **command, const char *copy, const char *path,
+                          GError **error) {
+    g_auto(ff_process_t)
+        process = {command, .seconds = FF_UNLIMITED_SECONDS, .slots = builder->compiler->slots};
+    g_autoptr(GError) failure = NULL;
+    builder->misses++;
+    g_hash_table_remove_all(builder->hit_entries);
+    if (ff_process_run(&process, &failure))
+        return true;
+    const char *place = strstr(failure->message, copy);
+    return FF_FAIL(error, FF_ERROR_INPUT, place ? "%s%s" : "%s: %s", path,
+                   place ? place + strlen(copy) : failure->message);
+}
+
+bool ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError **error) {
+    g_autofree char *folder = g_dir_make_tmp("framefold-compile-XXXXXX", error);
+    if (!folder)
+        return false;
+    g_autofree char *copy = g_build_filename(folder, "module", NULL);
+    g_auto(GStrv) command = command_for(builder->compiler, file, copy, error);
+    bool succeeded =
+        command &&
+        g_file_set_contents_full(copy, g_bytes_get_data(file->ir, NULL), (gssize)g_bytes_get_size(file->ir),
+                                 G_FILE_SET_CONTENTS_NONE, 0600, error) &&
+        (compile_by_unit(builder, command, folder) ||
+         compile_whole(builder, command, copy, file->path, error));
+    ff_folder_remove(folder);
+    return succeeded;
+}
