@@ -89,6 +89,7 @@ test_all_that_can_change_a_unit_is_in_its_key() {
 # acts_as_the_compiler ARGUMENT... compares status, messages and dependencies, cold and warm.
 acts_as_the_compiler() {
     local wanted=0 status
+    rm -f k.d
     clang++-22 "${HIP[@]}" -MD -MF k.d "$@" -o k.o >plain.out 2>plain.err || wanted=$?
     touch k.d
     mv k.d plain.d
