@@ -5,23 +5,33 @@
 /* All that these do shows in the IR, or in the front end's messages and dependency file. */
 static const char front_end_options[] =
     "-(?:o|x|D|U|I|F|MT|MQ|include|imacros|include-pch|i(?:system|quote|dirafter|sysroot|prefix|vfsoverlay)"
-    "|internal-[a-z-]*isystem|(?:c|cxx|objc|objcxx)-isystem|resource-dir|main-file-name|dumpdir|dependency-"
-    "file"
-    "|mlink-builtin-bitcode|mlink-bitcode-file|aux-(?:triple|target-cpu|target-feature)|stack-protector"
-    "|stack-protector-buffer-size|ferror-limit|fvisibility|dwarf-debug-flags|record-command-line) .*"
-    "|-[DUI].+|-W(?![alp],).*|-(?:std|cl-std|cl-ext|cuid|complex-range|mprintf-kind|-gpu-max-threads-per-"
-    "block)=.*"
-    "|-f(?:[a-z]+-compilation-dir|[a-z]+-prefix-map|visibility|gnuc-version|message-length|diagnostics-[a-z-]"
-    "+"
-    "|template-[a-z-]+|constexpr-[a-z-]+|bracket-depth|macro-backtrace-limit|fp-exception-behavior"
-    "|gpu-default-stream|warn-stack-size|clang-abi-compat|strict-flex-arrays|trivial-auto-var-init|cf-"
-    "protection)=.*"
-    "|-f(?:no-)?(?:color-diagnostics|diagnostics-[a-z-]+|caret-diagnostics|ansi-escape-codes)"
-    "|-(?:MP|MG|sys-header-deps|module-file-deps|pthread|pedantic(?:-errors)?|nogpulib|-no-offloadlib|no(?:"
-    "std|builtin)[a-z+"
-    "]*inc[+]*"
-    "|nostdinc[+]*|undef|relaxed-aliasing|no-struct-path-tbaa|(?:no-)?pointer-tbaa|clear-ast-before-backend"
-    "|discard-value-names|-?mrelax-relocations(?:=no)?)";
+    "|internal-[a-z-]*isystem|(?:c|cxx|objc|objcxx)-isystem|resource-dir|main-file-name|dumpdir"
+    "|dependency-file|source-date-epoch|mlink-builtin-bitcode|mlink-bitcode-file|function-alignment|ftabstop"
+    "|aux-(?:triple|target-cpu|target-feature)|stack-protector|stack-protector-buffer-size|ferror-limit"
+    "|fvisibility|dwarf-debug-flags|record-command-line) .*"
+    "|-[DUI].+|-W(?![alp],).*"
+    "|-(?:std|cl-std|cl-ext|cuid|complex-range|mprintf-kind|-gpu-max-threads-per-block"
+    "|-(?:no-)?system-header-prefix|gsimple-template-names)=.*"
+    "|-f(?:[a-z]+-compilation-dir|[a-z]+-prefix-map|visibility|gnuc-version|message-length"
+    "|diagnostics-[a-z-]+|template-[a-z-]+|constexpr-[a-z-]+|bracket-depth|macro-backtrace-limit"
+    "|fp-exception-behavior|fp-eval-method|gpu-default-stream|warn-stack-size|clang-abi-compat"
+    "|strict-flex-arrays|trivial-auto-var-init|cf-protection|tls-model|new-alignment|pack-struct"
+    "|max-type-align)=.*"
+    "|-f(?:no-)?(?:color-diagnostics|diagnostics-[a-z-]+|caret-diagnostics|ansi-escape-codes"
+    "|gpu-allow-device-init)"
+    "|-(?:MP|MG|sys-header-deps|module-file-deps|pthread|pedantic(?:-errors)?|nogpulib|-no-offloadlib"
+    "|no(?:std|builtin)[a-z+]*inc[+]*|undef|relaxed-aliasing|no-struct-path-tbaa|(?:no-)?pointer-tbaa"
+    "|clear-ast-before-backend|discard-value-names|debug-info-macro|debug-forward-template-params"
+    "|-?mrelax-relocations(?:=no)?)";
+
+/* Without -O, clang optimises OpenCL but not IR. */
+static bool is_optimised_by_default(const ff_step_t *step) {
+    char **language = ff_step_value(step, "-x");
+    for (char **word = step->words; *word; word++)
+        if (g_str_has_prefix(*word, "-O") || g_str_equal(*word, "-cl-opt-disable"))
+            return false;
+    return language && (g_str_equal(*language, "cl") || g_str_equal(*language, "clcpp"));
+}
 
 static bool loads_our_plugin(char *const *words) {
     return g_str_equal(words[0], "-load") && words[1] && g_str_has_suffix(words[1], FF_PLUGIN_FILE);
@@ -55,6 +65,8 @@ GStrv ff_back_end_options(const ff_step_t *step, ff_compiler_t *compiler, GError
     g_autoptr(GRegex) back_end = ff_allowed_options(true);
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     g_strv_builder_add(options, "-cc1");
+    if (is_optimised_by_default(step))
+        g_strv_builder_add(options, "-O2");
     /* The source is the last word. Of warnings a few belong to the back end, and of switches a few do not. */
     for (char **word = step->words + 2; word[0] && word[1];) {
         if (loads_our_plugin(word)) {

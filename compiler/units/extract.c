@@ -121,19 +121,23 @@ static void drop_source_offsets(const ff_llvm_t *llvm, LLVMModuleRef module, LLV
 }
 
 /* Types and private constants are numbered across the whole module, as in `.str.12`. The pass takes their
- * names, and those of internal symbols too, which the object should keep. */
+ * names, and also those of internal symbols and of kernels' arguments, which the object should keep. */
 static bool drop_numbered_names(const ff_llvm_t *llvm, LLVMModuleRef module) {
     LLVMValueRef *values = ff_global_values(llvm, module);
-    saved_t *internal = NULL;
-    FF_EACH (value, values)
+    saved_t *kept = NULL;
+    FF_EACH (value, values) {
         if (llvm->GetLinkage(*value) == LLVMInternalLinkage)
-            arrput(internal, ((saved_t){.value = *value, .name = name_of(llvm, *value)}));
+            arrput(kept, ((saved_t){.value = *value, .name = name_of(llvm, *value)}));
+        for (LLVMValueRef next = ff_is_kernel(llvm, *value) ? llvm->GetFirstParam(*value) : NULL; next;
+             next = llvm->GetNextParam(next))
+            arrput(kept, ((saved_t){.value = next, .name = name_of(llvm, next)}));
+    }
     bool succeeded = ff_llvm_run_passes(llvm, module, "strip-nondebug");
-    FF_EACH (symbol, internal) {
+    FF_EACH (symbol, kept) {
         set_name(llvm, symbol->value, symbol->name);
         g_free(symbol->name);
     }
-    arrfree(internal);
+    arrfree(kept);
     arrfree(values);
     return succeeded;
 }

@@ -25,6 +25,9 @@ static ff_symbol_t *read_symbols(const ff_llvm_t *llvm, GBytes *bitcode, bool ex
     *obstacle = llvm->ParseBitcodeInContext2(context, buffer, &module) ? "LLVM cannot read it"
                                                                        : obstacle_in(llvm, module);
     ff_symbol_t *symbols = *obstacle ? NULL : ff_symbols_read(llvm, module, exports_functions);
+    FF_EACH (symbol, symbols)
+        if (!*symbol->name && symbol->role != FF_SYMBOL_COPIED)
+            *obstacle = "units could not share a symbol that has no name";
     llvm->ContextDispose(context);
     llvm->DisposeMemoryBuffer(buffer);
     return symbols;
@@ -32,9 +35,17 @@ static ff_symbol_t *read_symbols(const ff_llvm_t *llvm, GBytes *bitcode, bool ex
 
 static const char *first_entry(const ff_symbol_t *symbols, uint32_t unit) {
     FF_EACH (symbol, symbols)
-        if (symbol->role == FF_SYMBOL_ENTRY && (unit == FF_NONE || symbol->unit == unit))
+        if (symbol->role == FF_SYMBOL_ENTRY && symbol->unit == unit)
             return symbol->name;
     return "variables";
+}
+
+/* A name that no other object of the same program defines, if there is one. */
+static const char *own_name(const ff_symbol_t *symbols) {
+    FF_EACH (symbol, symbols)
+        if (symbol->is_strong && !g_str_has_prefix(symbol->name, FF_FILE_ID_PREFIX))
+            return symbol->name;
+    return "static";
 }
 
 static GStrv entries_of(const ff_symbol_t *symbols, uint32_t unit) {
@@ -56,10 +67,8 @@ static const char *file_id_of(const ff_symbol_t *symbols) {
 static void extract_all(ff_split_t *split, const ff_llvm_t *llvm, GBytes *bitcode, ff_symbol_t *symbols,
                         bool exports_functions) {
     uint32_t count = ff_group_entries(symbols);
-    /* Such an object may be linked with others, whose static variables have the same names. Its entries do
-     * not. */
-    g_autofree char *suffix =
-        exports_functions ? g_strconcat(".", first_entry(symbols, FF_NONE), NULL) : g_strdup("");
+    /* Such an object may be linked with others, whose static variables have the same names. */
+    g_autofree char *suffix = exports_functions ? g_strconcat(".", own_name(symbols), NULL) : g_strdup("");
     ff_extraction_t extraction = {llvm, bitcode, symbols, suffix, file_id_of(symbols)};
     split->file_id = g_strdup(extraction.file_id);
     for (uint32_t unit = 0; unit < count && !split->why_whole; unit++) {

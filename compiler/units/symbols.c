@@ -23,6 +23,11 @@ LLVMValueRef *ff_global_values(const ff_llvm_t *llvm, LLVMModuleRef module) {
     return values;
 }
 
+bool ff_is_kernel(const ff_llvm_t *llvm, LLVMValueRef value) {
+    return llvm->GetValueKind(value) == LLVMFunctionValueKind &&
+           llvm->GetFunctionCallConv(value) == LLVMAMDGPUKERNELCallConv;
+}
+
 bool ff_linkage_is_local(LLVMLinkage linkage) {
     return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
 }
@@ -42,9 +47,8 @@ static ff_symbol_role_t role_of(const ff_llvm_t *llvm, LLVMValueRef value, bool 
                         llvm->GetUnnamedAddress(value) != LLVMNoUnnamedAddr;
         return is_lds || is_value ? FF_SYMBOL_COPIED : FF_SYMBOL_VARIABLE;
     }
-    bool is_kernel =
-        kind == LLVMFunctionValueKind && llvm->GetFunctionCallConv(value) == LLVMAMDGPUKERNELCallConv;
-    return is_kernel || (exports_functions && !is_optional) ? FF_SYMBOL_ENTRY : FF_SYMBOL_COPIED;
+    return ff_is_kernel(llvm, value) || (exports_functions && !is_optional) ? FF_SYMBOL_ENTRY
+                                                                            : FF_SYMBOL_COPIED;
 }
 
 static void refer(reader_t *reader, ff_symbol_t *symbol, LLVMValueRef global, bool is_called) {
@@ -74,7 +78,7 @@ static void read_operands(reader_t *reader, ff_symbol_t *symbol, LLVMValueRef us
                 kind == LLVMGlobalAliasValueKind)
                 refer(reader, symbol, operand,
                       is_called || llvm->GetValueKind(user) == LLVMGlobalAliasValueKind);
-            else if (is_called && kind != LLVMInlineAsmValueKind)
+            else if (kind == LLVMBlockAddressValueKind || (is_called && kind != LLVMInlineAsmValueKind))
                 symbol->needs_others = true;
             if (kind >= LLVMConstantExprValueKind && kind <= LLVMConstantVectorValueKind &&
                 g_hash_table_add(reader->seen, operand))
@@ -84,11 +88,28 @@ static void read_operands(reader_t *reader, ff_symbol_t *symbol, LLVMValueRef us
     arrfree(users);
 }
 
+/* An alias must be in the unit of its variable. What a list names, and such an alias, keep their linkage. */
+static void read_initialiser(reader_t *reader, ff_symbol_t *symbol, LLVMValueRef value) {
+    read_operands(reader, symbol, value);
+    bool is_alias = symbol->is_function;
+    FF_EACH (index, symbol->refers_to) {
+        ff_symbol_t *target = &reader->symbols[*index];
+        bool names_variable = is_alias && !target->is_function;
+        symbol->needs_others |= names_variable;
+        if (names_variable && symbol->is_strong)
+            symbol->role = FF_SYMBOL_ENTRY;
+        if (symbol->role == FF_SYMBOL_LIST && target->is_function && target->is_strong)
+            target->role = FF_SYMBOL_ENTRY;
+    }
+}
+
 static void read_definition(reader_t *reader, ff_symbol_t *symbol, LLVMValueRef value) {
     const ff_llvm_t *llvm = reader->llvm;
     g_hash_table_remove_all(reader->seen);
+    /* Another object may replace it, so no caller may have a copy. */
+    symbol->needs_others = symbol->role == FF_SYMBOL_ENTRY && llvm->GetLinkage(value) == LLVMWeakAnyLinkage;
     if (llvm->GetValueKind(value) != LLVMFunctionValueKind) {
-        read_operands(reader, symbol, value);
+        read_initialiser(reader, symbol, value);
         return;
     }
     unsigned always = llvm->GetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
@@ -113,6 +134,8 @@ ff_symbol_t *ff_symbols_read(const ff_llvm_t *llvm, LLVMModuleRef module, bool e
         const char *name = llvm->GetValueName2(*value, &length);
         ff_symbol_t symbol = {g_strndup(length ? name : "", length), role_of(llvm, *value, exports_functions),
                               .is_function = llvm->GetValueKind(*value) != LLVMGlobalVariableValueKind};
+        symbol.is_strong =
+            symbol.role != FF_SYMBOL_DECLARED && llvm->GetLinkage(*value) == LLVMExternalLinkage;
         g_hash_table_insert(indices, *value, GUINT_TO_POINTER(FF_COUNT(reader.symbols)));
         arrput(reader.symbols, symbol);
     }

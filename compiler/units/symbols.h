@@ -17,11 +17,13 @@ typedef enum {
 typedef struct {
     char *name;
     ff_symbol_role_t role;
-    bool is_function;
-    bool is_inlined; /* always */
+    bool is_function; /* or an alias */
+    bool is_strong;   /* defined here, and neither local nor weak */
+    bool is_inlined;  /* always */
     bool is_used;
     /* It calls through a pointer, takes a function's address or has LLVM number its printf formats. LLVM
-     * settles registers, LDS and those numbers for a whole module, so all such code must be in one. */
+     * settles registers, LDS and those numbers for a whole module, so all such code must be in one. So must
+     * a weak function and its callers, and a variable and its alias. */
     bool needs_others;
     uint32_t instructions;
     uint32_t *refers_to; /* stb_ds array */
@@ -40,4 +42,5 @@ LLVMValueRef *ff_global_values(const ff_llvm_t *llvm, LLVMModuleRef module);
 ff_symbol_t *ff_symbols_read(const ff_llvm_t *llvm, LLVMModuleRef module, bool exports_functions);
 void ff_symbols_free(ff_symbol_t *symbols);
 
+bool ff_is_kernel(const ff_llvm_t *llvm, LLVMValueRef value);
 bool ff_linkage_is_local(LLVMLinkage linkage);

@@ -170,6 +170,63 @@ test_opencl_objects_still_link_with_each_other() {
     [[ $(figures both.so .scratch | wc -l) == 6 && $(llvm-nm-22 both.so | grep -c ' calls') == 2 ]]
 }
 
+OPENCL=(-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -cl-std=CL2.0)
+
+test_opencl_is_optimised_by_default() {
+    echo 'kernel void k(global int *out) { int x = out[1]; *out = 2 * x; }' >k.cl
+    launch clang-19 "${OPENCL[@]}" -fno-discard-value-names -c k.cl
+    [[ $(figures k.o .scratch) == '["gfx1030","k",0]' ]]
+    llvm-readelf-22 --notes k.o >stdout
+    has stdout '\.name: +out$'
+    launch clang-19 "${OPENCL[@]}" -cl-opt-disable -c k.cl
+    [[ $(figures k.o '.scratch > 0') == '["gfx1030","k",true]' ]]
+}
+
+test_another_object_can_replace_a_weak_function() {
+    local name
+    for name in a b; do
+        echo "static global int state; __attribute__((weak)) int hook(int x) { return x; }
+            kernel void $name(global int *out) { *out = hook(state++); }" >$name.cl
+        launch clang-22 "${OPENCL[@]}" -O2 -c $name.cl
+    done
+    llvm-objdump-22 -r a.o >stdout
+    has stdout 'R_AMDGPU.* hook'
+    ld.lld-22 -shared a.o b.o -o both.so
+}
+
+test_aliases_constructors_and_kept_functions_are_exported() {
+    copy_source
+    cat >launcher.hip <<'END'
+#include "launcher.inc"
+extern "C" {
+__device__ int total;
+extern __device__ int other_name __attribute__((alias("total")));
+__device__ __attribute__((used, retain, visibility("default"))) int kept(int x) { return x; }
+__global__ void adds(int *out) { other_name += *out; }
+__global__ void reads(int *out) { *out = kept(total); }
+}
+__device__ struct Start { __device__ Start() { total = *(volatile int *)8; } } start;
+END
+    build -fgpu-allow-device-init
+    clang++-22 "${HIP[@]}" "${DEVICE[@]}" -fgpu-allow-device-init -c launcher.hip -o plain.o
+    diff <(exports plain.o) <(exports k.o)
+}
+
+test_a_variable_without_a_name_keeps_its_module_whole() {
+    echo 'target triple = "amdgcn-amd-amdhsa"
+        @0 = internal addrspace(1) global i32 0
+        define amdgpu_kernel void @k() { store volatile i32 1, ptr addrspace(1) @0
+            ret void }' >k.ll
+    expect 0 compile k.ll -o out --mcpu gfx900 --json
+    records 'map(.function)' '["k"]'
+}
+
+test_a_distributions_flags_are_served() {
+    copy_source
+    SOURCE_DATE_EPOCH=1 build -g -gz -ffile-prefix-map="$PWD"=. -fstack-protector-strong -Wdate-time \
+        -Werror=format-security -fasynchronous-unwind-tables -falign-functions=32 -march=native -ffast-math -fPIC
+}
+
 test_a_label_gets_hits_and_what_was_passed_through() {
     copy_source
     build

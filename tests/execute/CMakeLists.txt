@@ -5,6 +5,10 @@ foreach(suite emulator faults)
     add_test(NAME execute_${suite} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
 endforeach()
 set_tests_properties(execute_faults PROPERTIES ENVIRONMENT PLUGIN=$<TARGET_FILE:framefold-llvm>)
+foreach(suite units comgr)
+    add_test(NAME execute_${suite} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
+    set_tests_properties(execute_${suite} PROPERTIES ENVIRONMENT LAUNCHER=$<TARGET_FILE:framefold-cc>)
+endforeach()
 
 # add_round(KIND FIRST END GPU...) judges the seeds from FIRST up to END.
 function(add_round kind first end)

@@ -8,7 +8,7 @@ from alu import M32
 from errors import Unsupported
 
 ET_REL, SHT_SYMTAB, SHT_RELA, SHT_NOBITS, SHT_REL, SHF_ALLOC = 1, 2, 4, 8, 9, 2
-ABS32_LO, ABS32_HI, REL64, REL32_LO, REL32_HI = 1, 2, 5, 10, 11
+ABS32_LO, ABS32_HI, REL64, REL32_LO, REL32_HI, RELATIVE64 = 1, 2, 5, 10, 11, 13
 
 
 class Section(NamedTuple):
@@ -111,6 +111,9 @@ class CodeObject:
             layout = "<QIIq" if section.type == SHT_RELA else "<QII"
             for offset, how, symbol, *given in struct.iter_unpack(layout, self.contents(section)):
                 if how == REL64:  # from a descriptor to its kernel, which we find by name
+                    continue
+                if how == RELATIVE64:  # a pointer in the data of a linked object
+                    struct.pack_into("<Q", self.image, offset, IMAGE + given[0])
                     continue
                 if (
                     how not in (ABS32_LO, ABS32_HI, REL32_LO, REL32_HI)

@@ -3,10 +3,10 @@
 /* The families of options whose names are open take only numbers and truth values, since a few of their
  * members would take any other word as a file's name. */
 #define LLVM_OPTIONS                                                                                         \
-    "--?(?:global-isel|verify-machineinstrs|treat-scalable-fixed-error-as-warning|no-stack-coloring|no-"     \
-    "stack-slot-sharing"                                                                                     \
-    "|(?:amdgpu|amdhsa|enable|disable|unroll|inline|misched|greedy|sink)-[a-z0-9-]+)(?:=(?:[0-9]+|true|"     \
-    "false))?"                                                                                               \
+    "--?(?:global-isel|verify-machineinstrs|no-stack-coloring|no-stack-slot-sharing"                         \
+    "|treat-scalable-fixed-error-as-warning"                                                                 \
+    "|(?:amdgpu|amdhsa|enable|disable|unroll|pragma-unroll|inline|misched|greedy|sink|lsr)-[a-z0-9-]+)"      \
+    "(?:=(?:[0-9]+|true|false))?"                                                                            \
     "|--?amdgpu-sched-strategy=[a-z-]+"
 
 static const char llc_options[] =
@@ -22,7 +22,9 @@ static const char clang_options[] =
     "z0-9-]+"
     "|-fdenormal-fp-math(?:-f32)?=[a-z,-]+|-g(?:no-)?(?:column-info|strict-dwarf|key-instructions|pubnames|"
     "gnu-pubnames)"
-    "|-w|-W(?:no-)?(?:pass-failed|frame-larger-than|inline-asm|attribute-warning|backend-plugin|everything)"
+    "|-funwind-tables=[0-2]|-falign-loops=[0-9]+|--compress-debug-sections=[a-z]+|-w"
+    "|-W(?:no-|error=)?(?:pass-failed|frame-larger-than|inline-asm|attribute-warning|backend-plugin"
+    "|everything)"
     /* Switches, but for those that make other files or steps. */
     "|-f(?!time-|syntax|profile|sanitize|lto|coverage|openmp|module|embed|gpu-rdc)[a-z0-9+-]+"
     "|-m(?!llvm|link|ain-file|odule|relocation)[a-z0-9-]+";
