@@ -4,6 +4,7 @@
 
 enum {
     GLOBAL_ADDRESS_SPACE = 1,
+    FIRST_SOURCE_OFFSET = 2,
 };
 
 typedef struct {
@@ -107,16 +108,21 @@ static void keep_variables(const ff_extraction_t *extraction, LLVMModuleRef modu
     arrfree(kept);
 }
 
-/* They are offsets in the source, for messages. A unit that has any message is not used. */
-static void drop_source_offsets(const ff_llvm_t *llvm, LLVMModuleRef module, LLVMContextRef context) {
+/* They are offsets in the source, for messages. A unit that has any message is not used, so any valid
+ * offset will do. With none, clang would be silent about a call of a function that is declared an error. */
+static void reset_source_offsets(const ff_llvm_t *llvm, LLVMModuleRef module, LLVMContextRef context) {
     unsigned kind = llvm->GetMDKindIDInContext(context, "srcloc", strlen("srcloc"));
+    LLVMValueRef offset = llvm->ConstInt(llvm->Int64TypeInContext(context), FIRST_SOURCE_OFFSET, false);
+    LLVMValueRef node = llvm->MDNodeInContext(context, &offset, 1);
     for (LLVMValueRef function = llvm->GetFirstFunction(module); function;
          function = llvm->GetNextFunction(function)) {
         for (LLVMBasicBlockRef block = llvm->GetFirstBasicBlock(function); block;
-             block = llvm->GetNextBasicBlock(block))
+             block = llvm->GetNextBasicBlock(block)) {
             for (LLVMValueRef next = llvm->GetFirstInstruction(block); next;
                  next = llvm->GetNextInstruction(next))
-                llvm->SetMetadata(next, kind, NULL);
+                if (llvm->GetMetadata(next, kind))
+                    llvm->SetMetadata(next, kind, node);
+        }
     }
 }
 
@@ -162,7 +168,7 @@ static bool fill(const ff_extraction_t *extraction, uint32_t unit, LLVMModuleRef
         keep_variables(extraction, module, context);
     if (unit == FF_COMMON_UNIT && extraction->file_id)
         set_name(llvm, llvm->GetNamedGlobal(module, extraction->file_id), FF_FILE_ID_PLACEHOLDER);
-    drop_source_offsets(llvm, module, context);
+    reset_source_offsets(llvm, module, context);
     return drop_numbered_names(llvm, module);
 }
 
