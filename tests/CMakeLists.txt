@@ -1,6 +1,7 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 # Without these, Criterion lets leaks and undefined behaviour pass.
+# The suites of one program share a timeout, since Criterion leaks if tests with different ones overlap.
 set(test_environment ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=halt_on_error=1 G_SLICE=always-malloc)
 
 # add_suite(NAME SOURCES file... LIBRARIES target...) makes one Criterion program.

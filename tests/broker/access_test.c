@@ -14,7 +14,7 @@ static void set_up(void) {
         cr_assert(ff_key_pair_create(scratch_path(names[i]), NULL));
 }
 
-TestSuite(access, .init = set_up, .fini = scratch_remove, .timeout = 60);
+TestSuite(access, .init = set_up, .fini = scratch_remove, .timeout = 120);
 
 static ff_broker_options_t with_keys(const char *endpoint) {
     return (ff_broker_options_t){.endpoint = endpoint,

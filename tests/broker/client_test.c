@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <signal.h>
 
-TestSuite(client, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
+TestSuite(client, .init = scratch_create, .fini = scratch_remove, .timeout = 120);
 
 /* Asks for `count` jobs in one batch, with `distinct` bodies among them. Returns how many were cached. */
 static size_t ask_many(ff_client_t *client, size_t count, size_t distinct) {

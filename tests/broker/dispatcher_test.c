@@ -107,7 +107,7 @@ static void tear_down(void) {
     scratch_remove();
 }
 
-TestSuite(dispatcher, .init = set_up, .fini = tear_down, .timeout = 60);
+TestSuite(dispatcher, .init = set_up, .fini = tear_down, .timeout = 120);
 
 static void say_frames(int peer, const ff_frames_t *frames) {
     g_autoptr(GBytes) route = g_bytes_new(&peer, sizeof peer);

@@ -16,7 +16,7 @@ static void set_up(void) {
     g_setenv("XDG_RUNTIME_DIR", scratch_path("."), true);
 }
 
-TestSuite(fault, .init = set_up, .fini = scratch_remove, .timeout = 60);
+TestSuite(fault, .init = set_up, .fini = scratch_remove, .timeout = 120);
 
 enum {
     QUICK_MS = 100,

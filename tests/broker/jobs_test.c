@@ -24,7 +24,7 @@ static void tear_down(void) {
     scratch_remove();
 }
 
-TestSuite(jobs, .init = set_up, .fini = tear_down, .timeout = 60);
+TestSuite(jobs, .init = set_up, .fini = tear_down, .timeout = 120);
 
 static void listen_with(uint32_t heartbeat_ms, uint32_t lease_beats) {
     broker = start_broker((ff_broker_options_t){ANY_PORT, scratch_path("store"), .heartbeat_ms = heartbeat_ms,

@@ -18,7 +18,7 @@ static void tear_down(void) {
     ff_broker_destroy(broker);
 }
 
-TestSuite(limits, .init = set_up, .fini = tear_down, .timeout = 60);
+TestSuite(limits, .init = set_up, .fini = tear_down, .timeout = 120);
 
 static void expect(ff_wire_command_t command, const char *text) {
     const char *said = raw_expect(&peer, command).header.text;

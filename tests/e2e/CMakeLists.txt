@@ -21,6 +21,8 @@ foreach(script ${scripts})
         ENVIRONMENT "FRAMEFOLD=$<TARGET_FILE:framefold>;CAPTURED=${captured};${test_environment}"
         TIMEOUT 300)
 endforeach()
+# The longest start first.
+set_tests_properties(e2e_store_faults e2e_launcher e2e_why PROPERTIES COST 100)
 set_property(TEST e2e_html e2e_label APPEND PROPERTY ENVIRONMENT "FILL_LABEL=$<TARGET_FILE:fill-label>")
 
 add_executable(stopped-writer plugin/stopped_writer.c)

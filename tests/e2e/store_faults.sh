@@ -114,6 +114,8 @@ attempt() {
 
 test_a_flipped_bit_gives_no_signal_no_hang_and_no_wrong_result() {
     local inputs=("$CAPTURED/llvm22") seed flip status verdict troubles=0
+    # LMDB may copy past a damaged page. ASan would end the program there, before our own handler can.
+    local -x ASAN_OPTIONS=${ASAN_OPTIONS-}:replace_intrin=0
     expect 0 run "${inputs[@]}" -o reference --no-cache
     expect 0 run "$PHASES" "$CAPTURED/llvm22/copies" "$CAPTURED/llvm22/sgpr-spills"
     expect 0 run "$PHASES" --label old

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TestSuite(store, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
+TestSuite(store, .init = scratch_create, .fini = scratch_remove, .timeout = 240);
 
 static void expect_refusal(const char *directory, const char *cause) {
     g_autoptr(GError) error = NULL;

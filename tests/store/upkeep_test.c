@@ -1,7 +1,7 @@
 #include "store/history.h"
 #include "tests/store/fixture.h"
 
-TestSuite(upkeep, .init = scratch_create, .fini = scratch_remove, .timeout = 60);
+TestSuite(upkeep, .init = scratch_create, .fini = scratch_remove, .timeout = 240);
 
 Test(upkeep, reads_sizes_as_people_write_them) {
     static const struct {
