@@ -9,10 +9,11 @@ namespace framefold {
 
 // Without markers, LLVM shares no locals.
 inline bool removeLifetimeMarkers(llvm::MachineFunction &function) {
-    for (llvm::MachineBasicBlock &block : function)
+    for (llvm::MachineBasicBlock &block : function) {
         for (llvm::MachineInstr &instruction : llvm::make_early_inc_range(block))
             if (instruction.isLifetimeMarker())
                 instruction.eraseFromParent();
+    }
     return true;
 }
 
@@ -36,11 +37,13 @@ inline bool putSetUpFirst(llvm::MachineFunction &function) {
 // these slots get one of their own while it runs.
 inline llvm::SmallVector<int> hideWholeWaveSlots(llvm::MachineFunction &function) {
     llvm::SmallVector<int> hidden;
-    for (const llvm::MachineBasicBlock &block : function)
-        for (const llvm::MachineInstr &instruction : block)
+    for (const llvm::MachineBasicBlock &block : function) {
+        for (const llvm::MachineInstr &instruction : block) {
             if (instruction.getNumOperands() > 1 && instruction.getOperand(1).isFI() &&
                 opcodeName(instruction).starts_with("SI_SPILL_WWM_"))
                 hidden.push_back(instruction.getOperand(1).getIndex());
+        }
+    }
     for (int index : hidden)
         function.getFrameInfo().setStackID(index, llvm::TargetStackID::NoAlloc);
     return hidden;

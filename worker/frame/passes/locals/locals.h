@@ -40,7 +40,7 @@ bool ff_beats_llvm(const ff_job_t *job, const ff_lives_t *lives, const ff_hosts_
 
 /* address_code.c: the object that a load or store names as its address, or FF_NONE. A stored value is none.
  */
-uint32_t ff_addressed_object(const ff_job_t *job, uint32_t instruction);
+uint32_t ff_addressed_object(const ff_job_t *job, uint32_t index);
 
 /* address_code.c: the largest immediate offset that such an access takes. */
 int64_t ff_reach(const ff_job_t *job, ff_scratch_form_t form);
