@@ -3,7 +3,8 @@
 #include "report/explain/names.h"
 
 static json_t *json_of_measure(const ff_entry_t *entry, ff_measure_t measure) {
-    int64_t value = ff_entry_get(entry, measure);
+    int64_t value =
+        measure == FF_MEASURE_SCRATCH_PLAIN ? ff_entry_plain_scratch(entry) : ff_entry_get(entry, measure);
     if (value == FF_UNKNOWN)
         return json_null();
     return ff_measures[measure].unit == FF_UNIT_FLAG ? json_boolean(value) : json_integer(value);
@@ -25,6 +26,7 @@ static void print_json(const ff_built_kernel_t *kernel, json_t *more) {
     FF_EACH_MEASURE (measure, FF_AT_FINAL)
         if (ff_measures[measure].source == FF_SOURCE_STORED)
             json_object_set_new(object, ff_measures[measure].name, json_of_measure(entry, measure));
+    json_object_set_new(object, "tuning", ff_json_words(entry->tuning));
     json_object_set_new(object, "wave_size", json_unless_zero(entry->wave_size));
     json_object_set_new(object, "launch_bound", json_unless_zero(kernel->launch_bound));
     if (more)

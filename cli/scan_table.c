@@ -3,6 +3,7 @@
 #include "cli/text.h"
 #include "report/explain/names.h"
 #include "report/stats/sheet.h"
+#include "report/stats/words.h"
 
 #include <inttypes.h>
 
@@ -11,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    int64_t kernels, with_scratch, dynamic, spilling, scratch, largest;
+    int64_t kernels, with_scratch, dynamic, spilling, scratch, largest, tuned, plain;
 } totals_t;
 
 struct ff_scan_table {
@@ -68,6 +69,8 @@ static void count(totals_t *totals, const ff_entry_t *entry) {
     totals->dynamic += is_dynamic;
     totals->spilling += ff_entry_get(entry, FF_MEASURE_VGPR_SPILLS) > 0;
     totals->scratch += scratch;
+    totals->tuned += entry->tuning != NULL;
+    totals->plain += MAX(ff_entry_plain_scratch(entry), 0);
     totals->largest = MAX(totals->largest, scratch);
 }
 
@@ -121,6 +124,10 @@ void ff_scan_table_print(const ff_scan_table_t *table) {
     g_string_append_printf(out, "%" PRId64 " kernel%s for %zu GPU%s, %" PRId64 " with scratch\n",
                            table->all.kernels, ff_plural((size_t)table->all.kernels), gpus, ff_plural(gpus),
                            table->all.with_scratch);
+    if (table->all.tuned)
+        ff_append_line(out, "Tuning %s took total scratch from %" PRId64 " to %" PRId64 " bytes (%s)",
+                       ff_counted((uint64_t)table->all.tuned, "kernel").text, table->all.plain,
+                       table->all.scratch, ff_percent_change(table->all.plain, table->all.scratch).text);
     ff_sheet_t *worst =
         ff_sheet_new("Worst kernels (scratch in bytes per lane, occupancy in waves per SIMD):");
     g_sequence_foreach(table->worst, add_kernel_row, worst);

@@ -128,7 +128,8 @@ static void add_kernels(GPtrArray *entries, const ff_label_function_t *function)
     FF_EACH (row, rows.rows) {
         ff_entry_t entry = *row->entry;
         FF_EACH_MEASURE (measure, FF_AT_FINAL)
-            if (ff_measures[measure].source == FF_SOURCE_STORED && row->values[measure] != FF_UNKNOWN)
+            if (ff_measures[measure].source == FF_SOURCE_STORED && row->values[measure] != FF_UNKNOWN &&
+                measure != FF_MEASURE_SCRATCH_PLAIN)
                 ff_entry_set(&entry, measure, (uint64_t)row->values[measure]);
         if (row->values[FF_MEASURE_SCRATCH] != FF_UNKNOWN)
             add_kernel(entries, &entry);

@@ -38,6 +38,10 @@ static size_t size_of_names(ff_entry_t entry) {
     return size;
 }
 
+static size_t size_of_tuning(const ff_entry_t *entry) {
+    return entry->tuning ? strlen(entry->tuning) + 1 : 0;
+}
+
 static void join_names(ff_entry_t entry, char *names) {
     for (size_t i = 0; i < NAME_COUNT; i++)
         names = g_stpcpy(names, *NAMES(entry)[i]) + 1;
@@ -56,11 +60,13 @@ static bool split_names(const char *names, size_t size, ff_entry_t *entry) {
 
 ff_entry_t *ff_entry_copy(const ff_entry_t *entry) {
     size_t size = size_of_names(*entry);
-    ff_entry_t *copy = g_malloc(sizeof *copy + size);
+    ff_entry_t *copy = g_malloc(sizeof *copy + size + size_of_tuning(entry));
     char *names = (char *)(copy + 1);
     *copy = *entry;
     join_names(*entry, names);
     split_names(names, size, copy);
+    if (entry->tuning)
+        copy->tuning = memcpy(names + size, entry->tuning, size_of_tuning(entry));
     return copy;
 }
 
@@ -86,8 +92,12 @@ static bool has_figures_in_range(const ff_entry_t *entry) {
 }
 
 static const char *find_fault(const ff_entry_t *entry) {
-    if (size_of_names(*entry) - NAME_COUNT > FF_MAX_ENTRY_NAME_BYTES)
+    if (size_of_names(*entry) - NAME_COUNT + size_of_tuning(entry) > FF_MAX_ENTRY_NAME_BYTES)
         return "names of more than 1 MiB";
+    bool has_plain = ff_entry_get(entry, FF_MEASURE_SCRATCH_PLAIN) != FF_UNKNOWN;
+    bool has_scratch = ff_entry_get(entry, FF_MEASURE_SCRATCH) != FF_UNKNOWN;
+    if (entry->tuning ? !*entry->tuning || !has_plain || !has_scratch : has_plain)
+        return "only some of scratch, scratch_plain and tuning";
     if (entry->stage >= FF_LABEL_STAGE_COUNT)
         return "an unknown stage";
     if (entry->wave_size != 0 && entry->wave_size != 32 && entry->wave_size != 64)
@@ -117,6 +127,7 @@ GBytes *ff_entry_encode(const ff_entry_t *entry) {
 
     Framefold__Entry message = FRAMEFOLD__ENTRY__INIT;
     message.names = (ProtobufCBinaryData){size, (uint8_t *)names};
+    message.tuning = (ProtobufCBinaryData){size_of_tuning(entry), (uint8_t *)entry->tuning};
     message.stage = entry->stage;
     message.key = (ProtobufCBinaryData){sizeof entry->key, (uint8_t *)entry->key.bytes};
     message.wave_size = entry->wave_size;
@@ -138,8 +149,10 @@ bool ff_entry_decode(ff_arena_t *arena, ProtobufCBinaryData bytes, ff_entry_t *e
     const Framefold__Entry *message = ff_message_unpack_data(arena, &framefold__entry__descriptor, bytes);
     *entry = (ff_entry_t){0};
     if (!message || message->n_measures % 2 || message->key.len != sizeof entry->key ||
+        (message->tuning.len && message->tuning.data[message->tuning.len - 1]) ||
         !split_names((const char *)message->names.data, message->names.len, entry))
         return FF_FAIL(error, FF_ERROR_INPUT, "the bytes are no encoded entry");
+    entry->tuning = message->tuning.len ? (const char *)message->tuning.data : NULL;
     entry->stage = message->stage;
     memcpy(&entry->key, message->key.data, sizeof entry->key);
     entry->wave_size = message->wave_size;

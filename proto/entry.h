@@ -7,7 +7,7 @@
 
 enum {
     FF_MAX_LABEL_BYTES = 255,
-    FF_MAX_ENTRY_NAME_BYTES = 1 << 20, /* of an entry's four names together */
+    FF_MAX_ENTRY_NAME_BYTES = 1 << 20, /* of an entry's four names and its tuning together */
     FF_KEPT_PER_STAGE = 10,            /* how many of its largest frames a label keeps the bodies of */
     FF_MAX_KEPT_BODY_BYTES = 16 << 20,
     FF_MAX_KEPT_VARIABLE_BYTES = 1 << 20,
@@ -16,12 +16,13 @@ enum {
 /* No figure or saving is further from zero. It is the largest frame that limits.h allows. */
 #define FF_MAX_FIGURE ((int64_t)1 << 48)
 
-/* It owns nothing. No string is NULL, and each may hold any byte but NUL. */
+/* It owns nothing. No name is NULL, and each string may hold any byte but NUL. */
 typedef struct {
     const char *module;   /* the file's path below the corpus, without its extensions and its stage */
     const char *corpus;   /* the last part of the corpus folder's path; it only tells equal modules apart */
     const char *function; /* as the linker knows it */
     const char *gpu;      /* the whole target ID where it is known, such as gfx90a:xnack- */
+    const char *tuning;   /* the options that won, with spaces between; NULL if the kernel is not tuned */
     ff_stage_t stage;
     ff_digest_t key;                   /* equal keys mean the same code, whatever the corpus */
     uint32_t wave_size;                /* 0 if unknown */
@@ -40,6 +41,11 @@ static inline int64_t ff_entry_get(const ff_entry_t *entry, ff_measure_t measure
     return (int64_t)entry->stored[measure] - 1;
 }
 
+/* Only a tuned kernel stores this measure. Any other counts at its own scratch. */
+static inline int64_t ff_entry_plain_scratch(const ff_entry_t *entry) {
+    return ff_entry_get(entry, entry->tuning ? FF_MEASURE_SCRATCH_PLAIN : FF_MEASURE_SCRATCH);
+}
+
 /* Stands for a module, function and GPU, in every label and on every machine. Order them with memcmp(). */
 typedef struct {
     uint8_t module[8]; /* first, so that the entries of one file lie together */
@@ -48,7 +54,7 @@ typedef struct {
 
 ff_function_id_t ff_entry_function_id(const ff_entry_t *entry);
 
-/* One block that holds the names too. Free it with g_free(). */
+/* One block that holds the strings too. Free it with g_free(). */
 ff_entry_t *ff_entry_copy(const ff_entry_t *entry);
 
 /* Positive if `a` is the larger frame: by frame_after, and then by frame_before. */

@@ -39,7 +39,9 @@
     ROW(SGPR_SPILLS, sgpr_spills, STORED, FINAL, COUNT, MORE, SUM, FF_LISTED, "SGPR spills", "SGPR spills") \
     ROW(LDS, lds, STORED, FINAL, BYTES, MORE, MAXIMUM, FF_LISTED, "LDS", "LDS bytes") \
     ROW(CODE_BYTES, code_bytes, STORED, FINAL, BYTES, MORE, SUM, FF_LISTED, "code", "code bytes") \
-    ROW(OCCUPANCY, occupancy, STORED, FINAL, COUNT, LESS, MINIMUM, FF_LISTED, "occupancy", "waves per SIMD")
+    ROW(OCCUPANCY, occupancy, STORED, FINAL, COUNT, LESS, MINIMUM, FF_LISTED, "occupancy", "waves per SIMD") \
+    ROW(SCRATCH_PLAIN, scratch_plain, STORED, FINAL, BYTES, MORE, SUM, 0, \
+        "plain scratch", "final scratch bytes without tuning")
 
 #define FF_MEASURE_CONSTANT(id, ...) FF_MEASURE_##id,
 typedef enum { FF_MEASURE_TABLE(FF_MEASURE_CONSTANT) FF_MEASURE_COUNT } ff_measure_t;

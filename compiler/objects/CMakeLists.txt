@@ -7,5 +7,6 @@ add_library(ff_objects STATIC
     expander.c
     metadata.c
     scan.c
-    target_id.c)
+    target_id.c
+    tunings.c)
 target_link_libraries(ff_objects PUBLIC ff_proto ff_passes PRIVATE PkgConfig::OBJECT_LIBRARIES PkgConfig::COMPRESSION)

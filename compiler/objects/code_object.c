@@ -2,6 +2,7 @@
 
 #include "compiler/objects/metadata.h"
 #include "compiler/objects/target_id.h"
+#include "compiler/objects/tunings.h"
 #include "worker/frame/amdgpu/occupancy.h"
 
 enum {
@@ -25,6 +26,7 @@ typedef struct {
     char *gpu;
     symbol_t *symbols;
     GHashTable *by_name; /* the first symbol of each name that no kernel has taken */
+    GHashTable *tunings;
     ff_found_fn found;
     void *context;
 } object_t;
@@ -33,6 +35,7 @@ static void object_clear(object_t *object) {
     g_free(object->gpu);
     g_free(object->symbols);
     g_hash_table_unref(object->by_name);
+    g_clear_pointer(&object->tunings, g_hash_table_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(object_t, object_clear)
 
@@ -67,6 +70,14 @@ static bool read_symbols(object_t *object, GError **error) {
         g_hash_table_insert(object->by_name, name, symbol);
     }
     return true;
+}
+
+/* If only some kernels of one name have a record, nothing says which. */
+static gboolean is_ambiguous(gpointer name, gpointer records, gpointer by_name) {
+    guint kernels = 0;
+    for (const symbol_t *symbol = g_hash_table_lookup(by_name, name); symbol; symbol = symbol->namesake)
+        kernels++;
+    return kernels > g_queue_get_length(records);
 }
 
 /* A linker keeps notes and local symbols in the order of its inputs. */
@@ -131,6 +142,7 @@ static bool complete_kernel(ff_built_kernel_t *kernel, void *context, GError **e
         ff_entry_set(&kernel->entry, FF_MEASURE_CODE_BYTES, code->st_size);
     read_descriptor(object, kernel);
     set_occupancy(kernel);
+    G_GNUC_UNUSED g_autofree void *record = ff_tunings_take(object->tunings, &kernel->entry);
     return object->found(kernel, object->context, error);
 }
 
@@ -181,8 +193,9 @@ bool ff_code_object_read(Elf *elf, ff_found_fn found, void *context, GError **er
         .found = found,
         .context = context,
     };
-    if (!read_symbols(&object, error))
+    if (!read_symbols(&object, error) || !(object.tunings = ff_tunings_read(elf, error)))
         return false;
+    g_hash_table_foreach_remove(object.tunings, is_ambiguous, object.by_name);
     bool has_metadata = false;
     GElf_Shdr notes;
     for (Elf_Scn *section = NULL; (section = next_section(elf, section, SHT_NOTE, &notes));)

@@ -50,8 +50,9 @@ static void begin_line(GString *out, const GString *names, ff_stage_t stage, boo
 void ff_stats_csv_header(GString *out) {
     g_string_append(out, "format," NAME_COLUMNS);
     FF_EACH_MEASURE (measure, 0)
-        g_string_append_printf(out, "%s,%s", measure == FF_FIRST_LATER_MEASURE ? ",corpus,label" : "",
-                               ff_measures[measure].name);
+        g_string_append_printf(out, "%s,%s%s", measure == FF_FIRST_LATER_MEASURE ? ",corpus,label" : "",
+                               ff_measures[measure].name,
+                               measure == FF_MEASURE_SCRATCH_PLAIN ? ",tuning" : "");
     g_string_append_c(out, '\n');
 }
 
@@ -65,6 +66,8 @@ void ff_stats_csv_rows(GString *out, const char *label, const ff_row_t *rows) {
                 add_text(out, label);
             }
             add_value(out, row->values[measure]);
+            if (measure == FF_MEASURE_SCRATCH_PLAIN)
+                add_text(out, row->tuning ? row->tuning : "");
         }
         g_string_append_c(out, '\n');
     }

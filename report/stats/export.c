@@ -8,7 +8,8 @@
 #define UTF8_MARK "\xef\xbb\xbf"
 
 enum {
-    FORMAT = 1, /* raise it with any new field, since a reader refuses those that it does not know */
+    FORMAT = 2, /* raise it with any new field, since a reader refuses those that it does not know */
+    UNTUNED_FORMAT = 1,
     NAME_FIELDS = 3,
     MAX_COMMENT_BYTES = 160,
 };
@@ -40,6 +41,7 @@ void ff_export_add(GPtrArray *entries, const ff_entry_t *entry, ff_stage_t stage
                        .corpus = "",
                        .function = entry->function,
                        .gpu = entry->gpu,
+                       .tuning = stage == FF_STAGE_FINAL ? entry->tuning : NULL,
                        .stage = stage,
                        .wave_size = entry->wave_size,
                        .failed = entry->failed && stage != FF_STAGE_FINAL};
@@ -65,6 +67,7 @@ static int by_line(gconstpointer first, gconstpointer second) {
     int order = compare_names(a, b);
     for (ff_measure_t measure = 0; !order && measure < FF_MEASURE_COUNT; measure++)
         order = FF_COMPARE(value_of(b, measure), value_of(a, measure));
+    order = order ? order : g_strcmp0(a->tuning, b->tuning);
     return order ? order : FF_COMPARE(a->wave_size, b->wave_size);
 }
 
@@ -105,11 +108,14 @@ static void add_comment(GString *out, const char *function) {
 }
 
 GString *ff_export_format(const GPtrArray *entries) {
+    bool is_tuned = false;
+    for (guint i = 0; i < entries->len; i++)
+        is_tuned |= ((const ff_entry_t *)entries->pdata[i])->tuning != NULL;
     GString *out = g_string_new(NULL);
     g_string_printf(
         out,
         HEADER " %d\n# A baseline for `framefold diff`. Each line has a symbol, a GPU, a file and figures.\n",
-        FORMAT);
+        is_tuned ? FORMAT : UNTUNED_FORMAT);
     for (guint i = 0; i < entries->len; i++) {
         const ff_entry_t *entry = entries->pdata[i];
         add_name(out, entry->function);
@@ -122,6 +128,8 @@ GString *ff_export_format(const GPtrArray *entries) {
             if (value_of(entry, measure) != FF_UNKNOWN)
                 g_string_append_printf(out, "%s=%" PRId64 " ", ff_measures[measure].name,
                                        value_of(entry, measure));
+        if (entry->tuning)
+            add_name(g_string_append(out, "tuning="), entry->tuning);
         g_string_append_printf(out, "wave_size=%" PRIu32, entry->wave_size);
         add_comment(out, entry->function);
         g_string_append_c(out, '\n');
@@ -160,7 +168,8 @@ static GPtrArray *words_of(char *line) {
 
 static bool read_header(const GPtrArray *words, GError **error) {
     if (words->len != 2 || !g_str_equal(words->pdata[0], HEADER))
-        return FF_FAIL(error, FF_ERROR_INPUT, "this is no export, which begins with '" HEADER " %d'", FORMAT);
+        return FF_FAIL(error, FF_ERROR_INPUT, "this is no export, which begins with '" HEADER " %d'",
+                       UNTUNED_FORMAT);
     return g_ascii_string_to_unsigned(words->pdata[1], 10, 1, FORMAT, NULL, NULL) ||
            FF_FAIL(error, FF_ERROR_INPUT,
                    "the export has format %.20s, and this program reads %d: upgrade framefold",
@@ -245,10 +254,16 @@ static bool read_entry(const GPtrArray *words, GPtrArray *entries, GError **erro
     g_autofree char *function = name_of(word[0]);
     g_autofree char *gpu = name_of(word[1]);
     g_autofree char *module = name_of(word[2]);
-    if (!function || !gpu || !module)
+    const char *options = take(fields, "tuning");
+    g_autofree char *tuning = options ? name_of(options) : NULL;
+    if (!function || !gpu || !module || (options && !tuning))
         return FF_FAIL(error, FF_ERROR_INPUT, "a %% in a name needs two hexadecimal digits, other than 00");
-    ff_entry_t entry = {
-        .module = module, .corpus = "#4294967295", .function = function, .gpu = gpu, .stage = FF_STAGE_FINAL};
+    ff_entry_t entry = {.module = module,
+                        .corpus = "#4294967295",
+                        .function = function,
+                        .gpu = gpu,
+                        .tuning = tuning,
+                        .stage = FF_STAGE_FINAL};
     if (!read_fields(fields, &entry, error) || !ff_entry_check(&entry, error))
         return false;
     ff_export_add(entries, &entry, entry.stage);

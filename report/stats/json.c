@@ -24,6 +24,7 @@ static json_t *row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
     FF_EACH_MEASURE (measure, 0)
         json_object_set_new(object, ff_measures[measure].name, value_of(measure, item->row.values[measure]));
+    json_object_set_new(object, "tuning", ff_json_words(item->row.tuning));
     return object;
 }
 
@@ -75,6 +76,9 @@ static json_t *with_totals(json_t *object, const ff_totals_t *totals) {
     ff_json_set_number(object, "with_frame", totals->with_frame);
     ff_json_set_number(object, "with_wave", totals->known[FF_MEASURE_WAVE_AFTER]);
     ff_json_set_number(object, "with_scratch", totals->known[FF_MEASURE_SCRATCH]);
+    ff_json_set_number(object, "tuned", totals->tuned);
+    ff_json_set_number(object, "tuned_to_zero", totals->tuned_to_zero);
+    json_object_set_new(object, "reduction_over_llvm", json_integer(ff_reduction_over_llvm(totals->values)));
     ff_json_set_number(object, "above_bound", totals->above_bound);
     json_object_set_new(object, "bytes_above_bound", json_integer(totals->bytes_above_bound));
     json_t *percentiles = json_object();
@@ -108,9 +112,9 @@ static void add_groups(json_t *report, const ff_stats_t *stats) {
 
 GString *ff_stats_json(const ff_stats_t *stats) {
     static const char *const lists[] = {
-        [FF_LIST_FRAMES] = "largest_frames",   [FF_LIST_SCRATCH] = "largest_scratch",
-        [FF_LIST_SAVINGS] = "largest_savings", [FF_LIST_ABOVE_BOUND] = "furthest_from_bound",
-        [FF_LIST_FAILED] = "failures",
+        [FF_LIST_FRAMES] = "largest_frames",    [FF_LIST_SCRATCH] = "largest_scratch",
+        [FF_LIST_SAVINGS] = "largest_savings",  [FF_LIST_ABOVE_BOUND] = "furthest_from_bound",
+        [FF_LIST_TUNED] = "largest_reductions", [FF_LIST_FAILED] = "failures",
     };
     json_auto_t *report = begin_report(&stats->query);
     json_object_set_new(report, "label", ff_json_text(stats->label));

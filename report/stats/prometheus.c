@@ -71,6 +71,21 @@ static void add_measure(writer_t *writer, const grouping_t *grouping, ff_measure
     }
 }
 
+static void add_tuning(writer_t *writer, const grouping_t *grouping) {
+    begin_metric(writer, grouping->prefix, "kernels_tuned", "Tuned kernels, %s.", grouping->scope);
+    EACH_GROUP (group, grouping)
+        add_sample(writer, (int64_t)group->tuned, (const char *[]){grouping->key, group->name, NULL});
+    begin_metric(writer, grouping->prefix, "kernels_tuned_to_zero",
+                 "Kernels that tuning left without scratch, %s.", grouping->scope);
+    EACH_GROUP (group, grouping)
+        add_sample(writer, (int64_t)group->tuned_to_zero, (const char *[]){grouping->key, group->name, NULL});
+    begin_metric(writer, grouping->prefix, "reduction_over_llvm_bytes",
+                 "Plain scratch less tuned scratch, %s.", grouping->scope);
+    EACH_GROUP (group, grouping)
+        add_sample(writer, ff_reduction_over_llvm(group->values),
+                   (const char *[]){grouping->key, group->name, NULL});
+}
+
 static void add_grouping(writer_t *writer, const grouping_t *grouping) {
     begin_metric(writer, grouping->prefix, "functions", "Functions, %s.", grouping->scope);
     EACH_GROUP (group, grouping)
@@ -82,6 +97,8 @@ static void add_grouping(writer_t *writer, const grouping_t *grouping) {
     FF_EACH_MEASURE (measure, 0)
         if (writer->stats->latest.known[measure] > 0)
             add_measure(writer, grouping, measure);
+    if (writer->stats->latest.known[FF_MEASURE_SCRATCH] > 0)
+        add_tuning(writer, grouping);
 }
 
 static void add_savings(writer_t *writer, const char *name, const char *what, size_t offset) {
@@ -93,14 +110,16 @@ static void add_savings(writer_t *writer, const char *name, const char *what, si
     }
 }
 
-static void add_list(writer_t *writer, ff_list_t list, const char *name, const char *what) {
+static void add_list(writer_t *writer, ff_list_t list, ff_measure_t measure, const char *name,
+                     const char *what) {
     begin_metric(writer, "largest_", name, "The largest %s.", what);
     FF_EACH (item, writer->stats->lists[list].items) {
         const ff_entry_t *entry = item->row.entry;
         g_autofree char *demangled = ff_demangle(entry->function);
-        add_sample(writer, item->score,
+        add_sample(writer, item->row.values[measure],
                    (const char *[]){"module", entry->module, "corpus", entry->corpus, "function",
-                                    entry->function, "demangled", demangled, "gpu", entry->gpu, NULL});
+                                    entry->function, "demangled", demangled, "gpu", entry->gpu,
+                                    list == FF_LIST_TUNED ? "tuning" : NULL, item->row.tuning, NULL});
     }
 }
 
@@ -127,7 +146,11 @@ GString *ff_stats_prometheus(const ff_stats_t *stats) {
     add_savings(&writer, "frame_bytes", "frame bytes", offsetof(ff_saving_t, frame));
     add_savings(&writer, "lanes", "SGPR spill lanes", offsetof(ff_saving_t, lanes));
     add_savings(&writer, "copies", "copies", offsetof(ff_saving_t, copies));
-    add_list(&writer, FF_LIST_FRAMES, "frame_bytes", "frames, at their latest stage");
-    add_list(&writer, FF_LIST_SCRATCH, "scratch_bytes", "final scratch sizes");
+    add_list(&writer, FF_LIST_FRAMES, FF_MEASURE_FRAME_AFTER, "frame_bytes", "frames, at their latest stage");
+    add_list(&writer, FF_LIST_SCRATCH, FF_MEASURE_SCRATCH, "scratch_bytes", "final scratch sizes");
+    add_list(&writer, FF_LIST_TUNED, FF_MEASURE_SCRATCH_PLAIN, "reduction_from_bytes",
+             "reductions over LLVM: plain scratch");
+    add_list(&writer, FF_LIST_TUNED, FF_MEASURE_SCRATCH, "reduction_to_bytes",
+             "reductions over LLVM: tuned scratch");
     return writer.out;
 }

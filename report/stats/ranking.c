@@ -26,7 +26,11 @@ void ff_ranking_offer(ff_ranking_t *ranking, const ff_ranked_t *item) {
     if (limit == 0 || (was_cut && by_rank(item, &ranking->items[limit - 1]) > 0))
         return;
     arrput(ranking->items, *item);
-    arrlast(ranking->items).row.entry = ff_entry_copy(item->row.entry);
+    ff_row_t *row = &arrlast(ranking->items).row;
+    ff_entry_t entry = *row->entry;
+    entry.tuning = row->tuning; /* so that the copy holds it */
+    row->entry = ff_entry_copy(&entry);
+    row->tuning = row->entry->tuning;
     if (FF_COUNT(ranking->items) == 2 * limit)
         ff_ranking_finish(ranking);
 }

@@ -21,12 +21,15 @@ static const ff_entry_t *holder_of(ff_measure_t measure, const ff_entry_t *entry
 }
 
 static void add_row(ff_rows_t *rows, const ff_entry_t *entry, const ff_entry_t *entries, size_t count) {
-    ff_row_t row = {.entry = entry};
+    const ff_entry_t *kernel = holder_of(FF_MEASURE_SCRATCH, entry, entries, count);
+    ff_row_t row = {.entry = entry, .tuning = entry->failed ? NULL : kernel->tuning};
     FF_EACH_MEASURE (measure, 0) {
         const ff_measure_info_t *info = &ff_measures[measure];
         bool is_final = ff_measure_is(measure, FF_AT_FINAL);
         if (entry->failed || !(is_final || ff_measure_is(measure, 1U << entry->stage)))
             row.values[measure] = FF_UNKNOWN;
+        else if (measure == FF_MEASURE_SCRATCH_PLAIN)
+            row.values[measure] = ff_entry_plain_scratch(kernel);
         else if (info->source == FF_SOURCE_FIGURE)
             row.values[measure] = (int64_t)ff_figure(&entry->figures, measure);
         else if (info->source == FF_SOURCE_PER_WAVE)

@@ -5,6 +5,7 @@
 
 typedef struct {
     const ff_entry_t *entry;
+    const char *tuning;               /* of the entry that has the final scratch */
     bool is_latest;                   /* totals count this row for its function */
     int64_t values[FF_MEASURE_COUNT]; /* each may be FF_UNKNOWN, and all are if the entry failed */
 } ff_row_t;
@@ -34,6 +35,11 @@ const ff_entry_t *ff_final_entry(const ff_entry_t *entries, size_t count);
 /* Negative if the frame grew, as it may when SGPR spills are lowered to memory. */
 static inline int64_t ff_row_saving(const ff_row_t *row) {
     return row->values[FF_MEASURE_FRAME_BEFORE] - row->values[FF_MEASURE_FRAME_AFTER];
+}
+
+/* Of a row's values or of totals. Negative if pinned options made scratch grow. */
+static inline int64_t ff_reduction_over_llvm(const int64_t values[FF_MEASURE_COUNT]) {
+    return values[FF_MEASURE_SCRATCH_PLAIN] - values[FF_MEASURE_SCRATCH];
 }
 
 static inline int64_t ff_row_above_bound(const ff_row_t *row) {

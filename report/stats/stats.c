@@ -6,6 +6,10 @@ static void add_to_totals(ff_totals_t *totals, const ff_row_t *row) {
     totals->above_bound += ff_row_above_bound(row) > 0;
     ff_accumulate(&totals->bytes_above_bound, ff_row_above_bound(row));
     totals->using_scratch += row->values[FF_MEASURE_SCRATCH] > 0;
+    totals->tuned += row->tuning != NULL;
+    totals->tuned_to_zero += row->values[FF_MEASURE_SCRATCH_PLAIN] > 0 &&
+                             row->values[FF_MEASURE_SCRATCH] == 0 &&
+                             row->values[FF_MEASURE_DYNAMIC_STACK] <= 0;
     bool is_kernel = false;
     FF_EACH_MEASURE (measure, FF_AT_FINAL)
         is_kernel |= row->values[measure] != FF_UNKNOWN;
@@ -48,7 +52,8 @@ static void add_to_passes(ff_pass_totals_t totals[FF_PASS_COUNT], const ff_figur
 }
 
 static void rank(ff_stats_t *stats, ff_list_t list, const ff_row_t *row, int64_t score) {
-    if (score > 0 || list == FF_LIST_FAILED || list == FF_LIST_PAGE || list == FF_LIST_DYNAMIC)
+    if (score > 0 || list == FF_LIST_FAILED || list == FF_LIST_PAGE || list == FF_LIST_DYNAMIC ||
+        list == FF_LIST_TUNED)
         ff_ranking_offer(&stats->lists[list], &(ff_ranked_t){.score = score, .row = *row});
 }
 
@@ -73,6 +78,8 @@ static void add_row(ff_stats_t *stats, const ff_row_t *row) {
     rank(stats, FF_LIST_SCRATCH, row, values[FF_MEASURE_SCRATCH]);
     if (values[FF_MEASURE_DYNAMIC_STACK] > 0)
         rank(stats, FF_LIST_DYNAMIC, row, values[FF_MEASURE_SCRATCH]);
+    if (row->tuning)
+        rank(stats, FF_LIST_TUNED, row, ff_reduction_over_llvm(values));
     rank(stats, FF_LIST_ABOVE_BOUND, row, ff_row_above_bound(row));
 }
 

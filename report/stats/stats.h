@@ -15,6 +15,8 @@ typedef struct {
     uint64_t with_frame;    /* after the passes */
     uint64_t kernels;       /* that have any final measure */
     uint64_t using_scratch; /* kernels whose final scratch is not 0 */
+    uint64_t tuned;         /* kernels */
+    uint64_t tuned_to_zero; /* those that had scratch, and now have none, fixed or dynamic */
     uint64_t above_bound;   /* functions */
     int64_t bytes_above_bound;
     uint64_t known[FF_MEASURE_COUNT];                  /* the rows that each total is of */
@@ -43,6 +45,7 @@ typedef enum {
     FF_LIST_SCRATCH,     /* likewise */
     FF_LIST_SAVINGS,     /* at any stage */
     FF_LIST_ABOVE_BOUND, /* at the latest stage */
+    FF_LIST_TUNED,       /* by their reduction over LLVM, even if there is none */
     FF_LIST_FAILED,
     FF_LIST_OVER_BUDGET, /* each function once, with its largest size at any stage */
     FF_LIST_PAGE,        /* all rows that did not fail, by their frame or final scratch */

@@ -152,6 +152,15 @@ static void add_scratch(ff_sheet_t *table, const ff_ranked_t *item) {
     }
 }
 
+static void add_tuning(ff_sheet_t *table, const ff_ranked_t *item) {
+    int64_t plain = item->row.values[FF_MEASURE_SCRATCH_PLAIN];
+    int64_t tuned = item->row.values[FF_MEASURE_SCRATCH];
+    ff_sheet_bytes(table, "plain", "plain scratch", plain);
+    ff_sheet_bytes(table, "tuned", "tuned scratch", tuned);
+    ff_sheet_change_percent(table, "change", FF_MEASURE_SCRATCH, plain, tuned);
+    ff_sheet_cell(table, "options", FF_COLUMN_TEXT, "%s", item->row.tuning);
+}
+
 static void add_saving(ff_sheet_t *table, const ff_ranked_t *item) {
     ff_sheet_bytes(table, "bytes", "removed", item->score);
     add_frames(table, item->row.values);
@@ -187,6 +196,7 @@ ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list) {
         [FF_LIST_SCRATCH] = {"Kernels with the most bytes of scratch", add_scratch},
         [FF_LIST_SAVINGS] = {"Frames that shrank most from the passes' input", add_saving},
         [FF_LIST_ABOVE_BOUND] = {"Frames furthest above their lower bound", add_above_bound},
+        [FF_LIST_TUNED] = {"Tuned kernels that gained most over LLVM", add_tuning},
         [FF_LIST_FAILED] = {"Failed, and so not counted", NULL},
         [FF_LIST_OVER_BUDGET] = {"Over the budget", add_excess},
         [FF_LIST_PAGE] = {"Functions", add_everything},
@@ -198,7 +208,8 @@ ff_sheet_t *ff_stats_list(const ff_stats_t *stats, ff_list_t list) {
         ff_sheet_new("%s", list == FF_LIST_PAGE && !has_frames ? "Kernels" : lists[list].title);
     ff_sheet_add_ranking(table, &stats->lists[list], lists[list].add_figures);
     /* What is said of a finished kernel is true at every stage. */
-    if (lists[list].add_figures == add_scratch || (list == FF_LIST_PAGE && !has_frames))
+    if (lists[list].add_figures == add_scratch || list == FF_LIST_TUNED ||
+        (list == FF_LIST_PAGE && !has_frames))
         ff_sheet_hide(table, "stage");
     return table;
 }

@@ -58,6 +58,20 @@ static void add_kernels(GString *out, const ff_stats_t *stats) {
     ff_sheet_append_text(out, ff_stats_kernels_by_gpu(stats));
 }
 
+static void add_tuning(GString *out, const ff_stats_t *stats) {
+    const ff_totals_t *totals = &stats->latest;
+    int64_t plain = totals->values[FF_MEASURE_SCRATCH_PLAIN];
+    int64_t tuned = totals->values[FF_MEASURE_SCRATCH];
+    g_string_append(out, "\nTuning, against LLVM's plain compile\n");
+    ff_append_line(out, "  %-15s%" PRIu64 " of %s; %" PRIu64 " reached 0", "tuned", totals->tuned,
+                   ff_counted(totals->known[FF_MEASURE_SCRATCH], "kernel").text, totals->tuned_to_zero);
+    ff_append_line(out, "  %-15s%" PRId64 " bytes per lane, in all kernels", "plain scratch", plain);
+    ff_append_line(out, "  %-15s%" PRId64 " bytes per lane", "tuned scratch", tuned);
+    ff_append_line(out, "  %-15s%" PRId64 " bytes per lane over LLVM (%s)", "reduction",
+                   ff_reduction_over_llvm(totals->values), ff_percent_saved(plain, tuned).text);
+    ff_sheet_append_text(out, ff_stats_list(stats, FF_LIST_TUNED));
+}
+
 GString *ff_stats_text(const ff_stats_t *stats) {
     const ff_totals_t *totals = &stats->latest;
     GString *out = g_string_new(NULL);
@@ -68,6 +82,8 @@ GString *ff_stats_text(const ff_stats_t *stats) {
                    ff_counted(stats->modules, "module").text, has_frames ? frames : "");
     if (totals->kernels > 0)
         add_kernels(out, stats);
+    if (totals->tuned > 0)
+        add_tuning(out, stats);
     if (has_frames) {
         g_string_append_printf(out, "\nFrames, each function %s\n", ff_scope(&stats->query, "latest").text);
         add_frame_totals(out, totals);

@@ -10,6 +10,7 @@ Test(label, every_field_comes_back_as_it_was) {
                         "",
                         long_name,
                         "gfx1030",
+                        NULL,
                         FF_STAGE_VGPR_SPILLS,
                         ff_digest("k", 1),
                         32,

@@ -155,7 +155,7 @@ test_an_export_is_read_as_editors_save_it_and_faults_name_their_line() {
         cmp stdout old
     done
     local fault
-    for fault in 's/export 1/export 2/;:1: .*upgrade' '3i<<<<<<< HEAD;:3: a merge' 's/=8/=1,024/;:3: scratch takes' \
+    for fault in 's/export 1/export 3/;:1: .*upgrade' '3i<<<<<<< HEAD;:3: a merge' 's/=8/=1,024/;:3: scratch takes' \
         's/ wave.*//;:3: .*cut short' 's/=8/=8 vgrps=1/;vgrps' '3d;no kernel'; do
         sed "${fault%;*}" old >new
         gate 2

@@ -102,6 +102,7 @@ static void save_exports(const char *root) {
     const char *const texts[] = {
         "framefold-export 1\n_Z1fPf gfx90a:xnack- a%20b.o scratch=416 dynamic_stack=0 vgprs=6 wave_size=64 # "
         "f\n",
+        "framefold-export 2\nk - a.o scratch=0 scratch_plain=8 tuning=-a%20-b%3D1 wave_size=64\n",
         "framefold-export 1\r\nk - lib.so scratch=1 wave_size=0\r\nk - lib.so scratch=2 wave_size=32\r\n",
         "framefold-export 1\nf gfx900 a stage=locals failed=1 wave_size=64\nf gfx900 a stage=copies "
         "frame_before=8 "

@@ -12,13 +12,13 @@ Test(measures, stored_numbers_and_columns_keep_their_places) {
                    "format,module,function,demangled,gpu,stage,latest,status,frame_before,frame_after,"
                    "frame_bound,wave_before,wave_after,lanes_before,lanes_after,copies_before,copies_after,"
                    "scratch,wave_scratch,corpus,label,dynamic_stack,vgprs,agprs,sgprs,vgpr_spills,"
-                   "sgpr_spills,lds,code_bytes,occupancy");
+                   "sgpr_spills,lds,code_bytes,occupancy,scratch_plain,tuning");
 }
 
 Test(measures, each_stored_one_comes_back_and_reaches_every_format) {
     FF_EACH_MEASURE (measure, FF_AT_FINAL) {
         const ff_measure_info_t *info = &ff_measures[measure];
-        if (info->source != FF_SOURCE_STORED)
+        if (info->source != FF_SOURCE_STORED || measure == FF_MEASURE_SCRATCH_PLAIN) /* it needs options */
             continue;
         ff_entry_t written = entry("k", FF_STAGE_FINAL, 0);
         int value = info->unit == FF_UNIT_FLAG ? 1 : 731;
@@ -59,6 +59,7 @@ Test(measures, an_unknown_one_is_skipped_and_a_malformed_one_refused) {
     cr_expect_eq(ff_entry_get(&read, FF_MEASURE_SGPRS), FF_UNKNOWN);
     cr_expect_not(decode_with((uint64_t[]){FF_MEASURE_VGPRS}, 1, &read));
     cr_expect_not(decode_with((uint64_t[]){FF_MEASURE_VGPRS, UINT64_MAX}, 2, &read));
+    cr_expect_not(decode_with((uint64_t[]){FF_MEASURE_SCRATCH_PLAIN, 8}, 2, &read));
     cr_expect_not(decode_with((uint64_t[]){FF_MEASURE_DYNAMIC_STACK, 2}, 2, &read));
 }
 
@@ -91,6 +92,19 @@ Test(measures, a_kernel_with_frames_and_a_final_entry_counts_once) {
                  ENTRIES(entry("j", FF_STAGE_LOCALS, 8), in_corpus(kernel("j", 4, 40, 8), "other", 1)));
     cr_expect_eq(stats->latest.functions, 3);
     cr_expect_eq(stats->latest.values[FF_MEASURE_SCRATCH], 36);
+}
+
+Test(measures, the_row_of_a_frame_keeps_the_tuning_of_its_final_entry) {
+    g_autoptr(ff_stats_t) stats = ff_stats_new("a", &gated);
+    char options[] = "-a -b=1";
+    ff_entry_t tuned = kernel("k", 32, 40, 8);
+    ff_entry_set(&tuned, FF_MEASURE_SCRATCH_PLAIN, 100);
+    tuned.tuning = options;
+    add_to_stats(stats, ENTRIES(with_scratch(entry("k", FF_STAGE_VGPR_SPILLS, 8), 16), tuned));
+    options[0] = '\0';
+    ff_stats_finish(stats);
+    expect_to_hold(ff_stats_json(stats), "\"tuned\":1,\"tuned_to_zero\":0,\"reduction_over_llvm\":68,");
+    expect_to_hold(ff_stats_json(stats), "\"scratch_plain\":100,\"tuning\":[\"-a\",\"-b=1\"]}");
 }
 
 Test(measures, the_stage_final_has_the_kernels_whose_scratch_the_plugin_recorded) {

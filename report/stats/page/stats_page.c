@@ -34,6 +34,22 @@ static void add_kernel_cards(GString *out, const ff_totals_t *totals) {
     g_string_append(out, "</div>\n");
 }
 
+static void add_tuning_cards(GString *out, const ff_totals_t *totals) {
+    int64_t plain = totals->values[FF_MEASURE_SCRATCH_PLAIN];
+    int64_t tuned = totals->values[FF_MEASURE_SCRATCH];
+    g_string_append(out, "<div class='cards'>\n");
+    ff_html_card(out, "Reduction over LLVM", ff_reduction_over_llvm(totals->values),
+                 tuned < plain   ? "good"
+                 : tuned > plain ? "bad"
+                                 : "",
+                 "bytes per lane, by tuning (%s)", ff_percent_saved(plain, tuned).text);
+    ff_html_card(out, "Total plain scratch", plain, "", "bytes per lane, from LLVM alone");
+    ff_html_card(out, "Total tuned scratch", tuned, "", "bytes per lane");
+    ff_html_card(out, "Tuned kernels", (int64_t)totals->tuned, "", "of %s; %" PRIu64 " reached 0",
+                 ff_counted(totals->known[FF_MEASURE_SCRATCH], "kernel").text, totals->tuned_to_zero);
+    g_string_append(out, "</div>\n");
+}
+
 static void add_frame_cards(GString *out, const ff_totals_t *totals) {
     g_string_append(out, "<div class='cards'>\n");
     ff_html_card(out, "Functions with a frame", (int64_t)totals->with_frame, "", "of %s",
@@ -127,6 +143,9 @@ GString *ff_stats_page(const ff_stats_t *stats, const ff_picture_t *pictures) {
         add_frame_terms(out);
     }
     ff_html_table(out, ff_stats_list(stats, FF_LIST_OVER_BUDGET), NULL, drawn);
+    if (totals->tuned > 0)
+        add_tuning_cards(out, totals);
+    ff_html_table(out, ff_stats_list(stats, FF_LIST_TUNED), "those that gained most", drawn);
     /* Without frames, the table of all kernels begins with the same rows. */
     if (has_frames)
         ff_html_table(out, ff_stats_list(stats, FF_LIST_SCRATCH), NULL, drawn);
