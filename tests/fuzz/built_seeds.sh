@@ -13,7 +13,9 @@ hip() {
 llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj "$cases/figures.ll" -o hsa.o
 llc-22 -mcpu=gfx1030 -filetype=obj "$cases/shaders.ll" -o pal.o
 llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj -o tuned.o <<'END'
-module asm ".pushsection .framefold.tuning; .asciz \221\098\09-a -b\09k\22; .popsection"
+module asm ".pushsection .framefold.tuning"
+module asm ".asciz \221\098\09-a -b\09k\22"
+module asm ".popsection"
 define amdgpu_kernel void @k() { ret void }
 END
 hip -o host.o
