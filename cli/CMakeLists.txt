@@ -35,7 +35,8 @@ add_executable(framefold
     source.c
     store_guard.c
     summary.c
-    text.c)
+    text.c
+    why_try.c)
 include(GNUInstallDirs)
 file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(command_worker.c PROPERTIES

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/reading.h"
 #include "cli/text.h"
+#include "cli/why_try.h"
 #include "compiler/objects/scan.h"
 #include "proto/codec.h"
 #include "report/explain/names.h"
@@ -20,6 +21,7 @@ typedef struct {
     char *store;
     ff_reading_t reading;
     gboolean json;
+    gboolean tries;
 
     const char *wanted; /* NULL for every kernel */
     screen_t *screens;
@@ -27,9 +29,11 @@ typedef struct {
     uint32_t without_scratch;
     uint32_t without_frame; /* in captures */
     bool failed;
+    bool has_asked_for_ir;
     ff_shown_t gpu; /* this and what follows are of the module of IR at hand */
     ff_entry_t **kernels;
     bool lacks_metadata;
+    ff_trier_t trier;
 } why_t;
 
 static void clear_why(why_t *why) {
@@ -43,6 +47,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(why_t, clear_why)
 static bool parse(why_t *why, char **arguments, GError **error) {
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &why->json, "Print a line of JSON for each kernel", NULL},
+        {"try", 0, 0, G_OPTION_ARG_NONE, &why->tries,
+         "Measure scratch at each lower occupancy and launch bound; needs IR", NULL},
         {"store", 0, 0, G_OPTION_ARG_FILENAME, &why->store, "llc's output is kept in DIR (FRAMEFOLD_STORE)",
          "DIR"},
         G_OPTION_ENTRY_NULL,
@@ -69,10 +75,23 @@ static bool is_wanted(const why_t *why, const char *symbol) {
     return g_str_has_prefix(name, why->wanted) && name[strlen(why->wanted)] == '<';
 }
 
-static void show(const ff_why_t *account, void *context) {
-    why_t *why = context;
-    if (!is_wanted(why, account->chain[0]->name))
-        return;
+static ff_trial_t *try_limits(why_t *why, const ff_why_t *account) {
+    g_autoptr(GError) error = NULL;
+    ff_trial_t *trials = NULL;
+    if (account->basis == FF_FROM_IR && ff_why_scratch(account)) {
+        trials = ff_try_kernel(&why->trier, account, &error);
+    } else if (account->basis != FF_FROM_IR && !why->has_asked_for_ir) {
+        why->has_asked_for_ir = true;
+        g_set_error(&error, FF_ERROR, FF_ERROR_INPUT,
+                    "%s: --try needs LLVM IR, and this is a %s. " FF_HOW_TO_GET_IR, account->file,
+                    account->basis == FF_FROM_CAPTURE ? "capture" : "built file");
+    }
+    if (error)
+        fail(why, error->message, account->basis == FF_FROM_IR ? account->chain[0]->name : NULL);
+    return trials;
+}
+
+static void report(why_t *why, const ff_why_t *account) {
     why->found++;
     if (!ff_why_adds_up(account)) {
         g_autofree char *message =
@@ -89,6 +108,17 @@ static void show(const ff_why_t *account, void *context) {
     } else {
         ++*(account->entry ? &why->without_scratch : &why->without_frame);
     }
+}
+
+static void show(const ff_why_t *account, void *context) {
+    why_t *why = context;
+    if (!is_wanted(why, account->chain[0]->name))
+        return;
+    ff_trial_t *trials = why->tries ? try_limits(why, account) : NULL;
+    ff_why_t tried = *account;
+    tried.trials = trials;
+    report(why, &tried);
+    arrfree(trials);
 }
 
 static void take_error(const GError *error, void *context) {
@@ -202,7 +232,9 @@ static bool explain_ir(why_t *why, const ff_input_t *input, GError **error) {
         has_scratch |=
             ff_why_figure(*kernel, FF_MEASURE_SCRATCH) || ff_why_figure(*kernel, FF_MEASURE_DYNAMIC_STACK);
     ff_why_module_t module = {.file = input->path, .flags = why->reading.llc_flags, .kernels = why->kernels};
+    why->trier = (ff_trier_t){&why->reading.loader, ir, .lacks_metadata = why->lacks_metadata};
     bool is_explained = !has_scratch || explain_frames(why, module, ir, error);
+    ff_trier_clear(&why->trier);
     if (!has_scratch)
         ff_why_from_ir(&module, show, why);
     FF_EACH (kernel, why->kernels)
@@ -250,7 +282,7 @@ static bool explain_path(why_t *why, char *path, GError **error) {
     bool is_built = ff_is_built_file(path);
     g_autoptr(GError) failure = NULL;
     if (!is_built && ff_reading_start(&why->reading, (char *[]){path, NULL}, NULL, &failure) &&
-        ff_reading_start_capturing(&why->reading, why->store, 2, &failure)) {
+        ff_reading_start_capturing(&why->reading, why->store, why->tries ? 0 : 2, &failure)) {
         explain_inputs(why);
     } else if (is_built || (g_file_test(path, G_FILE_TEST_IS_DIR) && !why->reading.inputs.files &&
                             failure->code != FF_ERROR_USAGE)) {
@@ -303,7 +335,7 @@ const ff_command_t ff_command_why = {
     .needs = "IR, a capture or a built file",
     .purpose = "Say why a kernel has scratch, and what to try",
     .examples = "  framefold why kernel.ll\n"
-                "  framefold why gla.ll 'gated_linear_attn_f32<128>'\n"
+                "  framefold why gla.ll 'gated_linear_attn_f32<128>' --try\n"
                 "  framefold why libkernels.so --json | jq 'select(.scratch > 0) | .limit'",
     .run = run,
 };

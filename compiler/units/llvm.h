@@ -6,12 +6,17 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdbool.h>
 
 // clang-format off
 #define FF_LLVM_FUNCTIONS(F) \
+    F(AddAttributeAtIndex) F(CloneModule) F(CreateMemoryBufferWithMemoryRangeCopy) F(CreateStringAttribute) \
+    F(CreateTargetMachine) F(DisposeModule) F(DisposeTargetMachine) F(GetTargetFromTriple) \
+    F(InitializeAMDGPUTarget) F(InitializeAMDGPUTargetInfo) F(InitializeAMDGPUTargetMC) F(ParseIRInContext) \
+    F(RemoveStringAttributeAtIndex) \
     F(AddGlobalInAddressSpace) F(ArrayType2) F(ConstArray2) F(ConstPointerCast) F(ContextCreate) \
     F(ContextDispose) F(ContextSetDiagnosticHandler) F(GetStringAttributeAtIndex) F(GetStringAttributeValue) \
     F(GetTarget) F(CreateMemoryBufferWithMemoryRange) F(CreatePassBuilderOptions) F(DeleteGlobal) \

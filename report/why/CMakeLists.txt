@@ -8,6 +8,7 @@ add_library(ff_why STATIC
     json.c
     limit.c
     text.c
+    trials.c
     variables.c
     why.c
     words.c)

@@ -175,9 +175,7 @@ static void on_dynamic_stack(advice_t *advice) {
 
 static const char *how_to_learn_more(const ff_why_t *why) {
     if (why->basis != FF_FROM_IR)
-        return "For the exact parts, run `framefold why` on the IR. To get it, add these to the command that "
-               "compiles the file: -g --cuda-device-only -S -emit-llvm -o kernel.ll, with one "
-               "--offload-arch.";
+        return "For the exact parts, run `framefold why` on the IR. " FF_HOW_TO_GET_IR ".";
     for (uint32_t i = 0; i < why->chain_length; i++) {
         const ff_why_variable_t *largest = why->chain[i]->variable_count ? why->chain[i]->variables : NULL;
         if (largest && !largest->is_temporary && !why->has_debug_information)
@@ -200,7 +198,8 @@ const char **ff_why_advice(ff_arena_t *arena, const ff_why_t *why) {
         on_spills(&advice, &frame, ff_why_most_spilled(why->entry));
     }
     on_dynamic_stack(&advice);
-    const char **items = FF_NEW(arena, const char *, MOST_ITEMS + 2);
+    const char **items = FF_NEW(arena, const char *, MOST_ITEMS + 3);
+    bool can_try = advice.texts[TOPIC_LIMIT] && !why->trials;
     uint32_t count = 0;
     for (; count < MOST_ITEMS; count++) {
         uint32_t best = 0;
@@ -211,6 +210,10 @@ const char **ff_why_advice(ff_arena_t *arena, const ff_why_t *why) {
         items[count] = advice.texts[best];
         advice.bytes[best] = 0;
     }
+    if (can_try)
+        items[count++] = ff_why_format(
+            arena, "Add --try%s to measure its scratch at each lower occupancy and launch bound.",
+            why->basis == FF_FROM_IR ? "" : ", with the IR as input,");
     items[count] = how_to_learn_more(why);
     return items;
 }

@@ -1,6 +1,7 @@
 #include "report/text/json.h"
 
 #include "report/explain/names.h"
+#include "report/why/trials.h"
 #include "report/why/words.h"
 
 enum {
@@ -132,6 +133,27 @@ static void set_figures(json_t *object, const ff_entry_t *entry) {
     }
 }
 
+static json_t *texts_of(const char **texts) {
+    json_t *array = json_array();
+    for (; *texts; texts++)
+        json_array_append_new(array, ff_json_text(*texts));
+    return array;
+}
+
+static json_t *trials_of(ff_arena_t *arena, const ff_why_t *why) {
+    json_t *rows = json_array();
+    FF_EACH (trial, why->trials) {
+        json_t *row = json_pack(
+            "{so so so}", "attribute", ff_json_text(ff_trial_attribute(arena, why, trial)), "launch_bound",
+            number_or_null(trial->launch_bound), "waves_per_eu", number_or_null(trial->least_waves));
+        ff_json_set_number(row, "scratch", trial->scratch);
+        ff_json_set_number(row, "occupancy", trial->occupancy);
+        ff_json_set_number(row, "vgprs", trial->vgprs);
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
 char *ff_why_json(const ff_why_t *why) {
     static const char *const bases[] = {
         [FF_FROM_IR] = "IR", [FF_FROM_CAPTURE] = "capture", [FF_FROM_BUILT_FILE] = "built file"};
@@ -151,10 +173,12 @@ char *ff_why_json(const ff_why_t *why) {
     ff_json_set_number(object, "assumed_for_calls", why->assumed_bytes);
     json_object_set_new(object, "dynamic_causes", dynamic_causes_of(why));
     g_auto(ff_arena_t) arena = {0};
-    json_t *advice = json_array();
-    for (const char **item = ff_why_advice(&arena, why); ff_why_has_scratch(why) && *item; item++)
-        json_array_append_new(advice, ff_json_text(*item));
-    json_object_set_new(object, "advice", advice);
+    json_object_set_new(object, "advice",
+                        ff_why_has_scratch(why) ? texts_of(ff_why_advice(&arena, why)) : json_array());
+    if (why->trials) {
+        json_object_set_new(object, "tried", trials_of(&arena, why));
+        json_object_set_new(object, "tried_notes", texts_of(ff_trials_notes(&arena, why)));
+    }
     char *line = json_dumps(object, JSON_COMPACT);
     json_decref(object);
     return line;

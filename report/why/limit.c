@@ -32,6 +32,11 @@ ff_limit_terms_t ff_limit_terms(const ff_module_t *module, const char *function,
         !contains(ff_span_take_line(&facts.definition), "amdgpu_cs "))
         terms.launch_bound = terms.capacity.wave_size;
     terms.is_llvm19 = ff_module_llvm_version(module) == 19;
+    if (facts.convention == FF_CONVENTION_SHADER)
+        terms.language = FF_LANGUAGE_IR;
+    else if (ff_module_attribute(module, function, "kernel_arg_addr_space").begin)
+        terms.language = FF_LANGUAGE_OPENCL;
+    terms.has_required_size = ff_module_attribute(module, function, "reqd_work_group_size").begin;
     terms.num_vgpr = facts.vgpr_count;
     read_pair(ff_module_attribute(module, function, "amdgpu-flat-work-group-size"), &terms.least_threads,
               &terms.launch_bound);

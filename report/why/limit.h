@@ -4,10 +4,19 @@
 #include "mir/module.h"
 #include "worker/frame/amdgpu/occupancy.h"
 
+/* In which a function's limits are written. */
+typedef enum {
+    FF_LANGUAGE_HIP,
+    FF_LANGUAGE_OPENCL,
+    FF_LANGUAGE_IR, /* a shader's own language has no such attributes */
+} ff_language_t;
+
 /* What bears on the limit. A number is 0 if it is not given. */
 typedef struct {
     ff_capacity_t capacity; /* zero if the GPU is unknown */
     bool is_llvm19;
+    ff_language_t language;
+    bool has_required_size; /* reqd_work_group_size */
     uint32_t least_threads;
     uint32_t launch_bound;
     uint32_t least_waves; /* this and the next are "amdgpu-waves-per-eu" */

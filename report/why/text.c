@@ -1,4 +1,5 @@
 #include "report/explain/names.h"
+#include "report/why/trials.h"
 #include "report/why/words.h"
 
 #include <inttypes.h>
@@ -311,6 +312,14 @@ static void say_heading(screen_t *screen) {
     say(screen, MARGIN, 0, TEXT("%s, in %s", figures, why->file));
 }
 
+static void say_trials(screen_t *screen) {
+    g_strv_builder_add_many(screen->lines, "", "  Compiled with other limits", NULL);
+    for (const char **line = ff_trials_table(&screen->arena, screen->why); *line; line++)
+        g_strv_builder_add(screen->lines, TEXT("%*s%s", MARGIN, "", *line));
+    for (const char **note = ff_trials_notes(&screen->arena, screen->why); *note; note++)
+        say(screen, MARGIN, 2, TEXT("- %s", *note));
+}
+
 GStrv ff_why_lines(const ff_why_t *why) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     screen_t *screen = &(screen_t){.lines = lines, .why = why};
@@ -331,6 +340,8 @@ GStrv ff_why_lines(const ff_why_t *why) {
         g_strv_builder_add_many(lines, "", "  What to try", NULL);
     for (; *advice; advice++)
         say(screen, MARGIN, 2, TEXT("- %s", *advice));
+    if (why->trials)
+        say_trials(screen);
     ff_arena_clear(&screen->arena);
     return g_strv_builder_end(lines);
 }

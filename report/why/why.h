@@ -6,6 +6,10 @@
 #include "proto/entry.h"
 #include "report/why/limit.h"
 
+#define FF_HOW_TO_GET_IR                                                                                     \
+    "To get it, add these to the command that compiles the file: -g --cuda-device-only -S -emit-llvm "       \
+    "-o kernel.ll, with one --offload-arch"
+
 typedef struct {
     ff_variable_t source;
     uint32_t id; /* the N of %stack.N */
@@ -45,6 +49,8 @@ typedef enum {
     FF_DYNAMIC_COUNT,
 } ff_dynamic_cause_t;
 
+typedef struct ff_trial ff_trial_t;
+
 /* It owns nothing, and lasts only for the call that gets it. */
 typedef struct {
     ff_why_basis_t basis;
@@ -59,7 +65,8 @@ typedef struct {
     const char *dynamic[FF_DYNAMIC_COUNT]; /* for each cause, a function that it is about, or NULL */
     bool has_debug_information;            /* of IR */
     uint32_t stages;                       /* of a capture: a bit for each ff_stage_t that it holds */
-    bool hides_callees; /* of a capture: it calls unnamed functions, and some have frames */
+    bool hides_callees;       /* of a capture: it calls unnamed functions, and some have frames */
+    const ff_trial_t *trials; /* stb_ds array of trials.h; NULL unless --try measured them */
 } ff_why_t;
 
 typedef struct {
