@@ -7,7 +7,7 @@ from addresses import IMAGE
 from alu import M32
 from errors import Unsupported
 
-ET_REL, SHT_SYMTAB, SHT_RELA, SHT_NOBITS, SHT_REL, SHF_ALLOC = 1, 2, 4, 8, 9, 2
+ET_REL, SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_NOBITS, SHT_REL, SHF_ALLOC = 1, 2, 4, 7, 8, 9, 2
 ABS32_LO, ABS32_HI, REL64, REL32_LO, REL32_HI, RELATIVE64 = 1, 2, 5, 10, 11, 13
 
 
@@ -37,7 +37,7 @@ class Descriptor(NamedTuple):
 
 
 def metadata_number(file: bytes, key: str) -> int | None:
-    """The unsigned number that follows a key in the MessagePack of PAL's metadata."""
+    """The unsigned number that follows a key in the MessagePack of the metadata."""
     _, found, rest = file.partition(key.encode())
     if not found:
         return None
@@ -63,8 +63,10 @@ class CodeObject:
         if entry not in defined:
             raise Unsupported(f"the object defines no {entry}")
         self.entry = IMAGE + defined[entry][0]
+        self.name = entry
         # A shader that returns values runs on into an epilogue, which the driver would append.
         end = sum(defined[entry])
+        self.text = bytes(self.image[defined[entry][0] : end])
         self.epilogue = (
             None if any(start == end and size for start, size in defined.values()) else IMAGE + end
         )
@@ -78,6 +80,11 @@ class CodeObject:
         else:
             self.scratch = metadata_number(file, ".scratch_memory_size") or 0
             self.wave_size = metadata_number(file, ".wavefront_size") or (32 if self.generation >= 10 else 64)
+
+    def vgpr_spills(self) -> int:
+        """Of an HSA kernel. Its keys are sorted, so the count follows its symbol."""
+        note = next(self.contents(section) for section in self.sections if section.type == SHT_NOTE)
+        return metadata_number(note[note.index(f"{self.name}.kd".encode()) :], ".vgpr_spill_count") or 0
 
     def contents(self, section: Section) -> bytes:
         return self.file[section.offset : section.offset + section.size]

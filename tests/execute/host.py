@@ -25,20 +25,27 @@ static uint host_lane;
 #include KERNEL
 int main(int argc, char **argv) {{
   static _Alignas(64) int in[{WORDS}], out[{WORDS}];
+  void (*kernels[])(int *, const int *, int, int) = {{ENTRIES, 0}};
   if (read(0, in, sizeof in) != sizeof in) return 1;
-  for (; host_lane < {LANES}; host_lane++) k(out, in, *argv[1] - '0', *argv[2] - '0');
-  return write(1, out, sizeof out) != sizeof out;
+  for (int n = 0; kernels[n]; n++) {{
+    __builtin_memset(out, 0, sizeof out);
+    for (host_lane = 0; host_lane < {LANES}; host_lane++) kernels[n](out, in, *argv[1] - '0', *argv[2] - '0');
+    if (write(1, out, sizeof out) != sizeof out) return 1;
+  }}
 }}
 """
 
 
 def results(kernel: Path, folder: Path) -> list[bytes]:
     """The final `out` for each of INPUTS."""
+    return results_of_each(kernel, ["k"], folder)["k"]
+
+
+def results_of_each(kernels: Path, entries: list[str], folder: Path) -> dict[str, list[bytes]]:
     source, program, data = folder / "host.c", folder / "host", folder / "host.in"
     source.write_text(HOST)
-    status, messages = processes.run(
-        ["clang-22", "-w", "-fwrapv", f'-DKERNEL="{kernel}"', str(source), "-o", str(program)]
-    )
+    macros = [f'-DKERNEL="{kernels}"', "-DENTRIES=" + ",".join(entries)]
+    status, messages = processes.run(["clang-22", "-w", "-fwrapv", *macros, str(source), "-o", str(program)])
     if status:
         raise Unsupported("does not compile for the host: " + messages.partition("\n")[0])
     outs = []
@@ -51,4 +58,5 @@ def results(kernel: Path, folder: Path) -> list[bytes]:
                 )
         except subprocess.SubprocessError as error:
             raise Unsupported(f"fails on the host: {error}") from None
-    return outs
+    size = 4 * WORDS
+    return {entry: [out[n * size : (n + 1) * size] for out in outs] for n, entry in enumerate(entries)}
