@@ -1,6 +1,7 @@
 #include "proto/arena.h"
 #include "proto/compile.pb-c.h"
 #include "worker/compile/allowed.h"
+#include "worker/compile/assembly.h"
 #include "worker/compile/compiler.h"
 #include "worker/compile/folder.h"
 #include "worker/compile/process.h"
@@ -16,7 +17,14 @@ GBytes *ff_compile_job(const ff_compiler_t *compiler, char *const *arguments, co
     return ff_job_encode(FF_KIND_COMPILE, compiler->identity, parameters, module, 1);
 }
 
-static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *attempt, GError **error) {
+/* What a job asks of us, and not of the compiler. */
+typedef struct {
+    uint32_t trial_seconds;
+    bool wants_figures;
+} wishes_t;
+
+static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *attempt, wishes_t *wishes,
+                         GError **error) {
     size_t size = 0;
     const char *words = g_bytes_get_data(attempt->parameters, &size);
     if (size == 0 || words[size - 1] != '\0' || attempt->input_count != 1 || attempt->seconds == 0) {
@@ -33,12 +41,19 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *atte
         return NULL;
     g_strv_builder_add(command, compiler->path);
     for (char **word = (char **)arguments->pdata; *word; word++) {
-        if (!g_str_has_prefix(*word, FF_PLUGIN_OPTION)) {
+        if (g_str_has_prefix(*word, FF_TRIAL_OPTION)) {
+            wishes->trial_seconds = (uint32_t)g_ascii_strtoull(*word + strlen(FF_TRIAL_OPTION), NULL, 10);
+        } else if (g_str_equal(*word, FF_FIGURES_OPTION)) {
+            wishes->wants_figures = true;
+            g_strv_builder_add(command, "-S");
+        } else if (!g_str_has_prefix(*word, "-framefold-")) {
             g_strv_builder_add(command, *word);
         } else if (g_strcmp0(*word, compiler->plugin_option) == 0) {
             g_strv_builder_add_many(command, "-load", compiler->plugin, NULL);
         } else {
-            g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the worker does not have this build of the plugin");
+            g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the worker %s",
+                        g_str_has_prefix(*word, FF_PLUGIN_OPTION) ? "does not have this build of the plugin"
+                                                                  : "is of another version");
             return NULL;
         }
     }
@@ -72,7 +87,8 @@ static bool run_confined(const ff_compiler_t *compiler, ff_process_t *process, G
 
 static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     const ff_compiler_t *compiler = context;
-    g_auto(GStrv) command = command_for(compiler, attempt, error);
+    wishes_t wishes = {0};
+    g_auto(GStrv) command = command_for(compiler, attempt, &wishes, error);
     if (!command)
         return NULL;
     g_auto(GStrv) environment = environment_for_jobs();
@@ -80,6 +96,7 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
                                     environment,
                                     .input = attempt->inputs[0],
                                     .seconds = attempt->seconds,
+                                    .cpu_seconds = wishes.trial_seconds,
                                     .is_cancelled = attempt->is_cancelled,
                                     .slots = compiler->slots};
     g_autoptr(GError) failure = NULL;
@@ -89,10 +106,12 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the compiler has changed since the worker started");
         return NULL;
     }
+    if (wishes.trial_seconds && (process.has_refused || process.has_crashed))
+        attempt->has_failed = false;
     /* Any other end may be due to this machine or its limits, and says nothing of the module. */
     bool is_the_jobs_own =
         process.has_refused || (process.has_timed_out && process.seconds == attempt->seconds);
-    if (failure && compiler->is_confined && !is_the_jobs_own) {
+    if (attempt->has_failed && compiler->is_confined && !is_the_jobs_own) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
@@ -101,8 +120,10 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     compiled.worker = worker;
     char *messages = failure ? failure->message : process.messages->str;
     compiled.messages = (ProtobufCBinaryData){strlen(messages), (uint8_t *)messages};
+    g_autoptr(GBytes) figures =
+        !failure && wishes.wants_figures ? ff_figures_of_assembly(process.output) : NULL;
     if (!failure)
-        compiled.output = ff_data_of(process.output);
+        compiled.output = ff_data_of(figures ? figures : process.output);
     return ff_message_pack(&compiled.base);
 }
 

@@ -14,7 +14,8 @@ static const char llc_options[] =
                  "|mtriple=amdgcn[a-z0-9-]*|stop-before=[a-z-]+(?:,[0-9])?)";
 
 static const char clang_options[] =
-    "-mllvm (?:" LLVM_OPTIONS ")|-emit-obj|-framefold-plugin=[0-9a-f]+|-x ir|-O[0-4sgz]?|-Ofast"
+    "-mllvm (?:" LLVM_OPTIONS ")|-emit-(?:obj|llvm|llvm-uselists)|-framefold-(?:plugin|trial|figures)=[0-9a-f]+"
+    "|-x ir|-O[0-4sgz]?|-Ofast"
     "|-triple amdgcn[a-z0-9-]*|-target-(?:cpu|feature) [a-z0-9+-]+|-mrelocation-model [a-z-]+|-pic-level "
     "[0-2]"
     "|-disable-(?:free|llvm-verifier|llvm-passes)|-vectorize-(?:loops|slp)|-pic-is-pie|-cl-(?!std|ext)[a-z-]+"

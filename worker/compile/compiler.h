@@ -12,6 +12,14 @@
 #define FF_PLUGIN_OPTION "-framefold-plugin="
 #define FF_PLUGIN_FILE "libframefold-llvm.so"
 
+/* A job with this and a number of CPU seconds is a *trial*. If the compiler refuses it, crashes or takes
+ * longer, that is an outcome like any other and is stored, so the job ends in the same way every time. */
+#define FF_TRIAL_OPTION "-framefold-trial="
+
+/* In place of clang's -emit-obj. The output is that of ff_figures_of_assembly(), and the number its version.
+ */
+#define FF_FIGURES_OPTION "-framefold-figures=1"
+
 typedef struct {
     char *path;
     bool is_clang;                      /* or else llc */

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 
 enum {
     LONGEST_MESSAGE = 500,
@@ -47,6 +48,10 @@ static void confine(void *context) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){FF_MAX_FILE_BYTES, FF_MAX_FILE_BYTES});
+    if (process->cpu_seconds) {
+        setrlimit(RLIMIT_CPU, &(struct rlimit){process->cpu_seconds, 2 * (rlim_t)process->cpu_seconds});
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    }
     if (process->memory_bytes)
         setrlimit(RLIMIT_DATA, &(struct rlimit){process->memory_bytes, process->memory_bytes});
 }
@@ -97,6 +102,15 @@ static bool check_ending(const char *program, int status, const char *complaints
                    *complaint ? ": " : "", complaint);
 }
 
+/* Any other signal came from outside, and how much memory there is depends on the machine. */
+static bool is_crash(int status, const char *complaints) {
+    static const int signals[] = {SIGABRT, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, SIGXCPU};
+    bool is_own = WIFEXITED(status) && WEXITSTATUS(status) == EX_SOFTWARE;
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        is_own |= WIFSIGNALED(status) && WTERMSIG(status) == signals[i];
+    return is_own && !strstr(complaints, "out of memory");
+}
+
 static bool run(ff_process_t *process, streams_t *streams, GError **error) {
     GPid child = 0;
     if (!g_spawn_async_with_fds(process->folder, process->command, process->environment,
@@ -108,6 +122,7 @@ static bool run(ff_process_t *process, streams_t *streams, GError **error) {
     int status = 0;
     if (await_end(process, child, streams->complaints[0], &status)) {
         process->has_refused = WIFEXITED(status) && WEXITSTATUS(status) == 1;
+        process->has_crashed = is_crash(status, process->messages->str);
         return check_ending(name, status, process->messages->str, error);
     }
     kill(-child, SIGKILL);

@@ -16,6 +16,7 @@ typedef struct {
     const char *folder; /* likewise */
     GBytes *input;
     uint32_t seconds;
+    uint32_t cpu_seconds;
     uint64_t memory_bytes;
     const atomic_bool *is_cancelled;
     ff_slots_t *slots; /* it waits for one of these first, which does not count as its time */
@@ -24,6 +25,7 @@ typedef struct {
     GBytes *output; /* only if it succeeded */
     GString *messages;
     bool has_refused; /* it ended with status 1, as a compiler does for bad input */
+    bool has_crashed; /* by a fault of its own, or at the end of its CPU seconds */
     bool has_timed_out;
 } ff_process_t;
 

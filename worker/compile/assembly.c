@@ -1,0 +1,102 @@
+#include "worker/compile/assembly.h"
+
+#include "proto/arena.h"
+#include "proto/array.h"
+#include "proto/compile.pb-c.h"
+
+enum {
+    LOOP_WEIGHT = 10,
+    DEEPEST_LOOP = 10, /* so that no sum overflows */
+};
+
+typedef Framefold__AssemblyFigures__Part part_t;
+
+typedef struct {
+    const char *name;
+    bool is_kernel;
+    part_t part;
+} function_t;
+
+static const char *after(const char *line, const char *text) {
+    const char *found = strstr(line, text);
+    return found ? found + strlen(text) : NULL;
+}
+
+static void read_number(const char *line, const char *start, uint64_t *number) {
+    guint64 value = 0;
+    if (!g_str_has_prefix(line, start))
+        return;
+    g_autofree char *word = g_strndup(line + strlen(start), strcspn(line + strlen(start), " "));
+    *number = g_ascii_string_to_unsigned(word, 10, 0, UINT32_MAX, &value, NULL) ? value : 0;
+}
+
+/* Where a GPU reaches scratch through a buffer, the assembly does not tell that buffer from others. */
+static bool is_access(const char *line) {
+    return g_str_has_prefix(line, "\tscratch_") || g_str_has_prefix(line, "\tbuffer_load") ||
+           g_str_has_prefix(line, "\tbuffer_store");
+}
+
+/* A block's comments name the loops around it, the innermost last. */
+static void follow_loops(const char *line, uint64_t *weight) {
+    const char *stated = after(line, " Depth=");
+    if (!stated && !g_str_has_prefix(line, ".LBB") && !g_str_has_prefix(line, "; %bb."))
+        return;
+    *weight = 1;
+    for (uint64_t depth = MIN(g_ascii_strtoull(stated ? stated : "", NULL, 10), DEEPEST_LOOP); depth; depth--)
+        *weight *= LOOP_WEIGHT;
+}
+
+static void read_comment(const char *line, function_t *function) {
+    function->is_kernel |= g_str_equal(line, "; Kernel info:");
+    read_number(line, "; ScratchSize: ", &function->part.scratch);
+    read_number(line, "; Occupancy: ", &function->part.occupancy);
+    read_number(line, "; LDSByteSize: ", &function->part.lds);
+    read_number(line, "; codeLenInByte = ", &function->part.code_bytes);
+}
+
+static function_t *read_functions(char *text, protobuf_c_boolean *has_spills) {
+    function_t *functions = NULL;
+    uint64_t weight = 1;
+    for (const char *line; (line = strsep(&text, "\n"));) {
+        const char *name = after(line, "; -- Begin function ");
+        if (name) {
+            arrput(functions, ((function_t){name, false, FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT}));
+            weight = 1;
+        } else if (functions && is_access(line)) {
+            arrlast(functions).part.weighted_accesses += weight;
+            *has_spills |= strstr(line, " Folded Spill") != NULL;
+        } else if (functions && *line != '\t') {
+            follow_loops(line, &weight);
+            read_comment(line, &arrlast(functions));
+        }
+    }
+    return functions;
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const function_t *)a)->name, ((const function_t *)b)->name);
+}
+
+GBytes *ff_figures_of_assembly(GBytes *assembly) {
+    size_t size = 0;
+    const char *data = g_bytes_get_data(assembly, &size);
+    g_autofree char *text = g_strndup(data, size);
+    Framefold__AssemblyFigures figures = FRAMEFOLD__ASSEMBLY_FIGURES__INIT;
+    function_t *functions = read_functions(text, &figures.has_spills);
+    FF_SORT(functions, by_name);
+    part_t callees = FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT;
+    arrput(figures.parts, &callees);
+    FF_EACH (function, functions) {
+        if (function->is_kernel) {
+            arrput(figures.parts, &function->part);
+        } else {
+            callees.code_bytes += function->part.code_bytes;
+            callees.weighted_accesses += function->part.weighted_accesses;
+        }
+    }
+    figures.n_parts = FF_COUNT(figures.parts);
+    GBytes *packed = ff_message_pack(&figures.base);
+    arrfree(figures.parts);
+    arrfree(functions);
+    return packed;
+}

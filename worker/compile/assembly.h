@@ -1,0 +1,11 @@
+/* What tuning compares, from the comments in LLVM's assembly. Unlike an object, that says how deep in loops
+ * each instruction lies. */
+#pragma once
+
+#include <glib.h>
+
+/* An AssemblyFigures of compile.proto. Its first part is the sum of all functions that are no kernel, and has
+ * only code and accesses. The kernels follow, by name. A figure that LLVM leaves to the assembler is 0.
+ *
+ * An access to scratch weighs ten times as much for each loop around it. */
+GBytes *ff_figures_of_assembly(GBytes *assembly);
