@@ -25,6 +25,7 @@ add_executable(framefold
     label_report.c
     main.c
     options.c
+    own_plugin.c
     place.c
     progress.c
     reading.c
@@ -36,10 +37,11 @@ add_executable(framefold
     store_guard.c
     summary.c
     text.c
+    tuning_settings.c
     why_try.c)
 include(GNUInstallDirs)
 file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_source_files_properties(command_worker.c PROPERTIES
+set_source_files_properties(own_plugin.c PROPERTIES
     COMPILE_DEFINITIONS FF_LIBRARIES_FROM_PROGRAMS="${libraries_from_programs}")
 target_compile_definitions(framefold PRIVATE FF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framefold PRIVATE ff_launcher ff_objects ff_stats ff_why ff_explain ff_run ff_broker ff_worker_loop ff_passes ff_check ff_text)

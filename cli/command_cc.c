@@ -1,6 +1,8 @@
 /* The launcher's inner process, which framefold-cc starts: to compile, and then to record the object. */
 #include "cli/options.h"
+#include "cli/own_plugin.h"
 #include "cli/text.h"
+#include "cli/tuning_settings.h"
 #include "client/labels.h"
 #include "compiler/launcher/launch.h"
 #include "compiler/objects/scan.h"
@@ -14,6 +16,19 @@ static void warn(const char *message) {
     ff_print_line(stderr, "framefold-cc: warning: %s", message);
 }
 
+/* A mistake in the settings breaks no build. But it may hide a kernel that was to be excluded. */
+static ff_tuning_t *tuning_for(ff_compiler_t *compiler) {
+    if (!ff_option_is_on("FRAMEFOLD_TUNE"))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    ff_tuning_t *tuning = ff_tuning_settings_read(&error);
+    if (tuning)
+        ff_add_own_plugin(compiler);
+    else
+        ff_log(warn, "%s; nothing is tuned", error->message);
+    return tuning;
+}
+
 static bool launch(char **command, const char *folder, ff_log_fn log, GError **error) {
     g_auto(ff_steps_t) steps = {0};
     if (!ff_steps_read(command, folder, &steps, error))
@@ -23,6 +38,7 @@ static bool launch(char **command, const char *folder, ff_log_fn log, GError **e
     if (!compiler || !ff_launch_prepare(&steps, compiler, error))
         return false;
     compiler->slots = slots;
+    g_autoptr(ff_tuning_t) tuning = tuning_for(compiler);
     ff_session_options_t place = {.compiler = compiler, .warn = log};
     ff_session_options_add_environment(&place);
     g_autoptr(GError) unusable = NULL;
@@ -32,7 +48,8 @@ static bool launch(char **command, const char *folder, ff_log_fn log, GError **e
         ff_log(log, "%s; working locally and keeping nothing", unusable->message);
         session = ff_session_new(&(ff_session_options_t){.compiler = compiler, .without_store = true}, error);
     }
-    ff_builder_t builder = {session, compiler, FF_MODE_COMPUTE, log, ff_share_to_verify(warn), .warn = warn};
+    ff_builder_t builder = {session, compiler,        FF_MODE_COMPUTE, log, ff_share_to_verify(warn),
+                            warn,    .tuning = tuning};
     bool succeeded = session && ff_launch(&builder, &steps, folder, error);
     ff_counter_add(FF_COUNTER_HITS, builder.hits);
     ff_counter_add(FF_COUNTER_MISSES, builder.misses);
@@ -88,8 +105,7 @@ static ff_exit_t run(char **arguments, GError **error) {
         return FF_EXIT_OK;
     }
     /* Otherwise a build's messages are the compiler's alone. */
-    const char *verbose = g_getenv("FRAMEFOLD_VERBOSE");
-    ff_log_fn log = verbose && *verbose && !g_str_equal(verbose, "0") ? log_line : NULL;
+    ff_log_fn log = ff_option_is_on("FRAMEFOLD_VERBOSE") ? log_line : NULL;
     if (launch(operands + 1, operands[0], log, &cause))
         return FF_EXIT_OK;
     ff_log(log, "%s", cause ? cause->message : "the output is missing");

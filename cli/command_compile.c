@@ -1,8 +1,10 @@
 #include "cli/kernel_output.h"
 #include "cli/options.h"
+#include "cli/own_plugin.h"
 #include "cli/place.h"
 #include "cli/progress.h"
 #include "cli/text.h"
+#include "cli/tuning_settings.h"
 #include "client/input/load.h"
 #include "client/run/in_order.h"
 #include "compiler/launcher/ir_file.h"
@@ -22,6 +24,7 @@ typedef struct {
     char *compiler;
     char *gpu;
     char **flags;
+    gboolean tune;
     gboolean json;
     gboolean no_cache;
     ff_place_flags_t place;
@@ -77,7 +80,7 @@ static ff_request_t *step(uint32_t index, void **state, void *context) {
     *file =
         (file_t){batch, &batch->inputs.files[index],
                  .builder = {model->session, model->compiler, model->mode, .verified = model->verified,
-                             .warn = model->warn,
+                             .warn = model->warn, .tuning = model->tuning,
                              .hit_entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)}};
     compile(file, &file->error);
     return NULL;
@@ -158,6 +161,9 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
     if (*error || !ff_option_threads(flags->threads, &options.threads, error) ||
         (label && !ff_label_check_name(label, error)) || !ff_place_resolve(&flags->place, &options, error))
         return FF_EXIT_TROUBLE;
+    g_autoptr(ff_tuning_t) tuning = flags->tune ? ff_tuning_settings_read(error) : NULL;
+    if (flags->tune && !tuning)
+        return FF_EXIT_TROUBLE;
     g_auto(ff_inputs_t) inputs = {0};
     ff_search_t search = {.output_folder = flags->output, .has_stage = true, .stage = FF_STAGE_LOCALS};
     g_autoptr(ff_slots_t) slots = ff_slots_new(options.threads);
@@ -165,6 +171,8 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
         ff_inputs_find(&inputs, flags->paths, search, error) ? find_clang(flags, error) : NULL;
     if (!compiler)
         return FF_EXIT_TROUBLE;
+    if (tuning)
+        ff_add_own_plugin(compiler);
     compiler->slots = slots;
     options.compiler = compiler;
     g_autoptr(ff_session_t) session = ff_session_new(&options, error);
@@ -175,7 +183,7 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
     batch_t batch = {flags,
                      inputs,
                      {session, compiler, flags->no_cache ? FF_MODE_NO_CACHE : FF_MODE_COMPUTE,
-                      .verified = ff_share_to_verify(options.warn), .warn = options.warn},
+                      .verified = ff_share_to_verify(options.warn), .warn = options.warn, .tuning = tuning},
                      .kernels = {table, writer}};
     return compile_all(&batch, &options, error);
 }
@@ -192,6 +200,8 @@ static ff_exit_t run(char **arguments, GError **error) {
         {"jobs", 'j', 0, value, &flags.threads, "Run N compilers; by default one per processor", "N"},
         {"label", 0, 0, value, &flags.label, "Record the kernels for stats and diff (FRAMEFOLD_LABEL)",
          "NAME"},
+        {"tune", 0, 0, G_OPTION_ARG_NONE, &flags.tune, "Try other options on each kernel that has scratch",
+         NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "Print a line of JSON for each kernel", NULL},
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &flags.no_cache, "Neither read nor write the store", NULL},
         G_OPTION_ENTRY_NULL,

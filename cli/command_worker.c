@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "cli/own_plugin.h"
 #include "cli/signals.h"
 #include "cli/text.h"
 #include "client/session.h"
@@ -31,16 +32,6 @@ static bool serve(const ff_worker_options_t *options, GError **error) {
     return accepted;
 }
 
-/* A build tree has it beside this program, and an installation in its folder of libraries. */
-static void add_own_plugin(ff_compiler_t *compiler) {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-    g_autofree char *beside = g_build_filename(folder, FF_PLUGIN_FILE, NULL);
-    g_autofree char *installed = g_build_filename(folder, FF_LIBRARIES_FROM_PROGRAMS, FF_PLUGIN_FILE, NULL);
-    if (!ff_compiler_add_plugin(compiler, beside, NULL))
-        ff_compiler_add_plugin(compiler, installed, NULL);
-}
-
 static bool find_compilers(char **programs, const char *time_limit, const char *memory_limit,
                            GPtrArray *compilers, GError **error) {
     uint64_t seconds = DEFAULT_SECONDS;
@@ -52,7 +43,7 @@ static bool find_compilers(char **programs, const char *time_limit, const char *
         ff_compiler_t *compiler = ff_compiler_find(*program, error);
         if (!compiler)
             return false;
-        add_own_plugin(compiler);
+        ff_add_own_plugin(compiler);
         compiler->is_confined = true;
         compiler->seconds = seconds;
         compiler->memory_bytes = mebibytes << 20;

@@ -130,3 +130,8 @@ const char *ff_option_label(const char *flag) {
     const char *label = flag ? flag : g_getenv("FRAMEFOLD_LABEL");
     return label && *label ? label : NULL;
 }
+
+bool ff_option_is_on(const char *variable) {
+    const char *value = g_getenv(variable);
+    return value && *value && !g_str_equal(value, "0");
+}

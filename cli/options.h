@@ -29,3 +29,6 @@ char *ff_option_store(const char *flag);
 
 /* The flag's value, or else FRAMEFOLD_LABEL, or else NULL. */
 const char *ff_option_label(const char *flag);
+
+/* Whether the variable is set, to anything but 0. */
+bool ff_option_is_on(const char *variable);

@@ -30,12 +30,11 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file
     return g_strv_builder_end(words);
 }
 
-static bool compile_by_unit(ff_builder_t *builder, char **command, const char *folder) {
+static bool compile_by_unit(ff_builder_t *builder, char **command, const char *folder, GError **obstacle) {
     g_auto(ff_steps_t) steps = {0};
-    g_autoptr(GError) obstacle = NULL;
-    return ff_steps_read(command, folder, &steps, &obstacle) &&
-           ff_launch_prepare(&steps, builder->compiler, &obstacle) &&
-           ff_launch(builder, &steps, folder, &obstacle);
+    return ff_steps_read(command, folder, &steps, obstacle) &&
+           ff_launch_prepare(&steps, builder->compiler, obstacle) &&
+           ff_launch(builder, &steps, folder, obstacle);
 }
 
 static bool compile_whole(ff_builder_t *builder, char **command, const char *copy, const char *path,
@@ -58,12 +57,15 @@ bool ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError 
         return false;
     g_autofree char *copy = g_build_filename(folder, "module", NULL);
     g_auto(GStrv) command = command_for(builder->compiler, file, copy, error);
+    g_autoptr(GError) obstacle = NULL;
     bool succeeded =
         command &&
         g_file_set_contents_full(copy, g_bytes_get_data(file->ir, NULL), (gssize)g_bytes_get_size(file->ir),
                                  G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-        (compile_by_unit(builder, command, folder) ||
+        (compile_by_unit(builder, command, folder, &obstacle) ||
          compile_whole(builder, command, copy, file->path, error));
+    if (succeeded && obstacle && builder->tuning)
+        ff_log(builder->warn, "%s: is compiled whole, and not tuned: %s", file->path, obstacle->message);
     ff_folder_remove(folder);
     return succeeded;
 }

@@ -19,7 +19,8 @@
 static const char usage[] =
     "Usage: framefold-cc COMPILER ARGUMENT...\n\n"
     "Runs a HIP or OpenCL compile for AMDGPU, and caches and distributes it kernel by kernel.\n"
-    "FRAMEFOLD_STORE or FRAMEFOLD_BROKER says where, and FRAMEFOLD_VERBOSE=1 what happens.\n";
+    "FRAMEFOLD_STORE or FRAMEFOLD_BROKER says where, and FRAMEFOLD_VERBOSE=1 what happens.\n"
+    "FRAMEFOLD_TUNE=1 tries other options on each kernel that has scratch.\n";
 
 static bool has_any(char **words, const char *pattern) {
     for (; *words; words++)

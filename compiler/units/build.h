@@ -2,15 +2,17 @@
 #pragma once
 
 #include "client/session.h"
+#include "compiler/tuning/tuning.h"
 
 /* Threads may share it. */
 typedef struct {
     ff_session_t *session;
     ff_compiler_t *compiler;
     ff_mode_t mode;
-    ff_log_fn log;   /* hears of each unit; may be NULL */
-    double verified; /* the share of hits that are compiled again here, and compared */
-    ff_log_fn warn;  /* hears of a difference */
+    ff_log_fn log;             /* hears of each unit; may be NULL */
+    double verified;           /* the share of hits that are compiled again here, and compared */
+    ff_log_fn warn;            /* hears of a difference */
+    const ff_tuning_t *tuning; /* NULL not to tune */
     GHashTable
         *hit_entries; /* gets the names of the kernels that were hits; NULL if threads share the builder */
     _Atomic uint32_t hits;

@@ -4,9 +4,12 @@
 #include "proto/array.h"
 #include "proto/compile.pb-c.h"
 
+#include <stdbool.h>
+
 enum {
     LOOP_WEIGHT = 10,
     DEEPEST_LOOP = 10, /* so that no sum overflows */
+    USUAL_SAVES = 2, /* a callee saves a register or two whatever the options, and LLVM calls that a spill */
 };
 
 typedef Framefold__AssemblyFigures__Part part_t;
@@ -14,6 +17,7 @@ typedef Framefold__AssemblyFigures__Part part_t;
 typedef struct {
     const char *name;
     bool is_kernel;
+    uint32_t spills;
     part_t part;
 } function_t;
 
@@ -54,17 +58,17 @@ static void read_comment(const char *line, function_t *function) {
     read_number(line, "; codeLenInByte = ", &function->part.code_bytes);
 }
 
-static function_t *read_functions(char *text, protobuf_c_boolean *has_spills) {
+static function_t *read_functions(char *text) {
     function_t *functions = NULL;
     uint64_t weight = 1;
     for (const char *line; (line = strsep(&text, "\n"));) {
         const char *name = after(line, "; -- Begin function ");
         if (name) {
-            arrput(functions, ((function_t){name, false, FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT}));
+            arrput(functions, ((function_t){name, .part = FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT}));
             weight = 1;
         } else if (functions && is_access(line)) {
             arrlast(functions).part.weighted_accesses += weight;
-            *has_spills |= strstr(line, " Folded Spill") != NULL;
+            arrlast(functions).spills += strstr(line, " Folded Spill") != NULL;
         } else if (functions && *line != '\t') {
             follow_loops(line, &weight);
             read_comment(line, &arrlast(functions));
@@ -82,11 +86,12 @@ GBytes *ff_figures_of_assembly(GBytes *assembly) {
     const char *data = g_bytes_get_data(assembly, &size);
     g_autofree char *text = g_strndup(data, size);
     Framefold__AssemblyFigures figures = FRAMEFOLD__ASSEMBLY_FIGURES__INIT;
-    function_t *functions = read_functions(text, &figures.has_spills);
+    function_t *functions = read_functions(text);
     FF_SORT(functions, by_name);
     part_t callees = FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT;
     arrput(figures.parts, &callees);
     FF_EACH (function, functions) {
+        figures.has_spills |= function->spills > (function->is_kernel ? 0 : USUAL_SAVES);
         if (function->is_kernel) {
             arrput(figures.parts, &function->part);
         } else {

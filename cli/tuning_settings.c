@@ -1,0 +1,103 @@
+#include "cli/tuning_settings.h"
+
+#include "cli/options.h"
+#include "mir/encoding.h"
+#include "report/explain/names.h"
+#include "worker/compile/allowed.h"
+
+enum {
+    MOST_EFFORT = 1000,
+};
+
+typedef struct {
+    char *pattern;
+    char *options; /* NULL to exclude */
+} rule_t;
+
+/* The name of a template stands for all of its instances. */
+static bool matches(const char *pattern, const char *symbol) {
+    g_autofree char *whole = ff_demangle(symbol);
+    g_autofree char *bare = ff_bare_name(symbol);
+    g_autofree char *template = g_strndup(bare, strcspn(bare, "<"));
+    return g_pattern_match_simple(pattern, symbol) || g_pattern_match_simple(pattern, whole) ||
+           g_pattern_match_simple(pattern, bare) || g_pattern_match_simple(pattern, template);
+}
+
+static ff_tuning_rule_t rule_for(const char *symbol, const void *context) {
+    const rule_t *rules = context;
+    FF_EACH (rule, rules)
+        if (matches(rule->pattern, symbol))
+            return (ff_tuning_rule_t){!rule->options, rule->options};
+    return (ff_tuning_rule_t){0};
+}
+
+static bool check_options(char **options, GError **error) {
+    g_autoptr(GRegex) allowed = ff_allowed_options(true);
+    for (char **option = options; *option; option++)
+        if (!g_str_equal(*option, FF_TUNING_PLUGIN) &&
+            !ff_option_match(allowed, (char *[]){"-mllvm", *option, NULL}))
+            return FF_FAIL(error, FF_ERROR_USAGE, "%.100s is no option of LLVM's that may be pinned",
+                           *option);
+    return true;
+}
+
+/* A name may hold spaces and negative numbers, so the options begin at the first word like -x or --x. */
+static bool read_rule(const char *line, rule_t **rules, GError **error) {
+    if (!g_str_is_ascii(line))
+        return FF_FAIL(error, FF_ERROR_USAGE, "a character is not ASCII; is it a no-break space, or a dash?");
+    g_auto(GStrv) parts = g_regex_split_simple("^(exclude|pin)\\s+(?!--?[a-z])(.+?)(?:\\s+(--?[a-z].*))?$",
+                                               line, G_REGEX_RAW, 0);
+    guint count = g_strv_length(parts);
+    if (count < 3)
+        return FF_FAIL(error, FF_ERROR_USAGE, "expected 'exclude KERNEL' or 'pin KERNEL OPTION...'");
+    bool is_pin = g_str_equal(parts[1], "pin");
+    g_auto(GStrv) options = g_regex_split_simple("\\s+", count > 3 ? parts[3] : "", G_REGEX_RAW, 0);
+    if (is_pin != (*options != NULL))
+        return FF_FAIL(error, FF_ERROR_USAGE, is_pin ? "pin needs options" : "exclude takes no options");
+    if (!check_options(options, error))
+        return false;
+    arrput(*rules, ((rule_t){g_strdup(parts[2]), is_pin ? g_strjoinv(" ", options) : NULL}));
+    return true;
+}
+
+static bool read_rules(const char *path, rule_t **rules, GError **error) {
+    g_autofree char *data = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &data, &size, error))
+        return false;
+    ff_span_t rest = ff_without_byte_order_mark((ff_span_t){data, data + size});
+    if (!ff_span_is_empty(rest) && ff_encoding_problem(rest))
+        return FF_FAIL(error, FF_ERROR_USAGE, "%s:1: %s", path, ff_encoding_problem(rest));
+    for (uint32_t number = 1; !ff_span_is_empty(rest); number++) {
+        ff_span_t span = ff_span_take_line(&rest);
+        g_autofree char *line = g_strndup(span.begin, ff_span_length(span));
+        if (*g_strstrip(g_strdelimit(line, "#", '\0')) && !read_rule(line, rules, error)) {
+            g_prefix_error(error, "%s:%u: ", path, number);
+            return false;
+        }
+    }
+    return true;
+}
+
+ff_tuning_t *ff_tuning_settings_read(GError **error) {
+    const char *path = g_getenv("FRAMEFOLD_TUNE_RULES");
+    const char *text = g_getenv("FRAMEFOLD_TUNE_EFFORT");
+    uint64_t effort = FF_DEFAULT_TUNING_EFFORT;
+    rule_t *rules = NULL;
+    bool is_read = ff_option_number("FRAMEFOLD_TUNE_EFFORT", text && *text ? text : NULL, 0, MOST_EFFORT,
+                                    &effort, error) &&
+                   (!path || !*path || read_rules(path, &rules, error));
+    g_autoptr(ff_tuning_t) settings = g_new(ff_tuning_t, 1);
+    *settings = (ff_tuning_t){effort, ff_option_is_on("FRAMEFOLD_TUNE_MORE_ACCESSES"), rule_for, rules};
+    return is_read ? g_steal_pointer(&settings) : NULL;
+}
+
+void ff_tuning_settings_free(ff_tuning_t *settings) {
+    rule_t *rules = (rule_t *)settings->context;
+    FF_EACH (rule, rules) {
+        g_free(rule->pattern);
+        g_free(rule->options);
+    }
+    arrfree(rules);
+    g_free(settings);
+}
