@@ -10,7 +10,7 @@
 #define FF_TUNING_PLUGIN "-framefold-plugin"
 
 enum {
-    FF_DEFAULT_TUNING_EFFORT = 24,
+    FF_DEFAULT_TUNING_EFFORT = 20,
 };
 
 /* What the user has decided for a kernel. */

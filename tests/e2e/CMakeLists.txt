@@ -46,7 +46,7 @@ set_property(TEST e2e_launcher_faults APPEND PROPERTY ENVIRONMENT LYING_WORKER=$
 
 if(TARGET framefold-llvm)
     set_property(TEST e2e_plugin e2e_plugin_builds e2e_plugin_faults e2e_plugin_gate e2e_plugin_links
-        e2e_launcher e2e_launcher_faults
+        e2e_launcher e2e_launcher_faults e2e_tuning
         APPEND PROPERTY ENVIRONMENT
         PLUGIN=$<TARGET_FILE:framefold-llvm>)
     add_executable(dying-worker plugin/dying_worker.c)

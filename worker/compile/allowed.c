@@ -7,14 +7,15 @@
     "|treat-scalable-fixed-error-as-warning"                                                                 \
     "|(?:amdgpu|amdhsa|enable|disable|unroll|pragma-unroll|inline|misched|greedy|sink|lsr)-[a-z0-9-]+)"      \
     "(?:=(?:[0-9]+|true|false))?"                                                                            \
-    "|--?amdgpu-sched-strategy=[a-z-]+"
+    "|--?(?:amdgpu-sched-strategy|misched-prera-direction)=[a-z-]+"
 
 static const char llc_options[] =
     LLVM_OPTIONS "|--?(?:O=?[0-3]|mcpu=[a-z0-9-]+|mattr=[a-z0-9,+-]+|march=amdgcn"
                  "|mtriple=amdgcn[a-z0-9-]*|stop-before=[a-z-]+(?:,[0-9])?)";
 
 static const char clang_options[] =
-    "-mllvm (?:" LLVM_OPTIONS ")|-emit-(?:obj|llvm|llvm-uselists)|-framefold-(?:plugin|trial|figures)=[0-9a-f]+"
+    "-mllvm (?:" LLVM_OPTIONS
+    ")|-emit-(?:obj|llvm|llvm-uselists)|-framefold-(?:plugin|trial|figures)=[0-9a-f]+"
     "|-x ir|-O[0-4sgz]?|-Ofast"
     "|-triple amdgcn[a-z0-9-]*|-target-(?:cpu|feature) [a-z0-9+-]+|-mrelocation-model [a-z-]+|-pic-level "
     "[0-2]"
@@ -54,6 +55,7 @@ bool ff_options_are_allowed(bool is_clang, char *const *arguments, GError **erro
     g_autoptr(GRegex) pattern = ff_allowed_options(is_clang);
     for (size_t words = 0; *arguments; arguments += words)
         if ((words = ff_option_match(pattern, arguments)) == 0)
-            return FF_FAIL(error, FF_ERROR_INPUT, "workers do not take the option %.200s", *arguments);
+            return FF_FAIL(error, FF_ERROR_INPUT, "workers do not take the option %.200s",
+                           arguments[g_str_equal(*arguments, "-mllvm") && arguments[1]]);
     return true;
 }
