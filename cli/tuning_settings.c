@@ -33,11 +33,12 @@ static ff_tuning_rule_t rule_for(const char *symbol, const void *context) {
 
 static bool check_options(char **options, GError **error) {
     g_autoptr(GRegex) allowed = ff_allowed_options(true);
-    for (char **option = options; *option; option++)
+    for (char **option = options; *option; option++) {
         if (!g_str_equal(*option, FF_TUNING_PLUGIN) &&
             !ff_option_match(allowed, (char *[]){"-mllvm", *option, NULL}))
             return FF_FAIL(error, FF_ERROR_USAGE, "%.100s is no option of LLVM's that may be pinned",
                            *option);
+    }
     return true;
 }
 

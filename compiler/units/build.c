@@ -97,17 +97,17 @@ static void tune(void *data, G_GNUC_UNUSED void *unused) {
                            &unit->error);
 }
 
-static void compile_units(unit_t *units, uint32_t count) {
+static void compile_units(const ff_builder_t *builder, unit_t *units, uint32_t count) {
     g_autofree ff_request_t *requests = g_new(ff_request_t, count);
     for (uint32_t i = 0; i < count; i++)
         requests[i] = request_for(&units[i], units[i].part->module, units[i].module->options);
-    ff_session_ask(units->builder->session, requests, count);
+    ff_session_ask(builder->session, requests, count);
     bool succeeded = true;
     for (uint32_t i = 0; i < count; i++) {
         succeeded &= take_output(&units[i], &requests[i], false, &units[i].object, &units[i].error);
         ff_request_clear(&requests[i]);
     }
-    if (!succeeded || !units->builder->tuning)
+    if (!succeeded || !builder->tuning)
         return;
     GThreadPool *pool = g_thread_pool_new(tune, NULL, UNITS_TUNED_AT_ONCE, FALSE, NULL);
     for (uint32_t i = 0; i < count; i++)
@@ -126,10 +126,11 @@ static bool write_object(const ff_split_t *split, unit_t *units, uint32_t index,
                                     G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-static bool link_objects(const ff_split_t *split, unit_t *units, const char *output, GError **error) {
+static bool link_objects(const ff_compiler_t *compiler, const ff_split_t *split, unit_t *units,
+                         const char *output, GError **error) {
     if (FF_COUNT(split->units) == 1)
         return write_object(split, units, 0, output, error);
-    g_autofree char *program = realpath(units->builder->compiler->path, NULL);
+    g_autofree char *program = realpath(compiler->path, NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
     g_autofree char *linker = g_build_filename(folder, "ld.lld", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -161,11 +162,11 @@ bool ff_build_module(ff_builder_t *builder, const ff_device_module_t *module, GE
     if (split.why_whole)
         ff_log(builder->log, "%s: is one unit, since %s", module->name, split.why_whole);
     uint32_t count = FF_COUNT(split.units);
-    g_autofree unit_t *units = g_new(unit_t, count);
+    g_autofree unit_t *units = g_new0(unit_t, count);
     for (uint32_t i = 0; i < count; i++)
         units[i] = (unit_t){builder, module, &split.units[i], .is_hit = true};
-    compile_units(units, count);
-    bool succeeded = link_objects(&split, units, module->output, error);
+    compile_units(builder, units, count);
+    bool succeeded = link_objects(builder->compiler, &split, units, module->output, error);
     for (uint32_t i = 0; i < count; i++) {
         count_unit(builder, &units[i]);
         g_bytes_unref(units[i].object);

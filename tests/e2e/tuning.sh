@@ -25,7 +25,7 @@ wrap() {
     export CLANG=$PWD/clang-wrapper FRAMEFOLD_STORE=$PWD/store$((++stores))
     cat >"$CLANG" <<END
 #!/bin/bash
-[[ \$1 != -cc1 ]] || echo "\$*" >>$PWD/jobs
+[[ \$1 != -cc1 ]] || echo "\$*" >>$PWD/jobs.log
 case "\$*" in
 *-\\#\\#\\#*) clang++-22 "\$@" 2>&1 | sed 's,^ "[^"]*/clang" "-cc1", "$CLANG" "-cc1",' >&2 ;;
 $*
@@ -33,7 +33,7 @@ $*
 esac
 END
     chmod +x "$CLANG"
-    : >jobs
+    : >jobs.log
 }
 stores=0
 
@@ -84,8 +84,8 @@ test_effort_is_a_count() {
     FRAMEFOLD_TUNE_EFFORT=4 tune
     # The plain compile's assembly is no candidate, and all share one run of the optimiser.
     local trials
-    trials=$(grep -c -- ' -S ' jobs)
-    ((trials >= 3 && trials <= 5 && $(grep -c -- '-emit-llvm ' jobs) == 1))
+    trials=$(grep -c -- ' -S ' jobs.log)
+    ((trials >= 3 && trials <= 5 && $(grep -c -- '-emit-llvm ' jobs.log) == 1))
     FRAMEFOLD_TUNE_EFFORT=0 tune
     spiller .tuning '[]'
     FRAMEFOLD_TUNE_EFFORT=much tune
@@ -98,7 +98,7 @@ test_a_candidate_that_is_worse_loses() {
         's/Depth=1/Depth=2/'; do
         wrap "*' -S '*$TOP_DOWN*) clang++-22 \"\$@\" | sed '$edit' ;;"
         tune
-        has jobs "$TOP_DOWN"
+        has jobs.log "$TOP_DOWN"
         spiller ".tuning | index(\"$TOP_DOWN\")" null
     done
     FRAMEFOLD_TUNE_MORE_ACCESSES=1 tune
@@ -123,9 +123,9 @@ test_a_crash_or_a_long_run_loses_every_time() {
     tune
     spiller "any(.tuning[]; test(\"topdown|sink\"))" false
     mv k.o wanted.o
-    : >jobs
+    : >jobs.log
     tune
-    lacks jobs ' -x ir'
+    lacks jobs.log ' -x ir'
     cmp wanted.o k.o
 }
 

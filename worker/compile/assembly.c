@@ -26,11 +26,11 @@ static const char *after(const char *line, const char *text) {
     return found ? found + strlen(text) : NULL;
 }
 
-static void read_number(const char *line, const char *start, uint64_t *number) {
+static void read_number(const char *line, const char *prefix, uint64_t *number) {
     guint64 value = 0;
-    if (!g_str_has_prefix(line, start))
+    if (!g_str_has_prefix(line, prefix))
         return;
-    g_autofree char *word = g_strndup(line + strlen(start), strcspn(line + strlen(start), " "));
+    g_autofree char *word = g_strndup(line + strlen(prefix), strcspn(line + strlen(prefix), " "));
     *number = g_ascii_string_to_unsigned(word, 10, 0, UINT32_MAX, &value, NULL) ? value : 0;
 }
 
