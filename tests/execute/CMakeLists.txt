@@ -22,3 +22,6 @@ add_round(opencl 100 111 gfx803 gfx90a gfx1030 gfx1100)
 add_round(addresses 4 16 gfx908 gfx942 gfx1010 gfx1100)
 add_round(pixel 0 16 gfx900 gfx1100 gfx1200)
 add_round(whole-wave 0 13 gfx900 gfx1030 gfx1200)
+
+add_test(NAME execute_options
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/portfolio --plugin $<TARGET_FILE:framefold-llvm> --seeds 0 2)

@@ -12,6 +12,7 @@ import emulator
 import host
 import launch
 from addresses import IN, OUT
+from candidates import PLUGIN, Module, Option
 from code_object import CodeObject
 from compiler import Compilation
 from memory import texel
@@ -129,6 +130,17 @@ class Faults(unittest.TestCase):
         )
         self.assertEqual(first_error(code, host.results(source, self.folder)), "")
         self.assertLessEqual(code.scratch, 2048)
+
+    def test_split_tuple_overwrites_its_slot(self) -> None:
+        """The fault is LLVM's. When this fails, LLVM has changed, and the option deserves another trial."""
+        source = CASES / "split-tuple-overwrites-its-slot.cl"
+        module = Module(source.read_text(), "gfx1100", self.plugin, self.folder)
+        option, expected = Option("-amdgpu-load-store-vectorizer=0", "BACK_END"), host.results(
+            source, self.folder
+        )
+        for candidate, error in ((), "^$"), ((option,), r"^out\[67\]"), ((option, PLUGIN), r"^out\[67\]"):
+            code = CodeObject(module.compile(candidate, verify=True), "gfx1100")
+            self.assertRegex(first_error(code, expected), error)
 
     def test_arrays_in_opposite_arms(self) -> None:
         code, data = self.compile("arrays-in-opposite-arms.cl", "gfx1030"), [*range(1000, 1100), 7, 90]
