@@ -3,19 +3,18 @@
 #include "compiler/tuning/tuning.h"
 
 /* None is about floating point or launch bounds. An option gets here only if it wins on real kernels, and if
- * tests/execute/portfolio finds no fault in it. docs/tuning.md lists them too. */
+ * tests/execute/portfolio finds no fault in it. It found one in -amdgpu-load-store-vectorizer=0. */
 const ff_tuning_option_t ff_portfolio[FF_PORTFOLIO_SIZE] = {
     {"-sink-insts-to-avoid-spills", FF_OPTION_BACK_END},
-    {"-amdgpu-load-store-vectorizer=0", FF_OPTION_BACK_END},
     {"-misched-prera-direction=topdown", FF_OPTION_SCHEDULER},
     {"-disable-lsr", FF_OPTION_BACK_END},
     {"-disable-machine-licm", FF_OPTION_BACK_END},
     {"-enable-misched=0", FF_OPTION_SCHEDULER},
+    {"-unroll-threshold=300", FF_OPTION_OPTIMISER},
     {"-amdgpu-sched-strategy=iterative-minreg", FF_OPTION_SCHEDULER},
     {"-greedy-reverse-local-assignment", FF_OPTION_BACK_END},
     {"-misched-cluster=0", FF_OPTION_BACK_END},
     {"-disable-machine-cse", FF_OPTION_BACK_END},
-    {"-unroll-threshold=300", FF_OPTION_OPTIMISER},
     {"-greedy-regclass-priority-trumps-globalness", FF_OPTION_BACK_END},
     [FF_PORTFOLIO_PLUGIN] = {FF_TUNING_PLUGIN, FF_OPTION_PLUGIN},
 };

@@ -17,7 +17,7 @@ typedef struct {
 } ff_tuning_option_t;
 
 enum {
-    FF_PORTFOLIO_SIZE = 13,
+    FF_PORTFOLIO_SIZE = 12,
     FF_PORTFOLIO_PLUGIN = FF_PORTFOLIO_SIZE - 1,
 };
 
