@@ -1,6 +1,10 @@
 /* Bounds what libzmq holds of a message that is still arriving on a TCP connection. libzmq limits only the
  * size of a frame, and shows no part of a message until its last. Bytes on the wire are no measure either,
- * since an empty frame of 2 takes 64. So this watches the heap. */
+ * since an empty frame of 2 takes 64. So this watches glibc's heap.
+ *
+ * A message can pass the bound by what arrives before the first check and after the last, which is late while
+ * the broker hashes a large input. Large payloads of protocol 1 that arrive together can be cut off too, and
+ * their clients then ask again. */
 #pragma once
 
 #include <glib.h>

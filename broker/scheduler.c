@@ -162,6 +162,7 @@ static void look_up(ff_scheduler_t *scheduler, ff_waiter_t *waiter) {
 }
 
 void ff_scheduler_beat(ff_scheduler_t *scheduler) {
+    /* Until then, requests for an abandoned job end at once. */
     if (scheduler->tally->beats % scheduler->lease_beats == 0)
         g_hash_table_remove_all(scheduler->abandoned);
     for (guint i = 0; i < scheduler->workers->len; i++)

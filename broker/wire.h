@@ -1,4 +1,6 @@
-/* Messages as frames, with no socket. docs/protocol.md is the specification. */
+/* Messages as frames, with no socket. docs/protocol.md and proto/wire.proto are the specification.
+ *
+ * Timeouts count heartbeats and read no clock, so that suspending a local run causes none. */
 #pragma once
 
 #include "proto/arena.h"

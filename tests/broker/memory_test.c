@@ -1,4 +1,5 @@
-/* Peers that flood a broker, or do not read, stay within the share that docs/protocol.md states. */
+/* Peers that flood a broker, or do not read, stay within the share that docs/protocol.md states.
+ * test_broker's --verbose prints the peak that each causes. */
 #include "proto/limits.h"
 #include "tests/broker/fleet.h"
 #include "tests/broker/raw_peer.h"

@@ -52,6 +52,7 @@ has_edge() {
 }
 
 # row GPU INSTRUCTIONS LARGEST. From gfx11 on, llc uses MUBUF only if flat scratch is not architected.
+# llc 19 cannot read back its own MUBUF accesses to gfx12's stack, so offsets_test.c has that edge.
 row() {
     local version features=+enable-flat-scratch
     [[ $2 == buffer ]] && features=-enable-flat-scratch,-architected-flat-scratch

@@ -9,13 +9,13 @@ from errors import Fault, Unsupported
 from trials import first_error
 
 COUNTS = (
-    "ran",
-    "same",
-    "wrong with plugin",
-    "wrong with plain",
-    "unsupported",
-    "warned",
-    "scratch larger",
+    "ran",  # the pair of a program and a GPU was judged
+    "same",  # the plugin's object equals the plain one, so it was not executed
+    "wrong with plugin",  # a wrong result, a stray access or a failure to compile, which plain LLVM lacks
+    "wrong with plain",  # seen only if the plugin's object is wrong too, or needs more scratch
+    "unsupported",  # plain LLVM does not compile it, or the emulator does not know an instruction
+    "warned",  # by the plugin
+    "scratch larger",  # these two count only right objects
     "scratch smaller",
 )
 Finding = tuple[str, str]  # one of COUNTS, and a complaint or nothing

@@ -13,7 +13,12 @@ from evaluate_ir import evaluate
 from print_ir import Printer
 from trials import INPUTS, WORDS
 
-KINDS = ["opencl", "addresses", "pixel", "whole-wave"]
+KINDS = [
+    "opencl",  # scoped and aligned arrays, stored and compared addresses, calls and spills
+    "addresses",  # lives that overlap or restart, and addresses that PHIs or memory carry into the next life
+    "pixel",  # a shader that spills in WQM and in Exact mode, and reads its helper lanes
+    "whole-wave",  # whole-wave spills, values and functions
+]
 ROTATION = ["opencl"] * 6 + ["addresses"] * 2 + ["pixel", "whole-wave"]
 
 

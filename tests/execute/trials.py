@@ -2,6 +2,7 @@
 
 A program is `k(global int *out, global const int *in, int i, int j)`: an HSA kernel, or a PAL shader that
 takes the same in SGPRs. Both buffers hold WORDS ints, those of `in` random. i and j are 0 or 1.
+Read the object with CodeObject, and call first_error with the results of programs.expected.
 """
 
 import random

@@ -1,6 +1,9 @@
 /* An input is a script for a few clients and workers: each step is a byte for the action, a byte for the
  * peer, and the action's arguments. Peers remember what the broker sent them, so most steps are valid
- * replies. Each peer speaks either protocol. */
+ * replies. Each peer speaks either protocol.
+ *
+ * No client may get another function's result, and no worker more jobs than its credit. Labels must read back
+ * whole, and new peers must get a job done afterwards. */
 #include "broker/dispatcher.h"
 #include "broker/services.h"
 #include "broker/version1.h"

@@ -1,4 +1,5 @@
-/* An input is a built file: see docs/testing.md. */
+/* An input is a code object, a bundle, a host object or an archive. A scan must give a kernel or a message,
+ * each message must name the file, and each entry must be valid. */
 #include "compiler/objects/scan.h"
 #include "tests/fuzz/fuzz.h"
 

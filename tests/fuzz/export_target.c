@@ -1,4 +1,5 @@
-/* Any bytes as an export. What is read must be written so that it reads the same, and must match itself. */
+/* Any bytes as an export. What is read must be written so that it reads the same, and must match itself.
+ * An error must name the file. */
 #include "report/stats/export.h"
 #include "report/stats/matching.h"
 #include "tests/fuzz/fuzz.h"

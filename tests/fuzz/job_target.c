@@ -1,5 +1,6 @@
 /* An input is a recipe with a body, or with a pack of bodies. Each goes through validation, the passes and
- * the checker, as on a worker. Then its rewrite is spoilt, for the checker and for a client to refuse. */
+ * the checker, as on a worker. Then its rewrite is spoilt, for the checker and for a client to refuse.
+ * Each result must decode, its edits must apply, and a verdict must name a real instruction. */
 #include "client/input/pack.h"
 #include "proto/codec.h"
 #include "proto/edits.h"

@@ -1,4 +1,6 @@
-/* An input is a MIR file. It is read, its functions are rewritten, and what is written must read back. */
+/* An input is a MIR file. It is read, its functions are rewritten, and what is written must read back.
+ * It must also be proved sound, each function that was read must be valid, and an error must name the file.
+ */
 #include "mir/finished.h"
 #include "mir/pair.h"
 #include "mir/uses.h"

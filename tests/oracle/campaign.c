@@ -1,4 +1,5 @@
-/* Usage: campaign FIRST_SEED COUNT. See docs/testing.md. */
+/* Usage: campaign FIRST_SEED COUNT
+ * Prints each disagreement, then what the functions exercised. The exit status is 1 if there was one. */
 #include "tests/oracle/trial.h"
 
 #include <inttypes.h>

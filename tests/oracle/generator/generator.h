@@ -1,4 +1,8 @@
-/* Seeded functions that are valid, and whose behaviour no correct rewrite can change. */
+/* Seeded functions that are valid, and whose behaviour no correct rewrite can change. They vary in stage,
+ * GPU, wave size, calling convention and LLVM version, and have irreducible and divergent control flow.
+ *
+ * To add a construct, write a statement in this folder and list it in generator.c. A new opcode needs a row
+ * in interpreter/instructions.c, or its trials fail. */
 #pragma once
 
 #include "proto/function.h"

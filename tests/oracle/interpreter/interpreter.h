@@ -1,4 +1,15 @@
-/* Runs a generated function, or a rewrite of one, on a wave with lanes and an exec mask. */
+/* Runs a generated function, or a rewrite of one, on a wave with lanes and an exec mask. Each object
+ * has a real address, with its declared alignment and no more. A rewrite may give an undefined half any
+ * value. It is wrong if:
+ *
+ * - its trace, or a debug value that still has a location, differs where the original's is defined;
+ * - an access is outside every object, is less aligned than it says, or uses a slot of the wrong stack ID;
+ * - an immediate does not fit its field on that GPU;
+ * - a write and another access to the same bytes have memory operands that claim to be distinct.
+ *
+ * Not judged: claims of distinctness by the offset from an IR pointer or by `invariant`; the hardware's
+ * faults with negative or unaligned offsets; frames beyond gfx12's immediate; and what a register class says
+ * besides bank and width, such as tuple alignment or `xexec`. */
 #pragma once
 
 #include "proto/function.h"

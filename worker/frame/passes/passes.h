@@ -1,4 +1,6 @@
-/* The passes. Each changes job->function in place; docs/passes.md describes them. */
+/* The passes; docs/passes.md describes them. Each changes job->function in place, and keeps the blocks and
+ * their edges. proto/splice.h inserts and removes instructions, and job->arena lasts for the job. A pass says
+ * what it leaves alone with ff_result_remark(). The pipeline measures what it saves. */
 #pragma once
 
 #include "worker/frame/analysis/job.h"
