@@ -1,4 +1,5 @@
-/* CURVE keys, and the files that hold them. docs/fleet.md has the format.
+/* CURVE keys, and the files that hold them. A line has `framefold-public-1` or `framefold-secret-1`, the key
+ * in Base64, and an optional label for the log. Empty lines and those that begin with # are ignored.
  *
  * A file that cannot be used is FF_ERROR_USAGE. No message quotes a file, since it may hold a secret. */
 #pragma once

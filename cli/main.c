@@ -17,17 +17,17 @@ static const ff_command_t *const commands[] = {
 
 static void print_help(FILE *out) {
     fputs("Usage: framefold COMMAND [OPTION...]\n\n"
-          "Shrinks the stack frames of AMDGPU machine functions, given as LLVM IR or MIR.\n\n"
+          "Finds, gates and shrinks the scratch memory of AMD GPU kernels.\n\n"
           "Commands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->purpose);
     fputs("\nExamples:\n"
-          "  llc-22 -mcpu=gfx1030 -stop-before=stack-coloring kernel.ll -o kernel.mir\n"
-          "  framefold run kernel.mir -o out     rewrite it as out/kernel.mir\n"
-          "  framefold run corpus --json         figures for each function under corpus/\n"
-          "  framefold check kernel.mir out      prove that rewrite sound\n"
-          "  framefold run --help                a command's options\n"
+          "  framefold scan build/                                    which kernels use scratch\n"
+          "  framefold why kernel.ll                                  why, and what to try\n"
+          "  framefold diff baseline.txt build/ --fail-on-growth 0    a gate for CI\n"
+          "  FRAMEFOLD_TUNE=1 framefold-cc clang++-22 ...             compile with less scratch\n"
+          "  framefold scan --help                                    a command's options\n"
           "  framefold --version\n\n"
           "Exit status: 0 all is well; 1 a file, function or check failed, or a lookup missed;\n"
           "2 wrong usage, or the work could not be done at all.\n",

@@ -43,7 +43,7 @@ static json_t *remarks_of(const ff_record_t *record) {
     return remarks;
 }
 
-/* docs/commands.md describes the fields. */
+/* docs/frames.md describes the fields. */
 static void print_json(const ff_record_t *record) {
     static const char *const statuses[] = {
         [FF_STATUS_OK] = "ok", [FF_STATUS_ERROR] = "error", [FF_STATUS_MISS] = "miss"};

@@ -1,4 +1,4 @@
-/* Why a key was not in the store. docs/store.md says when each applies. */
+/* Why a key was not in the store. docs/frames.md says when each applies. */
 #pragma once
 
 /* The numbers go over the wire, so new ones come last. */

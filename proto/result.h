@@ -10,7 +10,7 @@ typedef struct {
     int64_t copies;
 } ff_saving_t;
 
-/* Named as in the JSON output, which docs/commands.md describes. */
+/* Named as in the JSON output, which docs/frames.md describes. */
 typedef struct {
     uint64_t frame_before;
     uint64_t frame_after;

@@ -5,21 +5,9 @@
 
 #include "proto/key.h"
 #include "store/files.h"
+#include "store/format.h"
 
 #include <signal.h>
-
-/* A store that lacks `memos` gets it when it is opened. The labels' come last. */
-typedef enum {
-    FF_TABLE_META,
-    FF_TABLE_RESULTS,
-    FF_TABLE_MEMOS,
-    FF_TABLE_USES,
-    FF_TABLE_HISTORY,
-    FF_TABLE_LABELS,
-    FF_TABLE_LABEL_ENTRIES,
-    FF_TABLE_LABEL_BODIES,
-    FF_TABLE_COUNT,
-} ff_store_table_t;
 
 /* Microseconds since 1970. */
 typedef uint64_t ff_time_t;

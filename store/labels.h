@@ -1,5 +1,5 @@
 /* Labels: the entries that runs have recorded, and the bodies of the largest frames. Neither eviction nor
- * ff_store_clear() touches them. docs/store.md describes the format.
+ * ff_store_clear() touches them. format.h describes the format.
  *
  * Each function is one transaction, so one that writes waits for the disk and for other writers. They fail
  * with FF_ERROR_STORE, or with FF_ERROR_INPUT if a label that they need is missing or they are past a limit.

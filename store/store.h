@@ -1,4 +1,4 @@
-/* A cache of bytes by key, in LMDB, with a size cap. docs/store.md describes the format.
+/* A cache of bytes by key, in LMDB, with a size cap. format.h describes the format.
  *
  * The directory must be on a local file system. Any number of processes may have it open. Every function is
  * thread-safe, and none waits for another process's lock for more than a few seconds.

@@ -1,4 +1,4 @@
-/* A packed corpus: units, each compressed by itself so that threads can read them. See docs/inputs.md. */
+/* A packed corpus: units, each compressed by itself so that threads can read them. See pack.proto. */
 #pragma once
 
 #include "client/input/files.h"

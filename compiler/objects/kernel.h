@@ -1,4 +1,4 @@
-/* What a built file says of one kernel. docs/scan.md gives the source of each figure. */
+/* What a built file says of one kernel. docs/scan.md describes each figure. */
 #pragma once
 
 #include "proto/entry.h"

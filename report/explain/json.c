@@ -1,4 +1,4 @@
-/* docs/explain.md describes the fields. */
+/* docs/frames.md describes the fields. */
 #include "report/text/json.h"
 #include "report/explain/explain.h"
 

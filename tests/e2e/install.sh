@@ -60,6 +60,10 @@ test_the_man_page_and_completion_know_the_commands() {
     [[ ! -s complaints ]] || fail "$(cat complaints)"
     has page '^ +framefold diff '
     has page '^ +--llc-timeout=SECONDS$'
+    zcat moved/share/man/man1/framefold-cc.1.gz | groff -man -ww -Tascii -P-cbou >page 2>complaints
+    [[ ! -s complaints ]] || fail "$(cat complaints)"
+    has page FRAMEFOLD_TUNE_EFFORT
+    cmp moved/share/bash-completion/completions/framefold{,-cc}
     # shellcheck source=../../tools/packaging/completion.bash
     source moved/share/bash-completion/completions/framefold
     completes 'status stats' sta
@@ -79,6 +83,11 @@ test_the_package() {
     protoc-c -I root/usr/share/framefold --c_out . root/usr/share/framefold/proto/*.proto
     FRAMEFOLD=root/usr/bin/framefold expect 0 run "$PHASES" -o out
     has stdout '2048 -> 1024'
+    FRAMEFOLD_TUNE=1 FRAMEFOLD_TUNE_EFFORT=5 root/usr/bin/framefold-cc clang++-22 -x hip -nogpuinc -nogpulib -O3 \
+        --offload-arch=gfx90a -fPIC -c "$ROOT/tests/kernels/tuning.hip"
+    cc -shared tuning.o -o libtuned.so
+    FRAMEFOLD=root/usr/bin/framefold expect 0 scan libtuned.so
+    has stdout '^Tuning 1 kernel took'
 }
 
 run_tests

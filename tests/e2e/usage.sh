@@ -29,7 +29,6 @@ test_the_manual_has_every_option() {
         "$FRAMEFOLD" help "$command"
     done | grep -Eo -- '--[a-z-]+' | sort -u >options
     has options '^--protect-strays$'
-    cat "$ROOT"/docs/{commands,fleet,launcher}.md >manual
     while read -r option; do
         has manual "$option\\b"
     done <options

@@ -1,11 +1,15 @@
 # What `cmake --install` installs, and the Debian package that `cpack -G DEB` makes of it.
 include(GNUInstallDirs)
 
-add_custom_command(
-    OUTPUT framefold.1.gz
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:framefold> framefold.1.gz
-    DEPENDS framefold write-manual manual.1.in)
-add_custom_target(manual DEPENDS framefold.1.gz)
+foreach(page framefold.1 framefold-cc.1)
+    add_custom_command(
+        OUTPUT ${page}.gz
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:framefold>
+            ${CMAKE_CURRENT_SOURCE_DIR}/${page}.in ${page}.gz
+        DEPENDS framefold write-manual ${page}.in)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endforeach()
+add_custom_target(manual DEPENDS framefold.1.gz framefold-cc.1.gz)
 
 set(programs framefold framefold-cc framefold_library)
 if(TARGET framefold-llvm)
@@ -23,8 +27,9 @@ install(TARGETS ${programs}
     LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
     PUBLIC_HEADER DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/framefold.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME framefold)
+foreach(program framefold framefold-cc)
+    install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
+endforeach()
 install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/framefold/proto)
 install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/framefold)
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
@@ -35,13 +40,13 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The framefold maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "shrinks the stack frames of AMDGPU kernels and shaders")
-set(CPACK_PACKAGE_DESCRIPTION "A plugin for clang and llc 22, a command for whole corpora of LLVM IR or MIR,
-a broker and workers with a shared cache, and a C client library.")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finds, gates and shrinks the scratch memory of AMD GPU kernels")
+set(CPACK_PACKAGE_DESCRIPTION "Reports on built kernels, a compiler launcher that caches and tunes kernel by kernel,
+a plugin for clang and llc 22, a broker and workers, and a C client library.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-22")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, lld-22, bash-completion")
 # With Makefiles, cpack would otherwise build the tests first.
 set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON PARENT_SCOPE)
 include(CPack)

@@ -28,3 +28,5 @@ _framefold() {
 }
 
 complete -o default -F _framefold framefold
+# What follows the launcher is a command of its own, which bash-completion knows how to complete.
+complete -F _command framefold-cc
