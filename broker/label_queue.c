@@ -1,6 +1,7 @@
 #include "broker/label_queue.h"
 
 #include "broker/label_services.h"
+#include "proto/threads.h"
 
 enum {
     MAX_CALLS_PER_CLIENT = 64,
@@ -74,7 +75,7 @@ bool ff_label_queue_take(ff_label_queue_t *queue, ff_peer_t *client, const ff_me
         return FF_FAIL(error, FF_ERROR_INPUT, "too many calls on labels wait for the broker's store");
     GThreadPool **pool = ff_label_service_writes(message->header.service) ? &queue->writing : &queue->reading;
     if (!*pool)
-        *pool = g_thread_pool_new(serve, queue, 1, TRUE, NULL);
+        *pool = ff_pool_new(serve, queue, 1);
     call_t *call = g_new(call_t, 1);
     *call = (call_t){.route = g_bytes_ref(client->route),
                      .client = client->number,

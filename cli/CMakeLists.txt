@@ -19,6 +19,7 @@ add_executable(framefold
     command_why.c
     command_worker.c
     comparison.c
+    crashes.c
     file_pairs.c
     json.c
     kernel_output.c
@@ -34,7 +35,6 @@ add_executable(framefold
     scan_table.c
     signals.c
     source.c
-    store_guard.c
     summary.c
     text.c
     tuning_settings.c

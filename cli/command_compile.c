@@ -43,7 +43,7 @@ typedef struct {
     batch_t *batch;
     const ff_input_t *input;
     ff_builder_t builder;
-    char *output;
+    GBytes *object;
     GError *error;
 } file_t;
 
@@ -64,13 +64,10 @@ static bool compile(file_t *file, GError **error) {
     if (ff_encoding_problem(text))
         return FF_FAIL(error, FF_ERROR_INPUT, "%s:1: %s", input->path, ff_encoding_problem(text));
     g_autoptr(GBytes) ir = g_bytes_new_static(text.begin, ff_span_length(text));
-    file->output =
-        g_strdup_printf("%.*s.hsaco", (int)(strlen(input->output) - strlen(".locals.mir")), input->output);
-    g_autofree char *folder = g_path_get_dirname(file->output);
-    g_mkdir_with_parents(folder, 0777);
     const flags_t *flags = file->batch->flags;
-    return ff_compile_ir_file(
-        &file->builder, &(ff_ir_file_t){input->path, ir, flags->gpu, flags->flags, file->output}, error);
+    file->object = ff_compile_ir_file(
+        &file->builder, &(ff_ir_file_t){input->path, ir, flags->gpu, flags->flags, input->output}, error);
+    return file->object != NULL;
 }
 
 static ff_request_t *step(uint32_t index, void **state, void *context) {
@@ -95,7 +92,7 @@ static void on_kernel(const ff_built_kernel_t *built, void *context) {
     kernel.entry.corpus = file->input->corpus;
     bool cached =
         file->builder.misses == 0 || g_hash_table_contains(file->builder.hit_entries, kernel.entry.function);
-    json_auto_t *more = json_pack("{s:o,s:b}", "output", ff_json_text(file->output), "cached", cached);
+    json_auto_t *more = json_pack("{s:o,s:b}", "output", ff_json_text(file->input->output), "cached", cached);
     ff_kernel_output_add(&file->batch->kernels, &kernel, more);
 }
 
@@ -114,13 +111,15 @@ static bool take(G_GNUC_UNUSED uint32_t index, void *state, void *context) {
     if (file->error)
         on_error(file->error, file);
     else
-        ff_scan_path(file->output, &(ff_scan_visitor_t){on_kernel, on_error, on_no_kernels, file});
+        ff_scan_bytes(file->input->output, g_bytes_get_data(file->object, NULL),
+                      g_bytes_get_size(file->object),
+                      &(ff_scan_visitor_t){on_kernel, on_error, on_no_kernels, file});
     ff_progress_advance(&batch->progress, file->input->size);
     batch->builder.hits += file->builder.hits;
     batch->builder.misses += file->builder.misses;
     g_hash_table_unref(file->builder.hit_entries);
     g_clear_error(&file->error);
-    g_free(file->output);
+    g_bytes_unref(file->object);
     return true;
 }
 
@@ -165,7 +164,8 @@ static ff_exit_t process(const flags_t *flags, GError **error) {
     if (flags->tune && !tuning)
         return FF_EXIT_TROUBLE;
     g_auto(ff_inputs_t) inputs = {0};
-    ff_search_t search = {.output_folder = flags->output, .has_stage = true, .stage = FF_STAGE_LOCALS};
+    ff_search_t search = {
+        .output_folder = flags->output, .ir_suffix = ".hsaco", .has_stage = true, .stage = FF_STAGE_LOCALS};
     g_autoptr(ff_slots_t) slots = ff_slots_new(options.threads);
     g_autoptr(ff_compiler_t) compiler =
         ff_inputs_find(&inputs, flags->paths, search, error) ? find_clang(flags, error) : NULL;

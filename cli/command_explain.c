@@ -50,9 +50,13 @@ static bool make_plan(explain_t *explain, GError **error) {
     if (g_strcmp0(explain->svg, "-") == 0)
         return FF_FAIL(error, FF_ERROR_USAGE, "--svg takes a file; it cannot write to standard output");
     explain->wanted = explain->operands[1];
-    return ff_recipe_resolve(&explain->recipe_flags, &explain->recipe, error) &&
-           ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, error) &&
-           ff_reading_start_capturing(&explain->reading, explain->store, 1, error);
+    if (!ff_recipe_resolve(&explain->recipe_flags, &explain->recipe, error) ||
+        !ff_reading_start(&explain->reading, (char *[]){explain->operands[0], NULL}, NULL, error))
+        return false;
+    FF_EACH (input, explain->reading.inputs.files)
+        if (!ff_output_spares(explain->svg, input->path, error))
+            return false;
+    return ff_reading_start_capturing(&explain->reading, explain->store, 1, error);
 }
 
 /* Such a function would get two lines of zeros. One that is asked for by name gets them. */

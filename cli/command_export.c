@@ -1,35 +1,31 @@
 #include "cli/options.h"
 #include "cli/source.h"
 #include "cli/text.h"
-#include "client/input/files.h"
-#include "compiler/objects/scan.h"
+#include "client/draft.h"
 #include "report/stats/export.h"
 
-static bool check_words(char **operands, const char *output, GError **error) {
-    if (operands[1])
-        return FF_FAIL(error, FF_ERROR_USAGE, "unexpected argument '%s'; the file to write follows -o",
-                       operands[1]);
-    return !output || !ff_is_built_file(output) ||
-           FF_FAIL(error, FF_ERROR_USAGE, "%s is a built file, which -o would replace", output);
+static bool check_words(char **operands, GError **error) {
+    return !operands[1] || FF_FAIL(error, FF_ERROR_USAGE,
+                                   "unexpected argument '%s'; the file to write follows -o", operands[1]);
 }
 
 static ff_exit_t run(char **arguments, GError **error) {
     g_auto(ff_label_report_t) request = {0};
     g_auto(ff_source_t) source = {0};
     char **operands = NULL;
-    char *output = NULL;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write this file; by default standard output",
-         "FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output,
+         "Write this file; by default standard output", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry *tables[] = {entries, ff_place_options(&request.place), NULL};
     if (!ff_options_parse(&ff_command_export, arguments, tables, &operands, error) ||
-        !check_words(operands, output, error) || !ff_label_report_begin(&request, NULL, error) ||
+        !check_words(operands, error) || !ff_label_report_begin(&request, NULL, error) ||
         !ff_source_find(&source, &request, operands[0], error) || !ff_source_load(&source, &request, error))
         return FF_EXIT_TROUBLE;
     g_autoptr(GString) text = ff_export_format(source.entries);
-    if (!output || g_str_equal(output, "-")) {
+    const char *output = ff_label_report_file(&request);
+    if (!output) {
         fputs(text->str, stdout);
         return FF_EXIT_OK;
     }

@@ -92,8 +92,16 @@ static bool check_output(const packing_t *packing, GError **error) {
     if (content == FF_CONTENT_MIR || content == FF_CONTENT_IR)
         return FF_FAIL(error, FF_ERROR_USAGE, "%s would be taken for LLVM's; end a pack's name with %s",
                        packing->output, FF_PACK_SUFFIX);
-    if (g_strv_contains((const char *const *)packing->paths, packing->output))
-        return FF_FAIL(error, FF_ERROR_USAGE, "the pack would replace the input %s", packing->output);
+    for (char **path = packing->paths; *path; path++)
+        if (!ff_output_spares(packing->output, *path, error))
+            return false;
+    return true;
+}
+
+static bool spares_found_files(const packing_t *packing, GError **error) {
+    FF_EACH (input, packing->reading.inputs.files)
+        if (input->content != FF_CONTENT_PACK && !ff_output_spares(packing->output, input->path, error))
+            return false;
     return true;
 }
 
@@ -102,7 +110,8 @@ static ff_exit_t write_pack(packing_t *packing, uint32_t threads, GError **error
     struct stat status;
     if (stat(packing->output, &status) == 0)
         packing->replaced = (ff_file_id_t){status.st_dev, status.st_ino};
-    g_auto(ff_draft_t) draft = ff_draft_open(packing->output);
+    g_auto(ff_draft_t) draft = {0};
+    ff_draft_open(&draft, packing->output);
     packing->draft = &draft;
     ff_pack_begin(&draft);
     ff_progress_start(&packing->progress, FF_COUNT(inputs->files), inputs->bytes);
@@ -136,6 +145,7 @@ static ff_exit_t run(char **arguments, GError **error) {
     uint32_t threads = 0;
     if (!check_output(&packing, error) || !ff_option_threads(packing.threads, &threads, error) ||
         !ff_reading_start(&packing.reading, packing.paths, NULL, error) ||
+        !spares_found_files(&packing, error) ||
         !ff_reading_start_capturing(&packing.reading, packing.store, threads, error))
         return FF_EXIT_TROUBLE;
     return write_pack(&packing, threads, error);

@@ -109,10 +109,11 @@ static bool write_capture(records_t *records, GError **error) {
     const char *gpu = records->functions[0].gpu;
     g_autofree char *name = g_strconcat(records->module, *gpu ? "." : "", gpu, FF_PACK_SUFFIX, NULL);
     g_autofree char *path = g_build_filename(text_of(records, records->message->capture), name, NULL);
-    g_auto(ff_draft_t) draft = ff_draft_open(path);
+    g_auto(ff_draft_t) draft = {0};
+    ff_draft_open(&draft, path);
     ff_pack_begin(&draft);
     bool continues = records->message->continues;
-    if (continues && !copy_members(&draft, error))
+    if (continues && draft.target && !copy_members(&draft, error))
         return false;
     for (ff_stage_t stage = 0; stage < FF_STAGE_COUNT; stage++)
         continues |= add_stage(&draft, records, stage, continues);

@@ -2,7 +2,8 @@
 
 #include "cli/options.h"
 #include "cli/text.h"
-#include "client/input/files.h"
+#include "client/draft.h"
+#include "compiler/objects/scan.h"
 
 enum {
     SHORT_LIST = 10,
@@ -58,10 +59,28 @@ static bool make_query(ff_label_report_t *request, const char *gate_option, GErr
            ff_option_stage(request->stage, FF_LABEL_STAGE_COUNT, &request->query.stage, error);
 }
 
+const char *ff_label_report_file(const ff_label_report_t *request) {
+    const char *file = request->html ? request->html : request->output;
+    return g_strcmp0(file, "-") == 0 ? NULL : file;
+}
+
+/* A built file may be an input by way of its folder. */
+static bool check_file(const ff_label_report_t *request, GError **error) {
+    const char *file = ff_label_report_file(request);
+    if (file && ff_is_built_file(file))
+        return FF_FAIL(error, FF_ERROR_USAGE, "%s is a built file, which %s would replace", file,
+                       request->html ? "--html" : "-o");
+    g_autofree char *store = ff_session_options_store(&request->options);
+    g_autofree char *labels = g_build_filename(store, "data.mdb", NULL);
+    return ff_output_spares(file, labels, error) &&
+           ff_output_spares(file, request->options.keys.key, error) &&
+           ff_output_spares(file, request->options.keys.broker_key, error);
+}
+
 bool ff_label_report_begin(ff_label_report_t *request, const char *gate_option, GError **error) {
     request->options = (ff_session_options_t){.without_worker = true, .without_fallback = true};
     if (!check_format(request, error) || !make_query(request, gate_option, error) ||
-        !ff_place_resolve(&request->place, &request->options, error))
+        !ff_place_resolve(&request->place, &request->options, error) || !check_file(request, error))
         return false;
     request->lines = g_string_new(NULL);
     return true;
@@ -156,7 +175,7 @@ void ff_label_stream_clear(ff_label_stream_t *stream) {
 bool ff_label_report_finish(ff_label_report_t *request, GString *report, GString *verdict, GError **error) {
     g_autoptr(GString) owned_report = report;
     g_autoptr(GString) owned_verdict = verdict;
-    if (request->html && !g_str_equal(request->html, "-")) {
+    if (ff_label_report_file(request)) {
         if (!ff_file_replace(request->html, owned_report, error))
             return false;
     } else {

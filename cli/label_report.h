@@ -16,6 +16,7 @@ typedef struct {
     char *top;
     char *gate;
     char *html;
+    char *output; /* of `export` */
     gboolean json;
     gboolean csv;
     gboolean prometheus;
@@ -34,6 +35,9 @@ bool ff_label_report_parse(ff_label_report_t *request, const ff_command_t *comma
 
 /* Checks the flags. `gate_option` is what the command calls its gate. */
 bool ff_label_report_begin(ff_label_report_t *request, const char *gate_option, GError **error);
+
+/* The file that the command writes, or NULL. */
+const char *ff_label_report_file(const ff_label_report_t *request);
 
 /* Opens the session, unless it is open. */
 bool ff_label_report_connect(ff_label_report_t *request, GError **error);

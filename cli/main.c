@@ -1,12 +1,21 @@
 #include "cli/command.h"
-#include "cli/store_guard.h"
+#include "cli/crashes.h"
+#include "cli/signals.h"
 #include "cli/text.h"
 #include "proto/recipe.h"
+#include "worker/worker.h"
+
+#include "proto/threads.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
+
+enum {
+    ADDRESS_SPACE_PER_HEAP = 1 << 30,
+};
 
 static const ff_command_t *const commands[] = {
     &ff_command_scan,   &ff_command_why,     &ff_command_compile, &ff_command_run,    &ff_command_lookup,
@@ -93,7 +102,12 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL);
     /* Past a file size limit, a write should fail like any other. */
     signal(SIGXFSZ, SIG_IGN);
-    ff_guard_stores();
+    ff_explain_crashes();
+    ff_clean_up_on_signals();
+    /* By default each thread reserves 64 MiB for a heap of its own. */
+    if (ff_address_space() != UINT64_MAX)
+        mallopt(M_ARENA_MAX,
+                (int)CLAMP(ff_address_space() / ADDRESS_SPACE_PER_HEAP, 1, FF_MAX_WORKER_THREADS));
     ff_exit_t status = dispatch(argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("framefold: cannot write to standard output\n", stderr);

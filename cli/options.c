@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "client/session.h"
+#include "proto/threads.h"
 #include "worker/worker.h"
 
 #include <inttypes.h>
@@ -94,7 +95,7 @@ bool ff_option_number(const char *option, const char *text, uint64_t least, uint
 bool ff_option_threads(const char *text, uint32_t *threads, GError **error) {
     uint64_t count = ff_worker_default_threads();
     bool is_valid = ff_option_number("-j", text, 1, FF_MAX_WORKER_THREADS, &count, error);
-    *threads = (uint32_t)count;
+    *threads = ff_threads_that_fit((uint32_t)count);
     return is_valid;
 }
 

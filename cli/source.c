@@ -1,8 +1,10 @@
 #include "cli/source.h"
 
 #include "cli/text.h"
+#include "client/draft.h"
 #include "client/input/files.h"
 #include "compiler/objects/scan.h"
+#include "proto/compression.h"
 #include "report/stats/export.h"
 #include "report/stats/matching.h"
 
@@ -155,12 +157,19 @@ static bool load_label(ff_source_t *source, ff_label_report_t *request, GError *
                        FF_FAIL(error, FF_ERROR_INPUT, "the label '%s' has no figures", source->name));
 }
 
+static bool load_export(ff_source_t *source, GError **error) {
+    g_autoptr(GBytes) stored = ff_file_read(source->name, error);
+    g_autoptr(GBytes) text = stored ? ff_expand(stored, error) : NULL;
+    if (stored && !text)
+        g_prefix_error(error, "%s: cannot read: ", source->name);
+    source->entries = text ? ff_export_parse(source->name, text, error) : NULL;
+    return source->entries != NULL;
+}
+
 bool ff_source_load(ff_source_t *source, ff_label_report_t *request, GError **error) {
-    if (source->kind == FF_FROM_EXPORT) {
-        g_autoptr(GBytes) bytes = ff_file_read(source->name, error);
-        source->entries = bytes ? ff_export_parse(source->name, bytes, error) : NULL;
-        return source->entries != NULL;
-    }
+    if (source->kind == FF_FROM_EXPORT)
+        return ff_output_spares(ff_label_report_file(request), source->name, error) &&
+               load_export(source, error);
     source->entries = ff_export_new();
     if (source->kind == FF_FROM_BUILD ? !load_build(source, error) : !load_label(source, request, error))
         return false;

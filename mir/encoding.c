@@ -19,7 +19,8 @@ char *ff_invisible_character_note(ff_span_t text) {
         {"\xe2\x80\x8b", "a zero-width space"},
         {"\x1b[", "a terminal's colour code"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(invisible); i++) {
+    bool is_text = !memchr(text.begin, '\0', ff_span_length(text));
+    for (size_t i = 0; is_text && i < G_N_ELEMENTS(invisible); i++) {
         const char *at = memmem(text.begin, ff_span_length(text), invisible[i][0], strlen(invisible[i][0]));
         if (at)
             return g_strdup_printf("; line %u holds %s, which may be the cause",

@@ -65,6 +65,12 @@ static bool read_outline(file_reader_t *reader, ff_span_t text, GError **error) 
     if (FF_COUNT(reader->documents) == 1 && !first->has_marker && !first->body.begin)
         return refuse(reader->path, first->first_content_line, "not MIR: there is no `---` and no `body: |`",
                       error);
+    /* llc writes a module, and `...` after each document. A file written by hand may well end with `---`. */
+    const char *end = ff_span_trim_end(text).end;
+    if (first->is_module && arrlast(reader->documents).has_end &&
+        ff_span_starts((ff_span_t){end - 4, end}, "\n---"))
+        return refuse(reader->path, 1 + ff_count_newlines((ff_span_t){text.begin, end}),
+                      "the file is truncated: nothing follows `---`", error);
     return !first->is_module || read_module(reader, error);
 }
 

@@ -31,6 +31,7 @@ add_library(ff_proto STATIC
     register.c
     result.c
     splice.c
+    threads.c
     validate.c
     variables.c)
 target_include_directories(ff_proto PUBLIC ${PROJECT_SOURCE_DIR})

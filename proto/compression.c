@@ -77,7 +77,7 @@ GBytes *ff_zstd_expand(GBytes *compressed, GError **error) {
     return NULL;
 }
 
-GBytes *ff_gzip_expand(GBytes *compressed, GError **error) {
+static GBytes *expand_gzip(GBytes *compressed, GError **error) {
     size_t size = 0;
     g_auto(z_stream) stream = {.next_in = g_bytes_get_data(compressed, &size)};
     stream.avail_in = (uInt)size;
@@ -97,4 +97,27 @@ GBytes *ff_gzip_expand(GBytes *compressed, GError **error) {
             return refuse(stream.msg ? stream.msg : truncated, error);
     }
     return NULL;
+}
+
+static bool has_at(GBytes *bytes, size_t offset, const char *magic) {
+    const void *data = g_bytes_get_region(bytes, 1, offset, strlen(magic));
+    return data && memcmp(data, magic, strlen(magic)) == 0;
+}
+
+GBytes *ff_expand(GBytes *stored, GError **error) {
+    static const char *const others[][2] = {
+        {"\3757zXZ", "xz"}, {"BZh", "bzip2"}, {"\x04\x22\x4d\x18", "LZ4"}, {"PK\x03\x04", "zip"}};
+    if (has_at(stored, 0, "\x1f\x8b"))
+        return expand_gzip(stored, error);
+    /* The second is a frame to skip, with which pzstd begins. */
+    if (has_at(stored, 0, "\x28\xb5\x2f\xfd") || has_at(stored, 1, "\x2a\x4d\x18"))
+        return ff_zstd_expand(stored, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (has_at(stored, 0, others[i][0])) {
+            g_set_error(error, FF_ERROR, FF_ERROR_INPUT,
+                        "it is compressed with %s; only gzip and Zstandard are read", others[i][1]);
+            return NULL;
+        }
+    }
+    return g_bytes_ref(stored);
 }

@@ -11,4 +11,7 @@ GBytes *ff_zstd_expand_to(GBytes *compressed, size_t size);
 
 /* These fail with a bare cause, also if they would give more than FF_MAX_FILE_BYTES. */
 GBytes *ff_zstd_expand(GBytes *compressed, GError **error);
-GBytes *ff_gzip_expand(GBytes *compressed, GError **error);
+
+/* Goes by the first bytes, and gives what is not compressed as it is. Other well-known formats are refused.
+ */
+GBytes *ff_expand(GBytes *stored, GError **error);

@@ -3,6 +3,7 @@
 #include "broker/link.h"
 #include "proto/compression.h"
 #include "proto/limits.h"
+#include "proto/threads.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -267,7 +268,8 @@ ff_worker_t *ff_worker_new(const ff_worker_options_t *options, GError **error) {
     ff_worker_t *worker = g_new0(ff_worker_t, 1);
     worker->options = *options;
     worker->last_busy = g_get_monotonic_time();
-    worker->options.threads = options->threads ? options->threads : ff_worker_default_threads();
+    worker->options.threads =
+        ff_threads_that_fit(options->threads ? options->threads : ff_worker_default_threads());
     ff_message_t hello = hello_of(worker);
     worker->link = ff_link_new(options->endpoint, &options->keys, &hello,
                                (ff_link_handlers_t){on_message, on_end, on_beat}, worker, error);

@@ -1,7 +1,6 @@
 #include "client/input/file_name.h"
 
 #include "client/input/pack.h"
-#include "proto/compression.h"
 
 static bool drop_suffix(const char *path, size_t *length, const char *suffix) {
     size_t size = strlen(suffix);
@@ -13,10 +12,8 @@ static bool drop_suffix(const char *path, size_t *length, const char *suffix) {
 
 ff_file_name_t ff_file_name(const char *path) {
     ff_file_name_t name = {.plain_length = strlen(path)};
-    if (drop_suffix(path, &name.plain_length, ".zst"))
-        name.expand = ff_zstd_expand;
-    else if (drop_suffix(path, &name.plain_length, ".gz"))
-        name.expand = ff_gzip_expand;
+    if (!drop_suffix(path, &name.plain_length, ".zst"))
+        drop_suffix(path, &name.plain_length, ".gz");
     name.stem_length = name.plain_length;
     if (drop_suffix(path, &name.stem_length, ".mir"))
         name.content = FF_CONTENT_MIR;

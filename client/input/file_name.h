@@ -12,11 +12,8 @@ typedef enum {
     FF_CONTENT_PACK,
 } ff_content_t;
 
-typedef GBytes *(*ff_expand_fn)(GBytes *compressed, GError **error);
-
 typedef struct {
     ff_content_t content;
-    ff_expand_fn expand; /* NULL if it is not compressed */
     size_t plain_length; /* without .gz or .zst */
     size_t stem_length;  /* and also without .mir, .ll, .bc or .ffpack */
 } ff_file_name_t;

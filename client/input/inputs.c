@@ -1,6 +1,7 @@
 #include "client/input/inputs.h"
 
 #include "client/input/modules.h"
+#include "proto/compression.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The folders that a search must not enter. */
 typedef struct barrier {
@@ -73,8 +75,9 @@ static void add_stages(const finder_t *finder, ff_input_t input, const char *rel
     for (input.stage = 0; input.stage < FF_STAGE_COUNT; input.stage++) {
         if (finder->search.has_stage && input.stage != finder->search.stage)
             continue;
-        g_autofree char *name = g_strdup_printf("%.*s.%s.mir", (int)ff_file_name(relative).stem_length,
-                                                relative, ff_stage_name(input.stage));
+        g_autofree char *suffix = g_strdup_printf(".%s.mir", ff_stage_name(input.stage));
+        g_autofree char *name = g_strdup_printf("%.*s%s", (int)ff_file_name(relative).stem_length, relative,
+                                                finder->search.ir_suffix ? finder->search.ir_suffix : suffix);
         input.output = output_for(finder, name);
         add(finder, input);
         input.continues = true;
@@ -99,7 +102,9 @@ static void add_file(const finder_t *finder, ff_input_t input, const char *relat
                      const struct stat *status) {
     input.size = (uint64_t)status->st_size;
     input.id = id_of(status);
-    if (input.content == FF_CONTENT_UNKNOWN || finder->search.only_mir)
+    bool is_compressed_pack =
+        input.content == FF_CONTENT_PACK && relative[ff_file_name(relative).plain_length];
+    if (input.content == FF_CONTENT_UNKNOWN || finder->search.only_mir || is_compressed_pack)
         input.content = FF_CONTENT_MIR;
     if (input.content == FF_CONTENT_IR) {
         add_stages(finder, input, relative);
@@ -164,12 +169,18 @@ static bool add_standard_input(const finder_t *finder, GError **error) {
     if (finder->inputs->standard_input)
         return FF_FAIL(error, FF_ERROR_USAGE, "standard input can be read only once");
     ff_input_t input = input_at(finder, "-", "stdin.mir");
-    input.bytes = finder->inputs->standard_input = ff_file_read("-", error);
-    if (!input.bytes)
+    g_autoptr(GBytes) stored = ff_file_read("-", error);
+    if (!stored)
         return false;
+    /* What cannot be expanded fails when it is loaded, as a file does. */
+    GBytes *plain = ff_expand(stored, NULL);
+    input.bytes = finder->inputs->standard_input = plain ? plain : g_steal_pointer(&stored);
     if (starts_with(input.bytes, "; ModuleID") || starts_with(input.bytes, FF_BITCODE_MAGIC))
         input.content = FF_CONTENT_IR;
-    add_file(finder, input, "stdin.mir", &(struct stat){.st_size = (off_t)g_bytes_get_size(input.bytes)});
+    struct stat status = {0};
+    fstat(STDIN_FILENO, &status);
+    status.st_size = (off_t)g_bytes_get_size(input.bytes);
+    add_file(finder, input, "stdin.mir", &status);
     return true;
 }
 
@@ -198,9 +209,38 @@ static bool add_argument(ff_inputs_t *inputs, const char *path, ff_search_t sear
     return true;
 }
 
-static bool check_outputs(const ff_inputs_t *inputs, GError **error) {
+/* Whether the output is the input's own entry in its folder, and not merely a link to the same file. */
+static bool is_in_place(const ff_input_t *input) {
+    const char *paths[] = {input->path, input->output};
+    ff_file_id_t folders[G_N_ELEMENTS(paths)];
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *folder = g_path_get_dirname(paths[i]);
+        struct stat status;
+        if (stat(folder, &status) != 0)
+            return false;
+        folders[i] = id_of(&status);
+    }
+    return ff_file_id_equal(&folders[0], &folders[1]) && g_str_equal(basename(paths[0]), basename(paths[1]));
+}
+
+/* Otherwise one thread would read what another is writing. */
+static void drop_second_names(ff_inputs_t *inputs) {
+    g_autoptr(GHashTable) first_names = g_hash_table_new_full(id_hash, ff_file_id_equal, g_free, NULL);
+    size_t kept = 0;
+    FF_EACH (input, inputs->files) {
+        if (input->output && is_in_place(input) &&
+            !g_hash_table_add(first_names, g_memdup2(&input->id, sizeof input->id)))
+            inputs->bytes -= input->size;
+        else
+            inputs->files[kept++] = *input;
+    }
+    arrsetlen(inputs->files, kept);
+}
+
+static bool check_outputs(ff_inputs_t *inputs, GError **error) {
+    drop_second_names(inputs);
     g_autoptr(GHashTable) by_id = g_hash_table_new(id_hash, ff_file_id_equal);
-    g_autoptr(GHashTable) by_output = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_target = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FF_EACH (input, inputs->files)
         g_hash_table_insert(by_id, &input->id, (void *)input->path);
     FF_EACH (input, inputs->files) {
@@ -209,19 +249,21 @@ static bool check_outputs(const ff_inputs_t *inputs, GError **error) {
                            input->path);
         if (!input->output)
             continue;
-        const char *other = g_hash_table_lookup(by_output, input->output);
-        if (other) {
-            return FF_FAIL(error, FF_ERROR_USAGE, "%s and %s would both be written to %s", other, input->path,
-                           input->output);
-        }
-        g_hash_table_insert(by_output, (void *)input->output, (void *)input->path);
-
         struct stat status;
-        ff_file_id_t replaced = lstat(input->output, &status) == 0 ? id_of(&status) : input->id;
-        other = ff_file_id_equal(&replaced, &input->id) ? NULL : g_hash_table_lookup(by_id, &replaced);
-        if (other)
+        bool is_file = stat(input->output, &status) == 0 && S_ISREG(status.st_mode);
+        ff_file_id_t replaced = is_file ? id_of(&status) : (ff_file_id_t){0};
+        const char *other = is_file ? g_hash_table_lookup(by_id, &replaced) : NULL;
+        if (other && !is_in_place(input))
             return FF_FAIL(error, FF_ERROR_USAGE, "the output of %s would replace the input %s", input->path,
                            other);
+        char *target = is_file
+                           ? g_strdup_printf("%jx:%jx", (uintmax_t)replaced.device, (uintmax_t)replaced.inode)
+                           : ff_link_target(input->output);
+        other = g_hash_table_lookup(by_target, target);
+        g_hash_table_insert(by_target, target, (void *)input->path);
+        if (other)
+            return FF_FAIL(error, FF_ERROR_USAGE, "%s and %s would both be written to %s", other, input->path,
+                           input->output);
     }
     return true;
 }

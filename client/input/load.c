@@ -1,6 +1,7 @@
 #include "client/input/load.h"
 
 #include "mir/variables.h"
+#include "proto/compression.h"
 
 static void *refuse(const ff_input_t *input, const char *cause, GError **error) {
     g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s: cannot read: %s", input->path, cause);
@@ -10,15 +11,14 @@ static void *refuse(const ff_input_t *input, const char *cause, GError **error) 
 GBytes *ff_input_bytes(const ff_input_t *input, GError **error) {
     if (input->problem)
         return refuse(input, input->problem, error);
-    if (input->bytes)
-        return g_bytes_ref(input->bytes);
-    g_autoptr(GBytes) stored = ff_file_read(input->path, error);
-    ff_expand_fn expand = ff_file_name(input->path).expand;
-    if (!stored || !expand)
-        return g_steal_pointer(&stored);
+    g_autoptr(GBytes) stored = input->bytes ? g_bytes_ref(input->bytes) : ff_file_read(input->path, error);
+    if (!stored)
+        return NULL;
     g_autoptr(GError) cause = NULL;
-    GBytes *plain = expand(stored, &cause);
-    return plain ? plain : refuse(input, cause->message, error);
+    g_autoptr(GBytes) plain = ff_expand(stored, &cause);
+    if (plain && ff_pack_starts(plain))
+        return refuse(input, "a pack must be a plain file, neither piped nor compressed", error);
+    return plain ? g_steal_pointer(&plain) : refuse(input, cause->message, error);
 }
 
 static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, ff_request_t *capture,

@@ -56,6 +56,11 @@ bool ff_pack_is_one(const char *path) {
     return file && read_magic(file);
 }
 
+bool ff_pack_starts(GBytes *bytes) {
+    const void *start = g_bytes_get_region(bytes, 1, 0, sizeof magic);
+    return start && memcmp(start, magic, sizeof magic) == 0;
+}
+
 bool ff_pack_list(const char *path, ff_pack_place_t **members, GError **error) {
     g_autoptr(FILE) file = fopen(path, "rbe");
     struct stat status;

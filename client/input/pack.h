@@ -1,6 +1,7 @@
 /* A packed corpus: units, each compressed by itself so that threads can read them. See pack.proto. */
 #pragma once
 
+#include "client/draft.h"
 #include "client/input/files.h"
 #include "client/input/unit.h"
 
@@ -30,6 +31,7 @@ typedef struct {
 } ff_pack_place_t;
 
 bool ff_pack_is_one(const char *path);
+bool ff_pack_starts(GBytes *bytes);
 
 /* Appends to the stb_ds array. If the pack is cut short it fails, but has listed the members before the cut.
  */

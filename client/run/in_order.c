@@ -1,5 +1,7 @@
 #include "client/run/in_order.h"
 
+#include "proto/threads.h"
+
 #include <malloc.h>
 
 enum {
@@ -128,7 +130,7 @@ void ff_in_order_run(const ff_in_order_t *items) {
     keep_freed_memory();
     engine_t engine = {
         .work = items, .items = g_new0(item_t, items->count + 1), .finished = g_async_queue_new()};
-    engine.pool = g_thread_pool_new(advance, &engine, (int)items->threads, FALSE, NULL);
+    engine.pool = ff_pool_new(advance, &engine, MIN(items->threads, items->count));
     g_thread_pool_set_sort_function(engine.pool, in_starting_order, NULL);
     find_outliers(&engine);
     for (;;) {

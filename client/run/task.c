@@ -148,7 +148,8 @@ static void write_output(ff_task_t *task) {
         task->rewritten_text = ff_changes_text(&task->output.changes, task->text);
         return;
     }
-    g_auto(ff_draft_t) draft = ff_draft_open(task->input->output);
+    g_auto(ff_draft_t) draft = {0};
+    ff_draft_open(&draft, task->input->output);
     ff_changes_apply(&task->output.changes, task->text, append_to_draft, &draft);
     g_autoptr(GError) error = NULL;
     if (!ff_draft_publish(&draft, &error)) {

@@ -1,13 +1,13 @@
 #include "compiler/launcher/ir_file.h"
 
+#include "client/draft.h"
 #include "compiler/launcher/launch.h"
 #include "compiler/units/target.h"
-#include "worker/compile/folder.h"
 #include "worker/compile/process.h"
 
 /* A shader is used as the object that it compiles to, and only a kernel's is linked. */
 static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file, const char *copy,
-                         GError **error) {
+                         const char *built, GError **error) {
     g_autofree char *triple = NULL;
     g_autofree char *gpu = NULL;
     ff_ir_target(compiler, file->ir, &triple, &gpu);
@@ -26,7 +26,7 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file
         g_strv_builder_add(words, "-c");
     if (file->flags)
         g_strv_builder_addv(words, (const char **)file->flags);
-    g_strv_builder_add_many(words, "-x", "ir", copy, "-o", file->output, NULL);
+    g_strv_builder_add_many(words, "-x", "ir", copy, "-o", built, NULL);
     return g_strv_builder_end(words);
 }
 
@@ -37,10 +37,11 @@ static bool compile_by_unit(ff_builder_t *builder, char **command, const char *f
            ff_launch(builder, &steps, folder, obstacle);
 }
 
-static bool compile_whole(ff_builder_t *builder, char **command, const char *copy, const char *path,
-                          GError **error) {
+static bool compile_whole(ff_builder_t *builder, char **command, const char *folder, const char *copy,
+                          const char *path, GError **error) {
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, TRUE);
     g_auto(ff_process_t)
-        process = {command, .seconds = FF_UNLIMITED_SECONDS, .slots = builder->compiler->slots};
+        process = {command, environment, .seconds = FF_UNLIMITED_SECONDS, .slots = builder->compiler->slots};
     g_autoptr(GError) failure = NULL;
     builder->misses++;
     g_hash_table_remove_all(builder->hit_entries);
@@ -51,21 +52,25 @@ static bool compile_whole(ff_builder_t *builder, char **command, const char *cop
                    place ? place + strlen(copy) : failure->message);
 }
 
-bool ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError **error) {
-    g_autofree char *folder = g_dir_make_tmp("framefold-compile-XXXXXX", error);
-    if (!folder)
-        return false;
+GBytes *ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError **error) {
+    g_auto(ff_temporary_t) temporary = {0};
+    if (!ff_temporary_folder(&temporary, "framefold-compile", error))
+        return NULL;
+    const char *folder = temporary.path;
     g_autofree char *copy = g_build_filename(folder, "module", NULL);
-    g_auto(GStrv) command = command_for(builder->compiler, file, copy, error);
+    g_autofree char *built = g_build_filename(folder, "built", NULL);
+    g_auto(GStrv) command = command_for(builder->compiler, file, copy, built, error);
     g_autoptr(GError) obstacle = NULL;
     bool succeeded =
         command &&
         g_file_set_contents_full(copy, g_bytes_get_data(file->ir, NULL), (gssize)g_bytes_get_size(file->ir),
                                  G_FILE_SET_CONTENTS_NONE, 0600, error) &&
         (compile_by_unit(builder, command, folder, &obstacle) ||
-         compile_whole(builder, command, copy, file->path, error));
+         compile_whole(builder, command, folder, copy, file->path, error)) &&
+        ff_file_install(built, file->output, error);
     if (succeeded && obstacle && builder->tuning)
         ff_log(builder->warn, "%s: is compiled whole, and not tuned: %s", file->path, obstacle->message);
-    ff_folder_remove(folder);
-    return succeeded;
+    g_autoptr(GMappedFile) object = succeeded ? g_mapped_file_new(built, FALSE, error) : NULL;
+    /* A copy, since thousands may wait for their turn, and mappings are few. */
+    return object ? g_bytes_new(g_mapped_file_get_contents(object), g_mapped_file_get_length(object)) : NULL;
 }

@@ -11,5 +11,6 @@ typedef struct {
     const char *output;
 } ff_ir_file_t;
 
-/* What cannot be done unit by unit is compiled whole. Its error begins with the path. */
-bool ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError **error);
+/* Writes the code object, and gives it too, since a FIFO cannot be read back. What cannot be done unit by
+ * unit is compiled whole. Its error begins with a path. */
+GBytes *ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GError **error);

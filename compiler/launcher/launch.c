@@ -1,9 +1,8 @@
 #include "compiler/launcher/launch.h"
 
+#include "client/draft.h"
 #include "compiler/launcher/options.h"
 #include "worker/compile/process.h"
-
-#include <sys/stat.h>
 
 typedef struct {
     const ff_step_t *step;
@@ -67,15 +66,6 @@ static bool run_all(run_t *runs, GError **error) {
     return succeeded;
 }
 
-static bool publish(const char *draft, const char *output, GError **error) {
-    struct stat status;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(draft, FALSE, error);
-    return file && stat(draft, &status) == 0 &&
-           g_file_set_contents_full(output, g_mapped_file_get_contents(file),
-                                    (gssize)g_mapped_file_get_length(file), G_FILE_SET_CONTENTS_CONSISTENT,
-                                    (int)(status.st_mode & ACCESSPERMS), error);
-}
-
 bool ff_launch_prepare(ff_steps_t *steps, ff_compiler_t *compiler, GError **error) {
     FF_EACH (step, steps->list) {
         step->unit_options = step->is_device ? ff_back_end_options(step, compiler, error) : NULL;
@@ -97,7 +87,7 @@ bool ff_launch(ff_builder_t *builder, ff_steps_t *steps, const char *folder, GEr
         arrput(runs, ((run_t){.step = step, .builder = builder}));
     }
     bool succeeded =
-        run_all(runs, error) && publish(*last->output + last->prefix, word + last->prefix, error);
+        run_all(runs, error) && ff_file_install(*last->output + last->prefix, word + last->prefix, error);
     FF_EACH (run, runs) {
         g_autoptr(GString) messages = run->messages;
         g_string_append(steps->messages, messages ? messages->str : "");

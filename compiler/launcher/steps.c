@@ -1,5 +1,6 @@
 #include "compiler/launcher/steps.h"
 
+#include "client/draft.h"
 #include "proto/array.h"
 #include "worker/compile/process.h"
 
@@ -55,11 +56,15 @@ static bool read_line(const char *line, ff_steps_t *steps, GError **error) {
 
 static bool check_outputs(ff_steps_t *steps, const char *folder, GError **error) {
     FF_EACH (step, steps->list) {
+        const ff_step_t *last = &arrlast(steps->list);
         const char *output = *step->output + step->prefix;
         struct stat status;
-        bool is_file = !g_str_equal(output, "-") && (lstat(output, &status) != 0 || S_ISREG(status.st_mode));
-        if (step == &arrlast(steps->list) ? !is_file : !g_str_has_prefix(output, folder))
+        bool is_file = !g_str_equal(output, "-") && (stat(output, &status) != 0 || S_ISREG(status.st_mode));
+        if (step == last ? !is_file : !g_str_has_prefix(output, folder))
             return FF_REFUSE(error, FF_COUNTER_NO_OBJECT, "it writes %s", output);
+        const char *source = step->is_compiler ? step->words[g_strv_length(step->words) - 1] : NULL;
+        if (!ff_output_spares(*last->output + last->prefix, source, NULL))
+            return FF_REFUSE(error, FF_COUNTER_NO_OBJECT, "it writes over %s", source);
         if (step->is_device && !steps->compiler)
             steps->compiler = step->words[0];
     }

@@ -2,6 +2,7 @@
 
 #include "compiler/units/split.h"
 #include "proto/compile.pb-c.h"
+#include "proto/threads.h"
 #include "worker/compile/process.h"
 
 enum {
@@ -109,7 +110,7 @@ static void compile_units(const ff_builder_t *builder, unit_t *units, uint32_t c
     }
     if (!succeeded || !builder->tuning)
         return;
-    GThreadPool *pool = g_thread_pool_new(tune, NULL, UNITS_TUNED_AT_ONCE, FALSE, NULL);
+    GThreadPool *pool = ff_pool_new(tune, NULL, MIN(count, UNITS_TUNED_AT_ONCE));
     for (uint32_t i = 0; i < count; i++)
         g_thread_pool_push(pool, &units[i], NULL);
     g_thread_pool_free(pool, FALSE, TRUE);

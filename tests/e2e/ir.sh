@@ -179,4 +179,31 @@ test_compressed_mir() {
     has stderr 'cut-b.mir.zst: .*truncated'
 }
 
+test_compression_is_known_by_content() {
+    expect 0 run "$PHASES" -o wanted --label a
+    expect 0 export a -o a.txt
+    expect 0 pack "$PHASES" -o a.ffpack
+    clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -c -emit-llvm -x cl - -o k.bc <<<'kernel void k() {}'
+    local squeeze
+    for squeeze in gzip 'zstd -q' 'pzstd -q'; do
+        $squeeze <"$PHASES" >misnamed.mir
+        $squeeze <"$PHASES" | expect 0 run - misnamed.mir -o out
+        cmp wanted/phases.mir out/stdin.mir
+        cmp wanted/phases.mir out/misnamed.mir
+        expect 0 check <(cat misnamed.mir) wanted/phases.mir
+        $squeeze <k.bc | expect 0 why -
+        $squeeze <a.txt | expect 0 export -
+        cmp a.txt stdout
+        head -c -20 misnamed.mir | expect 1 run -
+        has stderr '^-: cannot read: .*truncated'
+        $squeeze <a.ffpack >a.ffpack.gz
+        expect 1 run a.ffpack.gz - <a.ffpack
+        [[ $(grep -c 'a pack must be a plain file' stderr) == 2 ]]
+    done
+    printf '\xfd7zXZ\0' | expect 1 run -
+    has stderr 'compressed with xz'
+    printf '\0\xc2\xa0' | expect 1 run -
+    has stderr 'NUL byte$'
+}
+
 run_tests

@@ -218,4 +218,12 @@ test_captures_and_labels_have_the_names_of_variables() {
     has page.html "$title"
 }
 
+test_a_capture_is_written_through_a_link() {
+    echo 'kernel void k() {}' >k.cl
+    mkdir captured
+    ln -s ../linked captured/k.gfx1030.ffpack
+    FRAMEFOLD_CAPTURE=captured opencl -mcpu=gfx1030 -fplugin="$PLUGIN" -c k.cl
+    expect 0 run linked
+}
+
 run_tests

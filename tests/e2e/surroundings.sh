@@ -73,4 +73,32 @@ test_a_store_works_in_a_small_address_space() {
     expect 0 lookup "$PHASES" -j 1
 }
 
+# within MIB ARGUMENT... does its work, or says that it cannot. It adds its status to `statuses`.
+within() {
+    local status=0
+    timeout 60 prlimit --as=$(($1 << 20)) "$FRAMEFOLD" "${@:2}" >stdout 2>stderr || status=$?
+    ((status == 0)) || has stderr '^framefold: .*(ulimit -v|Cannot allocate memory)'
+    statuses+=$status
+}
+
+test_threads_fit_the_address_space_or_the_command_says_so() {
+    [[ $(ldd "$FRAMEFOLD") != *libasan* ]] || return 0
+    local corpus=$CAPTURED/llvm22 command limit statuses
+    expect 0 run "$corpus" -o wanted --no-cache
+    for command in "run $corpus -o out --label a" "check $corpus wanted" "pack $corpus -o pack"; do
+        statuses=
+        for limit in 24 40 70 100 400 1000; do
+            rm -rf store
+            # shellcheck disable=SC2086
+            within "$limit" $command -j16
+        done
+        [[ $statuses =~ ^[02]{4}00$ ]] || fail "$command gave $statuses"
+    done
+    diff -r wanted out
+    truncate -s 1G huge.mir
+    statuses=
+    within 400 pack huge.mir -o unfinished/pack
+    [[ $statuses == 2 && -z $(ls -A unfinished) ]]
+}
+
 run_tests

@@ -52,7 +52,8 @@ static void save_pack(const char *root, const ff_function_t *function) {
 
     g_autofree char *path = g_build_filename(root, "seed" FF_PACK_SUFFIX, NULL);
     g_autoptr(GBytes) member = ff_pack_member(unit, FF_PACK_SMALL);
-    g_auto(ff_draft_t) draft = ff_draft_open(path);
+    g_auto(ff_draft_t) draft = {0};
+    ff_draft_open(&draft, path);
     ff_pack_begin(&draft);
     ff_pack_add(&draft, member);
     ff_pack_add(&draft, member);

@@ -19,6 +19,7 @@ Test(mir_bad_input, names_the_line_and_the_cause) {
         {"\ndefine void @f() {\n", "t.mir:2: not MIR"},
         {"--- |\n  target triple = \"x86_64-pc\"\n...\n", "t.mir:2: the target is `x86_64-pc`"},
         {"--- |\n  define void @f() {\n", "t.mir:2: the file is truncated"},
+        {"--- |\n  define void @f() {}\n...\n" FUNCTION("", "") "---\n", "t.mir:9: the file is truncated"},
         {"--- |\n  define void @g() {}\n...\n" FUNCTION("", ""),
          "t.mir:5: the IR module has no function `f`"},
         {FUNCTION("", "    $eax = MOV32ri 1\n"), "t.mir:5: `$eax` is not an AMDGPU register"},
@@ -113,9 +114,11 @@ Test(mir_bad_input, a_cut_anywhere_gives_an_error_or_whole_functions) {
                       length);
             continue;
         }
+        g_autofree char *cut = g_strndup(text + length - 5, 5);
         g_autofree char *actual = describe(function_of(file, last));
         g_autofree char *expected = describe(function_of(whole, last));
         cr_assert_str_eq(actual, expected, "cut at %zu", length);
+        cr_assert(!g_regex_match_simple("\n-+\n?\\z", cut, 0, 0), "cut at %zu", length);
     }
     cr_assert_gt(errors, 1000);
 }

@@ -3,8 +3,8 @@
 #include "worker/compile/allowed.h"
 #include "worker/compile/assembly.h"
 #include "worker/compile/compiler.h"
-#include "worker/compile/folder.h"
 #include "worker/compile/process.h"
+#include "worker/compile/temporary.h"
 
 #include <unistd.h>
 
@@ -72,17 +72,16 @@ static GStrv environment_for_jobs(void) {
 }
 
 static bool run_confined(const ff_compiler_t *compiler, ff_process_t *process, GError **error) {
-    g_autofree char *folder = g_dir_make_tmp("framefold-job-XXXXXX", error);
-    if (!folder)
+    g_auto(ff_temporary_t) temporary = {0};
+    if (!ff_temporary_folder(&temporary, "framefold-job", error))
         return false;
+    const char *folder = temporary.path;
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(process->environment), "TMPDIR", folder, TRUE);
     process->environment = environment;
     process->folder = folder;
     process->seconds = MIN(process->seconds, compiler->seconds);
     process->memory_bytes = compiler->memory_bytes;
-    bool succeeded = ff_process_run(process, error);
-    ff_folder_remove(folder);
-    return succeeded;
+    return ff_process_run(process, error);
 }
 
 static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {

@@ -1,4 +1,5 @@
 #pragma once
 
-/* Removes a private folder and all that is in it. It follows no link, and needs only libc. */
+/* Removes a file, or a folder with all that it holds. It follows no link, needs only libc, and is safe in a
+ * signal handler. */
 void ff_folder_remove(const char *path);
