@@ -10,7 +10,8 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file
                          const char *built, GError **error) {
     g_autofree char *triple = NULL;
     g_autofree char *gpu = NULL;
-    ff_ir_target(compiler, file->ir, &triple, &gpu);
+    g_autofree char *features = NULL;
+    ff_ir_target(compiler, file->ir, &triple, &gpu, &features);
     if (!triple || !g_str_has_prefix(triple, "amdgcn") || (!gpu && !file->gpu)) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "%s:1: %s", file->path,
                     triple && g_str_has_prefix(triple, "amdgcn")
@@ -22,6 +23,11 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_ir_file_t *file
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, compiler->path, "-target", triple, processor, "-nogpulib", "-O3",
                             "-fno-color-diagnostics", "-fno-crash-diagnostics", "-Wno-override-module", NULL);
+    /* LLVM takes these from the functions, but not in a unit that has none, or has assembly outside them. */
+    g_auto(GStrv) list = g_strsplit(features ? features : "", ",", -1);
+    for (char **feature = list; *feature; feature++)
+        if (g_str_has_suffix(*feature, "xnack") || g_str_has_suffix(*feature, "sramecc"))
+            g_strv_builder_add_many(words, "-Xclang", "-target-feature", "-Xclang", *feature, NULL);
     if (!strstr(triple, "amdhsa"))
         g_strv_builder_add(words, "-c");
     if (file->flags)
