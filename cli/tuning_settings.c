@@ -14,13 +14,27 @@ typedef struct {
     char *options; /* NULL to exclude */
 } rule_t;
 
-/* The name of a template stands for all of its instances. */
+static char *without_spacing(char *name) {
+    char *end = name;
+    for (const char *next = name; *next; next++)
+        if (!strchr(" \t\"'", *next))
+            *end++ = *next;
+    *end = '\0';
+    return name;
+}
+
+/* The name of a template stands for all of its instances, and the namespaces may be left out. */
 static bool matches(const char *pattern, const char *symbol) {
-    g_autofree char *whole = ff_demangle(symbol);
-    g_autofree char *bare = ff_bare_name(symbol);
+    g_autofree char *whole = without_spacing(ff_demangle(symbol));
+    g_autofree char *bare = without_spacing(ff_bare_name(symbol));
     g_autofree char *template = g_strndup(bare, strcspn(bare, "<"));
-    return g_pattern_match_simple(pattern, symbol) || g_pattern_match_simple(pattern, whole) ||
-           g_pattern_match_simple(pattern, bare) || g_pattern_match_simple(pattern, template);
+    const char *colon = strrchr(template, ':');
+    size_t scope = colon ? colon + 1 - template : 0;
+    const char *names[] = {symbol, whole, bare, template, bare + scope, template + scope};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        found |= g_pattern_match_simple(pattern, names[i]);
+    return found;
 }
 
 static ff_tuning_rule_t rule_for(const char *symbol, const void *context) {
@@ -51,13 +65,15 @@ static bool read_rule(const char *line, rule_t **rules, GError **error) {
     guint count = g_strv_length(parts);
     if (count < 3)
         return FF_FAIL(error, FF_ERROR_USAGE, "expected 'exclude KERNEL' or 'pin KERNEL OPTION...'");
+    if (strpbrk(parts[2], " \t,") && !strpbrk(parts[2], "<>()"))
+        return FF_FAIL(error, FF_ERROR_USAGE, "a rule takes one name, and options begin with -");
     bool is_pin = g_str_equal(parts[1], "pin");
     g_auto(GStrv) options = g_regex_split_simple("\\s+", count > 3 ? parts[3] : "", G_REGEX_RAW, 0);
     if (is_pin != (*options != NULL))
         return FF_FAIL(error, FF_ERROR_USAGE, is_pin ? "pin needs options" : "exclude takes no options");
     if (!check_options(options, error))
         return false;
-    arrput(*rules, ((rule_t){g_strdup(parts[2]), is_pin ? g_strjoinv(" ", options) : NULL}));
+    arrput(*rules, ((rule_t){without_spacing(g_strdup(parts[2])), is_pin ? g_strjoinv(" ", options) : NULL}));
     return true;
 }
 
@@ -69,11 +85,13 @@ static bool read_rules(const char *path, rule_t **rules, GError **error) {
     ff_span_t rest = ff_without_byte_order_mark((ff_span_t){data, data + size});
     if (!ff_span_is_empty(rest) && ff_encoding_problem(rest))
         return FF_FAIL(error, FF_ERROR_USAGE, "%s:1: %s", path, ff_encoding_problem(rest));
-    for (uint32_t number = 1; !ff_span_is_empty(rest); number++) {
-        ff_span_t span = ff_span_take_line(&rest);
-        g_autofree char *line = g_strndup(span.begin, ff_span_length(span));
-        if (*g_strstrip(g_strdelimit(line, "#", '\0')) && !read_rule(line, rules, error)) {
-            g_prefix_error(error, "%s:%u: ", path, number);
+    /* A comment goes with the end of its line. But the name of a lambda has a sign too, as in {lambda()#1}.
+     */
+    g_auto(GStrv) lines =
+        g_regex_split_simple("(?:#(?![0-9]+})[^\r\n]*)?(?:\r\n?|\n|\\z)", rest.begin, G_REGEX_RAW, 0);
+    for (uint32_t i = 0; lines[i]; i++) {
+        if (*g_strstrip(lines[i]) && !read_rule(lines[i], rules, error)) {
+            g_prefix_error(error, "%s:%u: ", path, i + 1);
             return false;
         }
     }
