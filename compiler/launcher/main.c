@@ -45,9 +45,13 @@ static ff_counter_t judge(char **command) {
     return FF_COUNTER_SERVED;
 }
 
+static bool is_on(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 static void count(ff_counter_t reason) {
-    const char *verbose = getenv("FRAMEFOLD_VERBOSE");
-    if (reason != FF_COUNTER_SERVED && verbose && *verbose && strcmp(verbose, "0") != 0)
+    if (reason != FF_COUNTER_SERVED && is_on("FRAMEFOLD_VERBOSE"))
         fprintf(stderr, "framefold-cc: passed through: %s\n", ff_counters[reason].words);
     ff_counter_add(reason, 1);
 }
@@ -160,13 +164,17 @@ int main(int argc, char **argv) {
         outcome = try_by_unit(program, command, argc - 1);
     count(outcome);
     char *recorded = output_to_record(command, outcome);
-    if (outcome != FF_COUNTER_SERVED && !recorded) {
+    bool misses_tuning =
+        outcome >= FF_COUNTER_LINKED_AS_IR && outcome != FF_COUNTER_UNKNOWN_DRIVER && is_on("FRAMEFOLD_TUNE");
+    if (outcome != FF_COUNTER_SERVED && !recorded && !misses_tuning) {
         execvp(command[0], command);
         int cause = errno;
         fprintf(stderr, "framefold-cc: cannot run %s: %s\n", command[0], strerror(cause));
         return cause == ENOENT ? 127 : 126;
     }
     int status = outcome == FF_COUNTER_SERVED ? 0 : supervise(command, NULL);
+    if (status == 0 && misses_tuning)
+        fprintf(stderr, "framefold-cc: warning: nothing is tuned: %s\n", ff_counters[outcome].words);
     if (status == 0 && recorded)
         supervise((char *[]){program, "cc", "--", recorded, NULL}, NULL);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
