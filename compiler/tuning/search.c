@@ -49,13 +49,16 @@ static uint64_t scratch_of(figures_t *figures) {
 
 static bool is_no_worse(const search_t *search, figures_t *figures) {
     figures_t *plain = search->tried[0].figures;
-    bool holds = figures && figures->n_parts == plain->n_parts;
+    bool holds =
+        figures && figures->n_parts == plain->n_parts && figures->n_dynamic_frames == plain->n_dynamic_frames;
+    for (size_t i = 0; holds && i < plain->n_dynamic_frames; i++)
+        holds = figures->dynamic_frames[i] <= plain->dynamic_frames[i];
     for (size_t i = 0; holds && i < plain->n_parts; i++) {
-        const Framefold__AssemblyFigures__Part *new = figures->parts[i];
+        const Framefold__AssemblyFigures__Part *now = figures->parts[i];
         const Framefold__AssemblyFigures__Part *old = plain->parts[i];
-        holds = new->scratch <= old->scratch &&new->occupancy >= old->occupancy &&new->lds <=
-                    old->lds &&ff_code_is_acceptable(new->code_bytes, old->code_bytes) &&
-                (new->weighted_accesses <= old->weighted_accesses ||
+        holds = now->scratch <= old->scratch && now->occupancy >= old->occupancy && now->lds <= old->lds &&
+                ff_code_is_acceptable(now->code_bytes, old->code_bytes) &&
+                (now->weighted_accesses <= old->weighted_accesses ||
                  search->unit->settings->allows_more_accesses);
     }
     return holds;
@@ -198,8 +201,11 @@ bool ff_search(const ff_tuned_unit_t *unit, ff_leaders_t *leaders, GError **erro
     if (!measure(&search, (ff_candidate_t[]){0}, 1, error))
         return false;
     search.best = search.tried[0];
-    if (!search.best.figures)
+    if (!search.best.figures) {
+        ff_log(unit->warn, "%s: is not tuned: the compiler fails when its optimiser and back end run apart",
+               unit->name);
         return true;
+    }
     if (!run_rounds(&search, error))
         return false;
     FF_EACH (tried, search.tried) {

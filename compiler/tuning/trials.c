@@ -48,13 +48,22 @@ ff_trial_t ff_trial_to_optimise(const ff_tuned_unit_t *unit, const char *options
                     (const char *[]){"-emit-llvm", "-emit-llvm-uselists", NULL});
 }
 
+/* LLVM writes that order for inline assembly too, but cannot read it. Such a line becomes a comment. */
+static GString *readable(GBytes *optimised) {
+    GString *text = g_string_new_len(g_bytes_get_data(optimised, NULL), (gssize)g_bytes_get_size(optimised));
+    for (char *line = text->str; (line = strstr(line, "\nuselistorder ptr asm ")); line++)
+        line[1] = ';';
+    return text;
+}
+
 ff_trial_t ff_trial_to_measure(const ff_tuned_unit_t *unit, GBytes *optimised, const char *options) {
-    return trial_of(unit, optimised, options, BACK_END, (const char *[]){FF_FIGURES_OPTION, NULL});
+    g_autoptr(GBytes) module = g_string_free_to_bytes(readable(optimised));
+    return trial_of(unit, module, options, BACK_END, (const char *[]){FF_FIGURES_OPTION, NULL});
 }
 
 ff_trial_t ff_trial_to_finish(const ff_tuned_unit_t *unit, GBytes *optimised, const char *options,
                               const char *assembly) {
-    GString *text = g_string_new_len(g_bytes_get_data(optimised, NULL), (gssize)g_bytes_get_size(optimised));
+    GString *text = readable(optimised);
     g_string_append(text, "\nmodule asm \"");
     for (const char *next = assembly; *next; next++)
         g_string_append_printf(text, "\\%02X", (unsigned char)*next);

@@ -22,14 +22,15 @@ spiller() {
 
 # wrap CASE... makes CLANG a compiler that writes down its jobs, and has these cases of `case "$*"` for them.
 wrap() {
+    local real=clang++-${VERSION:-22}
     export CLANG=$PWD/clang-wrapper FRAMEFOLD_STORE=$PWD/store$((++stores))
     cat >"$CLANG" <<END
 #!/bin/bash
 [[ \$1 != -cc1 ]] || echo "\$*" >>$PWD/jobs.log
 case "\$*" in
-*-\\#\\#\\#*) clang++-22 "\$@" 2>&1 | sed 's,^ "[^"]*/clang" "-cc1", "$CLANG" "-cc1",' >&2 ;;
+*-\\#\\#\\#*) $real "\$@" 2>&1 | sed 's,^ "[^"]*/clang" "-cc1", "$CLANG" "-cc1",' >&2 ;;
 $*
-*) exec clang++-22 "\$@" ;;
+*) exec $real "\$@" ;;
 esac
 END
     chmod +x "$CLANG"
@@ -92,6 +93,25 @@ test_effort_is_a_count() {
     has stderr "warning: FRAMEFOLD_TUNE_EFFORT .*'much'; nothing is tuned"
 }
 
+# Clang 22 has the body twice, so it has an order of uses for the assembly.
+test_inline_assembly_and_spills_in_a_clause_are_tuned() {
+    cat >k.cl <<END
+__attribute__((amdgpu_num_vgpr(24))) kernel void k(void) {
+    float16 a, b;
+    __asm volatile("" : "=v"(a));
+    __asm volatile("" : "=v"(b));
+    __asm volatile("" : : "v"(b));
+    __asm volatile("" : : "v"(a));
+}
+END
+    local target
+    for target in 19:amdhsa 22:amdpal; do
+        VERSION=${target%:*} wrap
+        FRAMEFOLD_TUNE_EFFORT=3 launch "$CLANG" -target "amdgcn-amd-${target#*:}" -mcpu=gfx1100 -nogpulib -c k.cl -o k.o
+        has jobs.log sink-insts
+    done
+}
+
 test_a_candidate_that_is_worse_loses() {
     local edit
     for edit in 's/^; Occupancy: .*/; Occupancy: 3/' 's/^; LDSByteSize: /&9/' 's/^; codeLenInByte = /&1/' \
@@ -103,6 +123,16 @@ test_a_candidate_that_is_worse_loses() {
     done
     FRAMEFOLD_TUNE_MORE_ACCESSES=1 tune
     spiller ".tuning | index(\"$TOP_DOWN\")" 0
+}
+
+# The kernel's own scratch says nothing of how deep the recursion goes.
+test_no_frame_of_a_dynamic_stack_grows() {
+    wrap "*' -S '*$TOP_DOWN*) clang++-22 \"\$@\" | sed '/^; Function info/,/^; ScratchSize/s/Size: /&1/' ;;"
+    tune -DRECURSIVE
+    has jobs.log "$TOP_DOWN"
+    spiller ".tuning | index(\"$TOP_DOWN\")" null
+    CLANG='' tune -DRECURSIVE
+    spiller '[.dynamic_stack, .tuning[0]]' "[true,\"$TOP_DOWN\"]"
 }
 
 test_the_finished_object_has_the_last_word() {
@@ -129,12 +159,33 @@ test_a_crash_or_a_long_run_loses_every_time() {
     cmp wanted.o k.o
 }
 
+test_a_unit_that_cannot_be_measured_says_so() {
+    wrap "*' -S '*) exit 1 ;;"
+    tune
+    has stderr 'warning: .*is not tuned'
+    spiller .tuning '[]'
+}
+
 test_a_killed_trial_is_no_loss() {
     wrap "*$TOP_DOWN*) [[ -e killed ]] && exec clang++-22 \"\$@\"; touch killed; kill -KILL \$\$ ;;"
     FRAMEFOLD_VERBOSE=1 "$LAUNCHER" "$CLANG" "${OPTIONS[@]}" -o k.o 2>stderr
     has stderr 'passed through'
     tune
     spiller .tuning[0] "\"$TOP_DOWN\""
+}
+
+test_a_command_that_is_passed_through_says_so() {
+    echo 'kernel void k(global int *out) { *out = VALUE; }' >k.cl
+    local command=("$LAUNCHER" clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -Rpass=none k.cl -o k.o)
+    "${command[@]}" -c -DVALUE=1 2>stderr
+    has stderr 'warning: nothing is tuned: .*option'
+    {
+        FRAMEFOLD_TUNE=0 "${command[@]}" -c -DVALUE=1
+        "${command[@]}" -E
+        "${command[@]}" -c || echo failed >&2
+    } 2>stderr
+    has stderr '^failed'
+    lacks stderr tuned
 }
 
 test_an_option_that_is_given_or_unknown_is_left_out() {
@@ -155,7 +206,7 @@ test_rules_exclude_and_pin() {
     has stderr 'warning: .*the pinned options -disable-what-llvm-lacks are not used'
     local line
     for line in 'exclud k' 'exclude' 'exclude k -disable-lsr' 'pin k' 'pin -disable-lsr' 'pin k -load=x.so' \
-        $'exclude\xc2\xa0k'; do
+        'exclude k l' 'exclude k*,l*'         $'exclude\xc2\xa0k'; do
         printf '# first\n%s\n' "$line" >rules
         expect 2 compile "$ROOT/tests/mir/program.ll" -o out --tune
         has stderr 'rules:2: '
@@ -163,6 +214,24 @@ test_rules_exclude_and_pin() {
     tune
     has stderr 'warning: rules:2: .*no-break space.*nothing is tuned'
     spiller .tuning '[]'
+}
+
+test_rules_take_names_as_people_write_them() {
+    cat >k.hip <<END
+#define K __attribute__((global)) void
+namespace ns { template <int N, class T> K pair(T *) {} template K pair<1>(int *); template K pair<2>(int *); }
+namespace { K hidden(int *) {} }
+template <class F> K apply(F) {}
+inline auto make() { return [] {}; }
+template K apply(decltype(make()));
+K quoted(int *) {}
+END
+    printf '%s\r' '# ours' 'pin pair<1,int> -disable-lsr' 'pin hidden -disable-lsr#1 is best' '' \
+        'pin apply<*{lambda()#1}> -disable-lsr' 'pin "quoted(int *)" -disable-lsr' >rules
+    FRAMEFOLD_TUNE_RULES=rules launch clang++-22 "${HIP[@]}" "${DEVICE[@]}" -include "$ROOT/tests/kernels/launcher.inc" \
+        -c k.hip -o k.o
+    "$FRAMEFOLD" scan --json k.o >stdout
+    records '[length, (.[] | select(.tuning == []).demangled)]' '[5,"void ns::pair<2, int>(int*)"]'
 }
 
 test_workers_take_every_option_of_the_portfolio() {
@@ -175,12 +244,24 @@ test_workers_take_every_option_of_the_portfolio() {
 test_compile_tunes_a_corpus() {
     mkdir in
     clang++-22 "${OPTIONS[@]}" -emit-llvm -S -o in/k.ll
-    FRAMEFOLD_TUNE=0 expect 0 compile in -o out --json
+    expect 0 compile in -o out --json
     records 'map(.tuning) | add' '[]'
     expect 0 compile in -o out --json --tune
     records 'map(select(.scratch < .scratch_plain) | [.cached, .tuning[0]])' "[[false,\"$TOP_DOWN\"]]"
     expect 0 compile in -o out --json --tune
     records 'map(.cached) | unique' '[true]'
+}
+
+test_compile_keeps_the_target_id() {
+    mkdir in
+    local options=("${OPTIONS[@]/%gfx90a/gfx90a:sramecc-:xnack+}" -emit-llvm)
+    clang++-22 "${options[@]}" -S -o in/text.ll
+    clang++-22 "${options[@]}" -o in/bitcode.bc
+    echo 'pin histogram -disable-lsr' >rules
+    FRAMEFOLD_TUNE_RULES=rules FRAMEFOLD_TUNE_EFFORT=0 expect 0 compile in -o out --json --tune
+    records 'map(select(.tuning != []).gpu)' '["gfx90a:sramecc-:xnack+","gfx90a:sramecc-:xnack+"]'
+    # The unit of the variables has no function to tell it.
+    [[ $(grep -aoh 'amdhsa--gfx90a[a-z:+-]*' out/* | sort -u) == amdhsa--gfx90a:sramecc-:xnack+ ]]
 }
 
 run_tests

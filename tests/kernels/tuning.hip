@@ -3,6 +3,8 @@
 
 #define UNROLL _Pragma("unroll")
 
+__device__ inline float fold(const float *in, int n) { return n < 2 ? *in : fold(in, n - 1) / fold(in + 1, n - 2); }
+
 // A bank of N leaky sums for each thread, fed from shared memory.
 template <int N> __global__ void leaky_sums(float *out, const float *in, int steps) {
     __shared__ float gain[N], decay[N], mix[N];
@@ -22,6 +24,9 @@ template <int N> __global__ void leaky_sums(float *out, const float *in, int ste
         out[N * (N + step) + lane] = total;
     }
     UNROLL for (int i = 0; i < N; i++) out[i * N + lane] = sums[i];
+#ifdef RECURSIVE
+    if (N == 128) *out = fold(in, steps);
+#endif
 }
 template __global__ void leaky_sums<16>(float *, const float *, int);
 template __global__ void leaky_sums<64>(float *, const float *, int);

@@ -9,7 +9,7 @@
 enum {
     LOOP_WEIGHT = 10,
     DEEPEST_LOOP = 10, /* so that no sum overflows */
-    USUAL_SAVES = 2, /* a callee saves a register or two whatever the options, and LLVM calls that a spill */
+    SAVED_BYTES = 8, /* a callee saves a register or two whatever the options, and LLVM calls that a spill */
 };
 
 typedef Framefold__AssemblyFigures__Part part_t;
@@ -17,7 +17,7 @@ typedef Framefold__AssemblyFigures__Part part_t;
 typedef struct {
     const char *name;
     bool is_kernel;
-    uint32_t spills;
+    uint64_t spilled_bytes;
     part_t part;
 } function_t;
 
@@ -68,11 +68,13 @@ static function_t *read_functions(char *text) {
             weight = 1;
         } else if (functions && is_access(line)) {
             arrlast(functions).part.weighted_accesses += weight;
-            arrlast(functions).spills += strstr(line, " Folded Spill") != NULL;
         } else if (functions && *line != '\t') {
             follow_loops(line, &weight);
             read_comment(line, &arrlast(functions));
         }
+        /* Spills in a row have one comment, on the s_clause before them. */
+        if (functions && strstr(line, "-byte Folded Spill") && after(line, "; "))
+            arrlast(functions).spilled_bytes += g_ascii_strtoull(after(line, "; "), NULL, 10);
     }
     return functions;
 }
@@ -86,22 +88,31 @@ GBytes *ff_figures_of_assembly(GBytes *assembly) {
     const char *data = g_bytes_get_data(assembly, &size);
     g_autofree char *text = g_strndup(data, size);
     Framefold__AssemblyFigures figures = FRAMEFOLD__ASSEMBLY_FIGURES__INIT;
+    /* LLVM 19 has no comment on a clause. The count would not do on other GPUs, where it includes AGPRs. */
+    figures.has_spills = strstr(text, "\ts_clause") &&
+                         g_regex_match_simple("\\.vgpr_spill_count: [1-9]", text, G_REGEX_RAW, 0);
+    bool is_dynamic = strstr(text, " .uses_dynamic_stack: true\n");
+    uint64_t *frames = NULL;
     function_t *functions = read_functions(text);
     FF_SORT(functions, by_name);
     part_t callees = FRAMEFOLD__ASSEMBLY_FIGURES__PART__INIT;
     arrput(figures.parts, &callees);
     FF_EACH (function, functions) {
-        figures.has_spills |= function->spills > (function->is_kernel ? 0 : USUAL_SAVES);
+        figures.has_spills |= function->spilled_bytes > (function->is_kernel ? 0 : SAVED_BYTES);
         if (function->is_kernel) {
             arrput(figures.parts, &function->part);
         } else {
             callees.code_bytes += function->part.code_bytes;
             callees.weighted_accesses += function->part.weighted_accesses;
+            arrput(frames, function->part.scratch);
         }
     }
     figures.n_parts = FF_COUNT(figures.parts);
+    figures.dynamic_frames = frames;
+    figures.n_dynamic_frames = is_dynamic ? FF_COUNT(frames) : 0;
     GBytes *packed = ff_message_pack(&figures.base);
     arrfree(figures.parts);
+    arrfree(frames);
     arrfree(functions);
     return packed;
 }

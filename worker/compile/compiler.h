@@ -18,7 +18,7 @@
 
 /* In place of clang's -emit-obj. The output is that of ff_figures_of_assembly(), and the number its version.
  */
-#define FF_FIGURES_OPTION "-framefold-figures=1"
+#define FF_FIGURES_OPTION "-framefold-figures=2"
 
 typedef struct {
     char *path;
