@@ -1,6 +1,6 @@
 #include "compiler/tuning/portfolio.h"
 
-#include "compiler/tuning/tuning.h"
+#include "compiler/tuning/unit.h"
 
 /* None is about floating point or launch bounds. An option gets here only if it wins on real kernels, and if
  * tests/execute/portfolio finds no fault in it. It found one in -amdgpu-load-store-vectorizer=0. */

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/tuning/portfolio.h"
-#include "compiler/tuning/tuning.h"
+#include "compiler/tuning/unit.h"
 
 typedef struct {
     ff_candidate_t candidate;

@@ -1,7 +1,7 @@
 /* The compile jobs of tuning. A candidate's options are LLVM's, with a space between them. */
 #pragma once
 
-#include "compiler/tuning/tuning.h"
+#include "compiler/tuning/unit.h"
 
 /* The module after the optimiser, as text. */
 ff_trial_t ff_trial_to_optimise(const ff_tuned_unit_t *unit, const char *options);

@@ -1,3 +1,5 @@
+#include "compiler/tuning/tuning.h"
+
 #include "compiler/objects/scan.h"
 #include "compiler/objects/tuning_record.h"
 #include "compiler/tuning/search.h"
