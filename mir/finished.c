@@ -124,6 +124,11 @@ static bool read_function(ff_finished_t *finished, const ff_document_t *document
         .stack_size = number_of(frame, "stackSize"),
         .max_alignment = MAX(number_of(frame, "maxAlignment"), 1),
     };
+    if (!*function.name) {
+        g_autofree char *name =
+            ff_module_name_unnamed(finished->module, function.is_entry, ++finished->unnamed_count);
+        function.name = g_string_chunk_insert_const(finished->strings, name);
+    }
     if (function.adjusts_stack)
         function.call_frame_size = number_of(frame, "maxCallFrameSize");
     read_objects(&function, &tree.root, document->body);

@@ -48,6 +48,7 @@ typedef struct {
     ff_module_t *module;
     ff_finished_function_t *functions; /* stb_ds array, in the order in which llc compiled them */
     GStringChunk *strings;
+    uint32_t unnamed_count;
 } ff_finished_t;
 
 bool ff_finished_read(ff_finished_t *finished, GBytes *text, GError **error);

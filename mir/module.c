@@ -15,9 +15,11 @@ struct ff_module {
     ff_span_t triple;
     ff_span_t data_layout;
     bool defines_functions;
+    bool names_source;
     bool mentions_returns_twice;
     ff_text_map_t *function_indices;
     ir_function_t *functions;
+    ff_span_t *unnamed[2]; /* the N of each definition of an @N: of other functions, and of entry points */
     ff_text_map_t *group_indices; /* by `#N` */
     ff_ir_facts_t *groups;
     ff_span_t *group_texts;
@@ -112,8 +114,10 @@ static void note_convention(ff_span_t word, ff_convention_t *convention) {
     static const char *const other_prefixes[] = {"amdgpu_", "spir_", "cc", NULL};
     if (ff_span_is_any(word, plain))
         *convention = FF_CONVENTION_C;
-    else if (ff_span_is(word, "amdgpu_gfx"))
+    else if (ff_span_is(word, "amdgpu_gfx") || ff_span_is(word, "amdgpu_gfx_whole_wave"))
         *convention = FF_CONVENTION_GFX;
+    else if (ff_span_is(word, "amdgpu_cs_chain") || ff_span_is(word, "amdgpu_cs_chain_preserve"))
+        *convention = FF_CONVENTION_CHAIN;
     else if (ff_span_is_any(word, kernels))
         *convention = FF_CONVENTION_KERNEL;
     else if (ff_span_is_any(word, shaders))
@@ -151,12 +155,17 @@ static void skip_parameters(ff_span_t *rest) {
 }
 
 /* Reads from after `define` or `declare` to the `{`, or to the end of `rest`. */
-static void scan_function(ff_module_t *module, ff_span_t *rest) {
+static void scan_function(ff_module_t *module, ff_span_t *rest, bool is_definition) {
     ir_function_t function = {.groups.first = FF_COUNT(module->group_references)};
     ff_span_t token;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "@"))
         note_convention(token, &function.facts.convention);
-    g_autoptr(GString) name = ff_ir_take_name(rest);
+    ff_span_t spelling = ff_ir_take_token(rest);
+    g_autoptr(GString) name = ff_ir_unescape(unquote(spelling));
+    ff_convention_t convention = function.facts.convention;
+    if (is_definition && !ff_span_is_empty(spelling) && g_ascii_isdigit(*spelling.begin))
+        arrput(module->unnamed[convention == FF_CONVENTION_KERNEL || convention == FF_CONVENTION_SHADER],
+               spelling);
     skip_parameters(rest);
     function.attributes.begin = rest->begin;
     while (token = ff_ir_take_token(rest), !ff_span_is_empty(token) && !ff_span_is(token, "{")) {
@@ -210,16 +219,18 @@ ff_module_t *ff_module_scan(ff_span_t text) {
         if (take_keyword(&line, "define")) {
             module->defines_functions = true;
             text.begin = line.begin;
-            scan_function(module, &text);
+            scan_function(module, &text, true);
             arrlast(module->functions).facts.definition = (ff_span_t){line.begin, text.end};
         } else if (ff_span_starts(line, "!")) {
             ff_text_map_add(module->node_indices, ff_ir_take_node_number(&line), FF_COUNT(module->nodes));
             arrput(module->nodes, line);
         } else if (take_keyword(&line, "declare")) {
-            scan_function(module, &line);
+            scan_function(module, &line, false);
         } else if (take_keyword(&line, "attributes")) {
             text.begin = line.begin;
             scan_group(module, &text);
+        } else if (take_keyword(&line, "source_filename")) {
+            module->names_source = true;
         } else if (take_keyword(&line, "target")) {
             ff_span_t what = ff_ir_take_token(&line);
             if (ff_span_is(what, "triple"))
@@ -237,6 +248,8 @@ void ff_module_destroy(ff_module_t *module) {
     g_hash_table_unref(module->node_indices);
     arrfree(module->nodes);
     arrfree(module->functions);
+    arrfree(module->unnamed[false]);
+    arrfree(module->unnamed[true]);
     arrfree(module->groups);
     arrfree(module->group_texts);
     arrfree(module->group_references);
@@ -269,6 +282,10 @@ bool ff_module_defines_functions(const ff_module_t *module) {
     return module->defines_functions;
 }
 
+bool ff_module_names_source(const ff_module_t *module) {
+    return module->names_source;
+}
+
 ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number) {
     uint32_t index = ff_text_map_find(module->node_indices, number);
     return index == FF_NONE ? (ff_span_t){0} : module->nodes[index];
@@ -292,6 +309,41 @@ bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t 
         facts->returns_twice |= group->returns_twice;
     }
     return true;
+}
+
+/* Hand-written MIR may not say that a kernel is an entry point. */
+static const ff_span_t *unnamed_candidates(const ff_module_t *module, bool is_entry) {
+    return module->unnamed[is_entry] ? module->unnamed[is_entry] : module->unnamed[!is_entry];
+}
+
+char *ff_module_name_unnamed(const ff_module_t *module, bool is_entry, uint32_t ordinal) {
+    const ff_span_t *numbers = module ? unnamed_candidates(module, is_entry) : NULL;
+    return FF_COUNT(numbers) == 1 ? g_strndup(numbers->begin, ff_span_length(*numbers))
+                                  : g_strdup_printf("__unnamed_%u", ordinal);
+}
+
+bool ff_module_unnamed_facts(const ff_module_t *module, bool is_entry, ff_ir_facts_t *facts) {
+    const ff_span_t *numbers = unnamed_candidates(module, is_entry);
+    FF_EACH (number, numbers) {
+        g_autofree char *name = g_strndup(number->begin, ff_span_length(*number));
+        ff_ir_facts_t one = {0};
+        ff_module_facts(module, name, &one);
+        one.gpu = one.gpu.begin ? one.gpu : ff_span_of("");
+        if (number == numbers)
+            *facts = one;
+        if (one.wave_size != facts->wave_size || !ff_spans_equal(one.gpu, facts->gpu))
+            return false;
+        if (one.convention != facts->convention || one.is_naked != facts->is_naked) {
+            facts->convention = FF_CONVENTION_OTHER;
+            facts->is_naked = false;
+        }
+        /* The tightest limits on registers suit them all. */
+        if (one.vgpr_count && (!facts->vgpr_count || one.vgpr_count < facts->vgpr_count))
+            facts->vgpr_count = one.vgpr_count;
+        facts->least_waves = MAX(facts->least_waves, one.least_waves);
+        facts->calls_returns_twice |= ff_module_calls_returns_twice(module, one.definition);
+    }
+    return numbers != NULL;
 }
 
 static ff_span_t find_attribute(ff_span_t text, const char *name) {

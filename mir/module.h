@@ -12,7 +12,8 @@ typedef struct {
     uint32_t least_waves; /* the first number of "amdgpu-waves-per-eu"; 0 if absent */
     bool is_naked;
     bool returns_twice;
-    ff_span_t definition; /* from after `define` to the end of the module; empty if it is only declared */
+    bool calls_returns_twice; /* only from ff_module_unnamed_facts() */
+    ff_span_t definition;     /* from after `define` to the end of the module; empty if it is only declared */
 } ff_ir_facts_t;
 
 typedef struct ff_module ff_module_t;
@@ -31,11 +32,23 @@ ff_span_t ff_module_gpu(const ff_module_t *module);
 
 bool ff_module_defines_functions(const ff_module_t *module);
 
+/* Whether it has a `source_filename`, as every module that llc prints has. */
+bool ff_module_names_source(const ff_module_t *module);
+
 /* What follows `!N =`; empty if the module has no such node. */
 ff_span_t ff_module_node(const ff_module_t *module, ff_span_t number);
 
 /* False if the module neither defines nor declares the function. */
 bool ff_module_facts(const ff_module_t *module, const char *name, ff_ir_facts_t *facts);
+
+/* llc prints every unnamed function as `name: ''`, and not in the module's order. So one is known only by
+ * whether it is an entry point. If that singles it out, its name is its number in the IR, and otherwise
+ * __unnamed_N, where N is `ordinal`. The caller frees it. `module` may be NULL. */
+char *ff_module_name_unnamed(const ff_module_t *module, bool is_entry, uint32_t ordinal);
+
+/* What holds for all that such a function may be. False if there is none, or they differ in their GPU or wave
+ * size. */
+bool ff_module_unnamed_facts(const ff_module_t *module, bool is_entry, ff_ir_facts_t *facts);
 
 /* The value of a function's attribute, such as "amdgpu-lds-size" without its quotes. It is empty for one that
  * has none, such as norecurse, and {0} for one that is absent. */

@@ -50,6 +50,71 @@ static void renumber_symbols(side_t *side, ff_text_map_t *symbols) {
     }
 }
 
+static const GString *vreg_key(side_t *side, uint32_t index, bool as_llc_numbers) {
+    const ff_vreg_source_t *vreg = &side->source->vregs[index];
+    g_string_truncate(side->spelling, 0);
+    if (ff_span_is_empty(vreg->name))
+        ff_append_number(side->spelling, as_llc_numbers ? index : vreg->number);
+    else
+        ff_span_append(side->spelling, vreg->name);
+    return side->spelling;
+}
+
+/* For each virtual register of `after`, the index of its namesake in `before`, or else one above those. */
+static uint32_t *match_vregs(side_t *before, side_t *after, bool as_llc_numbers) {
+    g_autoptr(GHashTable) indices = ff_text_map_new();
+    for (uint32_t i = 0; i < FF_COUNT(before->source->vregs); i++)
+        ff_text_map_intern(indices, vreg_key(before, i, as_llc_numbers));
+    uint32_t *matches = g_new0(uint32_t, FF_COUNT(after->source->vregs) + 1);
+    for (uint32_t i = 0; i < FF_COUNT(after->source->vregs); i++)
+        matches[i] = ff_text_map_intern(indices, vreg_key(after, i, false));
+    return matches;
+}
+
+/* Whether `after` first names the registers of `before` in the same order, and leaves none out. */
+static bool keeps_order(const ff_function_t *before, const ff_function_t *after, const uint32_t *matches) {
+    uint32_t count = FF_COUNT(before->vregs);
+    g_autofree uint32_t *ranks = g_new0(uint32_t, count + 1);
+    uint32_t named = 0;
+    FF_EACH (operand, before->operands)
+        if (operand->kind == FF_OPERAND_VREG && !ranks[operand->value])
+            ranks[operand->value] = ++named;
+    uint32_t seen = 0;
+    FF_EACH (operand, after->operands) {
+        if (operand->kind != FF_OPERAND_VREG || matches[operand->value] >= count)
+            continue;
+        if (ranks[matches[operand->value]] > seen + 1)
+            return false;
+        seen = MAX(seen, ranks[matches[operand->value]]);
+    }
+    return seen == named;
+}
+
+/* Gives a register one index on both sides. Our writer keeps its number. llc numbers registers anew as it
+ * reads them, in the order that our reader gives them too. */
+static void renumber_vregs(side_t *before, side_t *after) {
+    ff_function_t *function = after->function;
+    g_autofree uint32_t *matches = match_vregs(before, after, false);
+    if (!keeps_order(before->function, function, matches)) {
+        g_free(matches);
+        matches = match_vregs(before, after, true);
+    }
+    ff_vreg_t *vregs = NULL;
+    FF_EACH (vreg, before->function->vregs)
+        arrput(vregs, *vreg);
+    for (uint32_t i = 0; i < FF_COUNT(function->vregs); i++) {
+        if (matches[i] < FF_COUNT(vregs))
+            vregs[matches[i]] = function->vregs[i];
+        else
+            arrput(vregs, function->vregs[i]);
+    }
+    arrfree(function->vregs);
+    function->vregs = vregs;
+    FF_EACH (operand, function->operands)
+        if (operand->kind == FF_OPERAND_VREG)
+            operand->value = matches[operand->value];
+}
+
 /* The reader has scanned this text, so it cannot fail. */
 static void scan(side_t *side, uint32_t instruction) {
     ff_span_t text = side->source->instructions[instruction].text;
@@ -148,6 +213,7 @@ ff_mir_pair_t ff_mir_pair(const ff_mir_file_t *before, uint32_t before_index, co
     renumber_symbols(&old, symbols);
     renumber_symbols(&new, symbols);
     pair.before->symbol_count = pair.after->symbol_count = g_hash_table_size(symbols);
+    renumber_vregs(&old, &new);
     number_unrecorded_flags(&old, combinations);
     number_unrecorded_flags(&new, combinations);
     compare_details(&old, &new, &pair);

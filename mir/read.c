@@ -1,5 +1,6 @@
 /* A whole file: what holds for all of its functions, and each of them in turn. */
 #include "mir/encoding.h"
+#include "mir/fields.h"
 #include "mir/module.h"
 #include "mir/reader.h"
 #include "mir/stage.h"
@@ -11,7 +12,8 @@ typedef struct {
     ff_module_t *module; /* NULL if the file has none */
     ff_register_forms_t register_forms;
     ff_text_map_t *function_names; /* the file's `indices` */
-    char *note;                    /* for its errors; NULL until there is one */
+    uint32_t unnamed_count;
+    char *note; /* for its errors; NULL until there is one */
 } file_reader_t;
 
 static void file_reader_clear(file_reader_t *reader) {
@@ -80,14 +82,30 @@ static uint32_t default_wave_size(const char *gpu) {
     return g_str_has_prefix(gpu, "gfx1") ? 32 : 64;
 }
 
-static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
+static bool find_unnamed(file_reader_t *file, ff_reader_t *reader, ff_ir_facts_t *facts) {
+    ff_source_t *source = reader->source;
+    const ff_node_t *info = ff_node_find(&source->header.root, "machineFunctionInfo");
+    bool is_entry = ff_value_is_true(ff_node_string(info, "isEntryFunction"));
+    g_free(source->name);
+    source->name = ff_module_name_unnamed(file->module, is_entry, ++file->unnamed_count);
+    return !file->module || ff_module_unnamed_facts(file->module, is_entry, facts) ||
+           FF_READER_FAIL(
+               reader, source->header.root.text.begin,
+               "the function has no name, and the IR module has no unnamed function or has them for "
+               "several GPUs");
+}
+
+static bool read_ir_facts(file_reader_t *file, ff_reader_t *reader) {
     const ff_source_t *source = reader->source;
     const char *at = source->header.root.text.begin;
-    ff_span_t name = ff_span_of(source->name);
     ff_ir_facts_t facts = {0};
+    bool is_named = *source->name;
+    if (!is_named && !find_unnamed(file, reader, &facts))
+        return false;
+    ff_span_t name = ff_span_of(source->name);
     if (ff_text_map_find(file->function_names, name) != FF_NONE)
         return FF_READER_FAIL(reader, at, "the file already has a function `%s`", ff_span_show(name).text);
-    if (file->module && !ff_module_facts(file->module, source->name, &facts))
+    if (is_named && file->module && !ff_module_facts(file->module, source->name, &facts))
         return FF_READER_FAIL(reader, at, "the IR module has no function `%s`", ff_span_show(name).text);
     if (ff_span_is_empty(facts.gpu) || ff_span_starts(facts.gpu, "generic"))
         facts.gpu = ff_span_of(file->options->gpu ? file->options->gpu : "");
@@ -100,7 +118,8 @@ static bool read_ir_facts(const file_reader_t *file, ff_reader_t *reader) {
     properties->convention = facts.convention;
     properties->vgpr_limit = ff_vgpr_limit(facts.vgpr_count, facts.least_waves);
     properties->flags |= facts.is_naked ? FF_FUNCTION_NAKED : 0;
-    if (file->module && ff_module_calls_returns_twice(file->module, facts.definition))
+    if (facts.calls_returns_twice ||
+        (file->module && ff_module_calls_returns_twice(file->module, facts.definition)))
         properties->flags |= FF_FUNCTION_RETURNS_TWICE;
     return true;
 }
@@ -139,6 +158,7 @@ static void read_function(file_reader_t *file, ff_source_t *source) {
     g_auto(ff_reader_t) reader = {
         .path = file->path,
         .trusts_classes = file->module && !ff_span_is_empty(ff_module_triple(file->module)),
+        .is_from_llc = file->module && ff_module_names_source(file->module),
         .register_forms = &file->register_forms,
     };
     ff_reader_init(&reader, source);

@@ -249,10 +249,11 @@ static void infer_successors(ff_function_t *function, uint32_t index, uint32_t *
         add_successor(function, index, index + 1, last_predecessor);
 }
 
-/* People leave out the last `...`, so its absence alone proves nothing. */
+/* People leave out the last `...`, so its absence alone proves nothing. What they write may end anywhere. */
 static bool check_not_cut(body_t *body) {
     const ff_document_t *document = &body->source->document;
-    if (!document->may_be_cut || document->body.end < ff_span_trim_end(document->text).end)
+    bool is_from_llc = body->reader->is_from_llc || body->function->properties.llvm_version;
+    if (!document->may_be_cut || !is_from_llc || document->body.end < ff_span_trim_end(document->text).end)
         return true;
     if (document->body.end == document->text.end)
         return FF_READER_FAIL(body->reader, document->text.end, "the body stops in the middle of a line");

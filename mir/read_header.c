@@ -32,7 +32,8 @@ bool ff_parse_header(ff_reader_t *reader) {
     source->name = g_utf8_make_valid(ff_node_string(root, "name"), -1);
     if (!is_parsed)
         return FF_READER_FAIL(reader, tree->problem_at, "bad YAML: %s", tree->problem);
-    if (!*source->name)
+    const ff_node_t *name = ff_node_find(root, "name");
+    if (!name || name->kind != FF_NODE_SCALAR)
         return FF_READER_FAIL(reader, root->text.begin, "expected a machine function, which has a `name:`");
     const ff_node_t *body = ff_node_find(root, "body");
     if (!body)

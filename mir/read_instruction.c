@@ -51,7 +51,10 @@ static bool read_custom_mask(ff_reader_t *reader, ff_span_t list, ff_operand_t *
     ff_function_t *function = reader->function;
     ff_range_t mask = {FF_COUNT(function->mask_registers), 0};
     for (ff_cursor_t cursor = {list.begin, list.end, NULL}; ff_cursor_peek(&cursor); mask.count++) {
-        if ((mask.count && !ff_cursor_take(&cursor, ',')) || !ff_cursor_take(&cursor, '$')) {
+        bool is_separated = !mask.count || ff_cursor_take(&cursor, ',');
+        if (is_separated && !ff_cursor_peek(&cursor))
+            break;
+        if (!is_separated || !ff_cursor_take(&cursor, '$')) {
             cursor.expected = "a list of physical registers";
             return ff_reader_fail_syntax(reader, &cursor);
         }

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const char *path;
     bool trusts_classes; /* a triple says that this is AMDGPU */
+    bool is_from_llc;    /* by the look of its IR module */
     ff_register_forms_t *register_forms;
     ff_source_t *source;
     ff_function_t *function;

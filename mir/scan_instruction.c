@@ -211,7 +211,8 @@ static bool scan_operand(ff_cursor_t *cursor, ff_operand_syntax_t *syntax) {
         return scan_percent_operand(cursor, syntax);
     if (ff_is_digit(c) || c == '-')
         return scan_immediate(cursor, syntax);
-    if (c == '@' || c == '&' || c == '!' || c == '<')
+    /* A dot opens an immediate that is given by name, such as that of S_DELAY_ALU. */
+    if (c == '@' || c == '&' || c == '!' || c == '<' || c == '.')
         return scan_symbol(cursor, syntax);
     return scan_word_operand(cursor, syntax);
 }
@@ -288,6 +289,22 @@ static bool at_trailer(ff_cursor_t cursor) {
     return may_be_keyword && ff_span_is_any(ff_cursor_take_word(&cursor), keywords);
 }
 
+static bool ends_instruction(char c) {
+    return c == '\0' || c == '{' || c == '}';
+}
+
+static bool ends_operands(char c) {
+    return ends_instruction(c) || c == ':';
+}
+
+/* Takes a comma, and tells whether an item follows. llc allows one after the last. */
+static bool list_goes_on(ff_cursor_t *cursor, ff_syntax_t *syntax) {
+    if (!ff_cursor_take(cursor, ','))
+        return false;
+    syntax->text.end = cursor->at;
+    return !ends_operands(ff_cursor_peek(cursor));
+}
+
 static bool scan_trailer(ff_cursor_t *cursor, ff_syntax_t *syntax) {
     ff_span_t item;
     do {
@@ -298,18 +315,13 @@ static bool scan_trailer(ff_cursor_t *cursor, ff_syntax_t *syntax) {
         syntax->trailer.begin = syntax->trailer.begin ? syntax->trailer.begin : item.begin;
         if (ff_span_starts(item, "debug-location"))
             syntax->debug_location = item;
-    } while (ff_cursor_take(cursor, ','));
-    syntax->text.end = syntax->trailer.end = item.end;
+        syntax->text.end = syntax->trailer.end = item.end;
+    } while (list_goes_on(cursor, syntax));
     return true;
 }
 
-static bool ends_instruction(char c) {
-    return c == '\0' || c == '{' || c == '}';
-}
-
 static bool scan_operands(ff_cursor_t *cursor, ff_syntax_t *syntax) {
-    char c = ff_cursor_peek(cursor);
-    if (ends_instruction(c) || c == ':')
+    if (ends_operands(ff_cursor_peek(cursor)))
         return true;
     /* A directive has a syntax of its own, and means nothing to a pass. */
     bool is_directive = ff_span_is(syntax->opcode, "CFI_INSTRUCTION");
@@ -320,7 +332,7 @@ static bool scan_operands(ff_cursor_t *cursor, ff_syntax_t *syntax) {
         if (!operand || !(is_directive ? scan_symbol(cursor, operand) : scan_operand(cursor, operand)))
             return false;
         syntax->text.end = operand->text.end;
-    } while (ff_cursor_take(cursor, ','));
+    } while (list_goes_on(cursor, syntax));
     return true;
 }
 
@@ -333,7 +345,7 @@ static bool scan_accesses(ff_cursor_t *cursor, ff_syntax_t *syntax) {
         if (!ff_scan_access(cursor, arraddnptr(syntax->accesses, 1)))
             return false;
         syntax->text.end = cursor->at;
-    } while (ff_cursor_take(cursor, ','));
+    } while (list_goes_on(cursor, syntax));
     return true;
 }
 

@@ -37,6 +37,16 @@ static void index_characters(builder_t *builder) {
             arrput(builder->offsets, i);
 }
 
+/* LLVM takes a tab in the indentation, or after a list's dash, for one space. libyaml refuses it. */
+static void replace_leading_tabs(GString *input) {
+    bool is_leading = true;
+    for (char *c = input->str; c < input->str + input->len; c++) {
+        if (is_leading && *c == '\t')
+            *c = ' ';
+        is_leading = *c == '\n' || (is_leading && (*c == ' ' || *c == '-'));
+    }
+}
+
 static bool fail(builder_t *builder, const char *at, const char *problem) {
     builder->tree->problem = problem;
     builder->tree->problem_at = at;
@@ -159,6 +169,7 @@ bool ff_tree_parse(ff_tree_t *tree, const ff_span_t *pieces, size_t count) {
     builder_t builder = {.tree = tree, .pieces = pieces, .piece_count = count, .input = input};
     if (!yaml_parser_initialize(&builder.parser))
         g_error("out of memory");
+    replace_leading_tabs(input);
     index_characters(&builder);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)input->str, input->len);
     bool parsed = check_line_ends(&builder) && expect(&builder, YAML_STREAM_START_EVENT) &&

@@ -26,10 +26,11 @@ typedef enum {
 
 typedef enum {
     FF_CONVENTION_C,      /* ccc, fastcc and coldcc */
-    FF_CONVENTION_GFX,    /* amdgpu_gfx */
+    FF_CONVENTION_GFX,    /* amdgpu_gfx and amdgpu_gfx_whole_wave */
     FF_CONVENTION_KERNEL, /* amdgpu_kernel and spir_kernel */
     FF_CONVENTION_SHADER, /* amdgpu_ps, amdgpu_cs and the other graphics entry points */
     FF_CONVENTION_OTHER,
+    FF_CONVENTION_CHAIN, /* amdgpu_cs_chain and amdgpu_cs_chain_preserve */
     FF_CONVENTION_COUNT,
 } ff_convention_t;
 

@@ -9,13 +9,22 @@ static const char *const file_prefixes[] = {
     [FF_FILE_TTMP] = "ttmp",
 };
 
+#define HALF(number) FF_PHYSREG(FF_FILE_SPECIAL, number, 1)
+
 static const struct {
     const char *name;
     ff_physreg_t reg;
 } special_registers[] = {
-    {"exec", FF_EXEC},       {"mode", FF_MODE},   {"scc", FF_SCC},       {"exec_lo", FF_EXEC_LO},
-    {"vcc", FF_VCC},         {"noreg", FF_NOREG}, {"vcc_lo", FF_VCC_LO}, {"vcc_hi", FF_VCC_HI},
-    {"exec_hi", FF_EXEC_HI}, {"m0", FF_M0},
+    {"exec", FF_EXEC},         {"mode", FF_MODE},
+    {"scc", FF_SCC},           {"exec_lo", FF_EXEC_LO},
+    {"vcc", FF_VCC},           {"noreg", FF_NOREG},
+    {"vcc_lo", FF_VCC_LO},     {"vcc_hi", FF_VCC_HI},
+    {"exec_hi", FF_EXEC_HI},   {"m0", FF_M0},
+    {"vcc_lo_lo16", HALF(0)},  {"vcc_lo_hi16", HALF(1)},
+    {"vcc_hi_lo16", HALF(2)},  {"vcc_hi_hi16", HALF(3)},
+    {"exec_lo_lo16", HALF(4)}, {"exec_lo_hi16", HALF(5)},
+    {"exec_hi_lo16", HALF(6)}, {"exec_hi_hi16", HALF(7)},
+    {"m0_lo16", HALF(8)},      {"m0_hi16", HALF(9)},
 };
 
 typedef struct {

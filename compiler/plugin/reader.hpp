@@ -91,7 +91,10 @@ class Reader {
         if (llvm::is_contained({AMDGPU_VS, AMDGPU_LS, AMDGPU_HS, AMDGPU_ES, AMDGPU_GS, AMDGPU_PS, AMDGPU_CS},
                                id))
             return FF_CONVENTION_SHADER;
-        return id == AMDGPU_Gfx ? FF_CONVENTION_GFX : FF_CONVENTION_OTHER;
+        if (llvm::is_contained({AMDGPU_CS_Chain, AMDGPU_CS_ChainPreserve}, id))
+            return FF_CONVENTION_CHAIN;
+        return llvm::is_contained({AMDGPU_Gfx, AMDGPU_Gfx_WholeWave}, id) ? FF_CONVENTION_GFX
+                                                                          : FF_CONVENTION_OTHER;
     }
 
     uint32_t leadingNumber(llvm::StringRef attribute) const {

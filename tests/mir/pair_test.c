@@ -34,6 +34,17 @@ static bool look_equal(const char *before, const char *after) {
 // The texts below keep one line of IR or MIR to a line.
 // clang-format off
 
+#define LISTED(id) "  - { id: " #id ", class: vgpr_32 }\n"
+
+Test(mir_pair, virtual_registers_agree_however_they_are_declared_or_numbered) {
+    const char *before = FUNCTION("", "    %1:vgpr_32 = A\n    %0:vgpr_32 = B\n    %x:vgpr_32 = C %0, %1\n");
+    cr_expect(look_equal(before, FUNCTION("registers:\n" LISTED(2),
+        "    %1:vgpr_32 = A\n    %0:vgpr_32 = B\n    %x:vgpr_32 = C %0, %1\n")));
+    cr_expect(look_equal(before, FUNCTION("registers:\n" LISTED(0) LISTED(1) LISTED(3),
+        "    %0:vgpr_32 = A\n    %1:vgpr_32 = B\n    %x:vgpr_32 = C %1, %0\n")));
+    cr_expect_not(look_equal(before, FUNCTION("", "    %1:vgpr_32 = A\n    %0:vgpr_32 = B\n    %x:vgpr_32 = C %1, %0\n")));
+}
+
 Test(mir_pair, names_and_symbols_agree_when_their_first_mentions_go) {
     g_auto(ff_mir_pair_t) pair = pair_of(
         FUNCTION("", "    A @a, $src_shared_base\n    B @b, $src_private_base, csr_amdgpu\n"),

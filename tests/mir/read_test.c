@@ -150,7 +150,9 @@ Test(mir_read, facts_from_the_ir) {
                 "  attributes #1 = { \"target-features\"=\"+wavefrontsize64,-wavefrontsize32\" }\n"),
          "gfx1030", 64, FF_CONVENTION_KERNEL, 0},
         {MODULE("  declare amdgpu_cs_chain void @f()\n  define amdgpu_gfx void @g() naked {\n"), "gfx90a", 64,
-         FF_CONVENTION_OTHER, 0},
+         FF_CONVENTION_CHAIN, 0},
+        {MODULE("  declare amdgpu_gfx_whole_wave void @f(i1)\n"), "gfx90a", 64, FF_CONVENTION_GFX, 0},
+        {MODULE("  declare ghccc void @f()\n"), "gfx90a", 64, FF_CONVENTION_OTHER, 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = g_strconcat(cases[i].module, FUNCTION("", ""), NULL);
@@ -251,4 +253,55 @@ Test(mir_read, the_vgpr_limit_is_the_smaller_of_two) {
 Test(mir_read, the_data_layout_shows_the_version_of_simplified_files) {
     g_autofree char *old = capture(19, FF_STAGE_LOCALS, true);
     cr_expect_eq(properties_of(old).llvm_version, 19);
+}
+
+Test(mir_read, spellings_that_llc_allows_make_no_difference) {
+    static const char *const cases[][2] = {
+        {FUNCTION("", "    A 1,\n"), FUNCTION("", "    A 1\n")},
+        {FUNCTION("", "    A 1, ; two\n"), FUNCTION("", "    A 1\n")},
+        {FUNCTION("", "    A 1, :: (load (s32)),\n"), FUNCTION("", "    A 1 :: (load (s32))\n")},
+        {FUNCTION("", "    A 1, debug-instr-number 2,\n"), FUNCTION("", "    A 1\n")},
+        {FUNCTION("", "    BUNDLE 1, {\n      A\n    }\n"), FUNCTION("", "    BUNDLE 1 {\n      A\n    }\n")},
+        {FUNCTION("", "    A CustomRegMask($sgpr4, )\n"), FUNCTION("", "    A CustomRegMask($sgpr4)\n")},
+        {FUNCTION("stack:\n\t-\t{ id: 0, size: 4 }\n\t\nframeInfo:\n\thasCalls:\ttrue\n", ""),
+         FUNCTION("stack:\n  - { id: 0, size: 4 }\nframeInfo:\n  hasCalls: true\n", "")},
+        /* The last function of a file that llc did not write may end anywhere. */
+        {"--- |\n  define void @f() {}\n...\n---\nname: f\nbody: |\n  bb.0:\n    A 1",
+         FUNCTION("", "    A 1\n")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GBytes) unusual = encode_text(cases[i][0], 0);
+        g_autoptr(GBytes) plain = encode_text(cases[i][1], 0);
+        cr_expect(g_bytes_equal(unusual, plain), "%s", cases[i][0]);
+    }
+}
+
+Test(mir_read, named_immediates_and_halves_of_special_registers) {
+    g_autoptr(ff_mir_file_t) file =
+        read_text(FUNCTION("", "    A .id0_VALU_DEP_1, .id0_VALU_DEP_2, $vcc_hi_lo16, $m0_hi16\n"));
+    const ff_operand_t *operands = function_of(file, 0)->operands;
+    cr_expect(operands[0].kind == FF_OPERAND_SYMBOL && !ff_operands_equal(&operands[0], &operands[1]));
+    cr_expect(ff_physregs_overlap((ff_physreg_t)operands[2].value, FF_VCC_HI));
+    cr_expect_not(ff_physregs_overlap((ff_physreg_t)operands[2].value, FF_VCC_LO));
+    cr_expect(ff_physregs_overlap((ff_physreg_t)operands[3].value, FF_M0));
+}
+
+#define UNNAMED(is_entry)                                                                                    \
+    "---\nname: ''\nmachineFunctionInfo: { isEntryFunction: " is_entry " }\nbody: |\n  bb.0:\n...\n"
+#define DEFINITION(head, gpu) "  define " head "() \"target-cpu\"=\"" gpu "\" {\n  }\n"
+
+Test(mir_read, unnamed_functions_come_in_any_order) {
+    g_autoptr(ff_mir_file_t) file = read_text(MODULE(
+        DEFINITION("amdgpu_kernel void @0", "gfx900") DEFINITION("void @1", "gfx1030")
+            DEFINITION("amdgpu_gfx void @2", "gfx1030")) UNNAMED("false") UNNAMED("false") UNNAMED("true"));
+    cr_expect_str_eq(ff_mir_entry(file, 1)->name, "__unnamed_2");
+    cr_expect_str_eq(function_of(file, 1)->properties.gpu, "gfx1030");
+    cr_expect_eq(function_of(file, 1)->properties.convention, FF_CONVENTION_OTHER);
+    cr_expect_str_eq(ff_mir_entry(file, 2)->name, "0");
+    cr_expect_str_eq(function_of(file, 2)->properties.gpu, "gfx900");
+
+    g_autoptr(ff_mir_file_t) mixed =
+        read_text(MODULE(DEFINITION("void @0", "gfx900") DEFINITION("void @1", "gfx1030")) UNNAMED("false"));
+    cr_assert(ff_mir_entry(mixed, 0)->error);
+    cr_expect(strstr(ff_mir_entry(mixed, 0)->error->message, "several GPUs"));
 }

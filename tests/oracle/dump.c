@@ -51,8 +51,8 @@ static void dump_block(const ff_function_t *function, const ff_block_t *block, G
 }
 
 void ff_dump(const ff_function_t *function, GString *out) {
-    static const char *const conventions[FF_CONVENTION_COUNT] = {"ccc", "amdgpu_gfx", "kernel", "shader",
-                                                                 "other"};
+    static const char *const conventions[FF_CONVENTION_COUNT] = {"ccc",    "amdgpu_gfx", "kernel",
+                                                                 "shader", "other",      "chain"};
     const ff_properties_t *properties = &function->properties;
     g_string_append_printf(out, "%s, LLVM %u, %s, wave%u, %s, flags %#x\n", ff_stage_name(properties->stage),
                            properties->llvm_version, properties->gpu, properties->wave_size,
