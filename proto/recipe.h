@@ -5,7 +5,7 @@
 #include "proto/job.pb-c.h"
 
 /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-#define FF_ALGORITHM_VERSION 9
+#define FF_ALGORITHM_VERSION 10
 
 enum {
     FF_DEFAULT_EFFORT = 10,

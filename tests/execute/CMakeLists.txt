@@ -1,10 +1,11 @@
 # clang-tidy needs a compile command. processes.py builds its own copy, so that `execute` needs no build folder.
 add_library(fork-server MODULE EXCLUDE_FROM_ALL fork_server.c)
 
-foreach(suite emulator faults portfolio)
+foreach(suite emulator faults portfolio lowering)
     add_test(NAME execute_${suite} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
 endforeach()
 set_tests_properties(execute_faults execute_portfolio PROPERTIES ENVIRONMENT PLUGIN=$<TARGET_FILE:framefold-llvm>)
+set_tests_properties(execute_lowering PROPERTIES ENVIRONMENT FRAMEFOLD=$<TARGET_FILE:framefold>)
 foreach(suite units comgr)
     add_test(NAME execute_${suite} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
     set_tests_properties(execute_${suite} PROPERTIES ENVIRONMENT LAUNCHER=$<TARGET_FILE:framefold-cc>)

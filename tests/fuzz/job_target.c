@@ -52,10 +52,14 @@ static void run_body(GBytes *body, ff_recipe_t recipe) {
     g_autoptr(GBytes) encoded = ff_result_encode(result);
     g_autoptr(ff_result_t) received = ff_result_decode(encoded, &error);
     g_assert_no_error(error);
+    g_autoptr(ff_function_t) function = ff_function_decode(body, NULL);
+    if (function) {
+        g_auto(ff_verdict_t) itself = ff_check(function, function);
+        g_assert_cmpstr(itself.reason, ==, NULL);
+    }
     if (!received->edits)
         return;
-    g_autoptr(ff_function_t) function = ff_function_decode(body, &error);
-    g_assert_no_error(error);
+    g_assert_nonnull(function);
     g_autoptr(ff_function_t) rewritten = ff_edits_apply(function, received->edits, &error);
     g_assert_no_error(error);
     ff_random_t random = {g_bytes_hash(body)};

@@ -43,6 +43,7 @@ add_library(ff_passes STATIC
     passes/packer.c
     passes/removal.c
     passes/sgpr_spills/callee_saves.c
+    passes/sgpr_spills/entry_exec.c
     passes/sgpr_spills/lane_accesses.c
     passes/sgpr_spills/lane_assignment.c
     passes/sgpr_spills/lane_vgprs.c

@@ -42,6 +42,8 @@ void ff_run_passes(ff_function_t *function, ff_recipe_t recipe, ff_result_t *res
     job.result = result;
     ff_figures_t *figures = &result->figures;
     figures->frame_before = figures->frame_after = ff_frame_bytes(function);
+    if (!function->blocks) /* no reader makes one, but a client may send it */
+        return;
     figures->frame_bound = finds_bound ? ff_frame_bound(&job) : 0;
     figures->lanes_before = figures->lanes_after = ff_lane_count(&job);
     figures->copies_before = figures->copies_after = ff_copy_count(&job);

@@ -114,3 +114,12 @@ Test(joining, what_is_unknown_is_refused_by_name) {
     cr_expect(has_remark(&rewritten, "unknown class vreg_future"));
     cr_expect(has_remark(&rewritten, "unknown subregister index middle"));
 }
+
+Test(joining, a_copy_of_an_undefined_value_may_have_any_width_and_bank) {
+    g_auto(rewrite_t) rewritten = joined(LAST_BLOCK(0) DEF("%0:vgpr_32") COPY("%1:vgpr_32", "%0")
+        COPY("$vcc", "undef %2:sreg_32") COPY("$scc", "undef %2") COPY("%3:vgpr_32", "undef %2")
+        COPY("%4:sreg_64", "undef %2") COPY("%5:sreg_32", "undef %6:vgpr_32") "%7:vgpr_32 = frame-setup COPY undef %6\n"
+        USE("%1") USE("%3") USE("%4") USE("%5") USE("%7") END_PROGRAM);
+    cr_expect_eq(matches(&rewritten, "(\\$vcc|\\$scc|%3:vgpr_32) = IMPLICIT_DEF"), 3, "%s", rewritten.text);
+    cr_expect_eq(matches(&rewritten, "COPY %0"), 0);
+}

@@ -123,3 +123,12 @@ Test(pipeline, only_a_proved_rewrite_reaches_the_store, .init = scratch_create, 
     cr_expect_null(miss);
     cr_expect_not_null(hit);
 }
+
+Test(pipeline, a_function_without_blocks_is_left_alone) {
+    g_autoptr(ff_function_t) function = ff_function_new();
+    arrput(function->objects, ((ff_object_t){.size = 8, .alignment = 4}));
+    g_autoptr(GBytes) body = ff_function_encode(function);
+    g_autoptr(ff_result_t) result = ff_run_job(body, ff_recipe_default());
+    cr_expect(!result->failure.text && !result->edits);
+    cr_expect_eq(result->figures.frame_after, 8);
+}

@@ -158,3 +158,34 @@ Test(sgpr_spills, the_copy_of_exec_moves_only_to_sgprs_that_exist_and_are_all_fr
         cr_expect_eq(matches(&rewritten, cases[i].place), 1, "%s", rewritten.text);
     }
 }
+
+#define QUAD "$sgpr4_sgpr5_sgpr6_sgpr7"
+
+Test(sgpr_spills, lane_accesses_take_over_the_implicit_operands) {
+    g_auto(rewrite_t) rewritten = rewrite(spills(LLVM_22 KERNEL STACK SGPR_SLOT(0, 8), LAST_BLOCK(0) SET("$sgpr7")
+        "SI_SPILL_S64_SAVE $sgpr4_sgpr5, %stack.0, implicit $exec, implicit $vgpr0, implicit killed " QUAD "\n"
+        "$sgpr6_sgpr7 = SI_SPILL_S64_RESTORE %stack.0, implicit $exec, implicit-def " QUAD "\n"
+        "S_ENDPGM 0, implicit " QUAD "\n"));
+    cr_expect_not_null(strstr(rewritten.text,
+        "TO_VGPR $sgpr4, 0, %0, implicit-def $sgpr4_sgpr5, implicit $sgpr4_sgpr5, implicit " QUAD "\n"
+        "  %0:vgpr_32 = SI_SPILL_S32_TO_VGPR $sgpr5, 1, %0, implicit $sgpr4_sgpr5, implicit killed " QUAD "\n"
+        "  $sgpr6 = SI_RESTORE_S32_FROM_VGPR %0, 0, implicit-def $sgpr6_sgpr7, implicit-def " QUAD "\n"
+        "  $sgpr7 = SI_RESTORE_S32_FROM_VGPR %0, 1\n"), "%s", rewritten.text);
+}
+
+Test(sgpr_spills, a_spill_that_defines_a_vgpr_stays) {
+    g_auto(rewrite_t) rewritten = rewrite(spills(LLVM_22 KERNEL STACK SGPR_SLOT(0, 4), LAST_BLOCK(0) PUT(0)
+        "$sgpr0 = SI_SPILL_S32_RESTORE %stack.0, implicit-def $vgpr0\n" END_PROGRAM));
+    cr_expect(has_remark(&rewritten, "is not lowered"));
+}
+
+Test(sgpr_spills, sgprs_that_are_spilled_to_memory_share_it_only_with_each_other) {
+    cr_expect_eq(frame_after(spills(KERNEL STACK SLOT(0, 4) SLOT(1, 4) SLOT(2, 4), LAST_BLOCK(0)
+        PUT(0) GET(0) PUT(1) GET(1) SAVE(V32, "$vgpr0", 2) RESTORE(V32, "$vgpr0", 2) END_PROGRAM)), 8);
+}
+
+Test(sgpr_spills, a_spill_whose_memory_operand_names_another_slot_stops_no_other) {
+    g_auto(rewrite_t) rewritten = rewrite(spills(KERNEL STACK SGPR_SLOT(0, 4) SGPR_SLOT(1, 4) SGPR_SLOT(2, 4), LAST_BLOCK(0)
+        "SI_SPILL_S32_SAVE $sgpr0, %stack.1 :: (store (s32) into %stack.2, addrspace 5)\n" PUT(0) GET(0) END_PROGRAM));
+    cr_expect_eq(matches(&rewritten, "SI_SPILL_S32_SAVE"), 1, "%s", rewritten.text);
+}

@@ -67,3 +67,10 @@ bool ff_is_in_bundle(const ff_function_t *function, uint32_t instruction) {
     return (at->flags & FF_INSTRUCTION_BUNDLED) ||
            (instruction + 1 < FF_COUNT(function->instructions) && (at[1].flags & FF_INSTRUCTION_BUNDLED));
 }
+
+bool ff_overlaps_live_in(const ff_function_t *function, uint32_t block, ff_physreg_t reg) {
+    FF_EACH_IN (live_in, function->live_ins, function->blocks[block].live_ins)
+        if (ff_physregs_overlap(live_in->reg, reg))
+            return true;
+    return false;
+}

@@ -18,3 +18,5 @@ bool ff_writes_exec(const ff_function_t *function, const ff_instruction_t *instr
 bool ff_block_returns(const ff_job_t *job, uint32_t block);
 
 bool ff_is_in_bundle(const ff_function_t *function, uint32_t instruction);
+
+bool ff_overlaps_live_in(const ff_function_t *function, uint32_t block, ff_physreg_t reg);

@@ -47,8 +47,10 @@ static void note_other_references(const ff_job_t *job, const ff_instruction_t *i
         bool names_object = access->pointer_kind == FF_POINTER_OBJECT;
         if (names_object && access->pointer != slot)
             usage[access->pointer].obstacle = reason;
-        if (slot != FF_NONE && access->pointer_kind != FF_POINTER_NONE &&
-            !(names_object && access->pointer == slot))
+        bool names_other =
+            access->pointer_kind != FF_POINTER_NONE && !(names_object && access->pointer == slot);
+        uint32_t claims = FF_ACCESS_INVARIANT | FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS;
+        if (slot != FF_NONE && (names_other || (access->flags & claims)))
             usage[slot].obstacle = "a memory operand takes it for something else";
     }
 }
@@ -115,7 +117,7 @@ bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t 
            !spills->usage[object].obstacle;
 }
 
-static bool is_customary(const ff_function_t *function, const ff_operand_t *implicit) {
+bool ff_is_customary_for_spill(const ff_function_t *function, const ff_operand_t *implicit) {
     ff_physreg_t reg = (ff_physreg_t)implicit->value;
     return implicit->kind == FF_OPERAND_PHYSREG && !(implicit->flags & FF_OPERAND_DEF) &&
            (ff_physregs_overlap(reg, FF_EXEC) || reg == function->properties.stack_pointer ||
@@ -125,7 +127,7 @@ static bool is_customary(const ff_function_t *function, const ff_operand_t *impl
 bool ff_spill_stands_alone(const ff_job_t *job, const ff_spill_t *spill) {
     const ff_function_t *function = job->function;
     FF_EACH_IN (operand, function->operands, function->instructions[spill->instruction].operands)
-        if ((operand->flags & FF_OPERAND_IMPLICIT) && !is_customary(function, operand))
+        if ((operand->flags & FF_OPERAND_IMPLICIT) && !ff_is_customary_for_spill(function, operand))
             return false;
     return !ff_is_in_bundle(function, spill->instruction);
 }

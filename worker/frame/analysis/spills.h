@@ -35,6 +35,9 @@ uint64_t ff_spill_weight(const ff_job_t *job, const ff_spill_t *spill);
 /* Whether `object` is a spill slot that nothing needs: no more than debug instructions name it. */
 bool ff_slot_is_unused(const ff_job_t *job, const ff_spills_t *spills, uint32_t object);
 
+/* Whether an implicit operand is one that every spill may have: a read of exec or of the stack pointer. */
+bool ff_is_customary_for_spill(const ff_function_t *function, const ff_operand_t *implicit);
+
 /* Whether the instruction can be removed or replaced: it is in no bundle, and has no operands that carry the
  * liveness of other registers. */
 bool ff_spill_stands_alone(const ff_job_t *job, const ff_spill_t *spill);

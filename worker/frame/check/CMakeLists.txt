@@ -10,6 +10,7 @@ add_library(ff_check STATIC
     contents.c
     copies.c
     dominators.c
+    entry_exec.c
     equality.c
     equations.c
     exec.c

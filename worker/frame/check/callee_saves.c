@@ -9,7 +9,9 @@ enum {
 
 bool ff_check_needs_callee_saves(const ff_checker_t *checker) {
     const ff_properties_t *old = &checker->before.function->properties;
-    return (checker->after.function->properties.flags & FF_FUNCTION_CALLEE_SAVES_DONE) &&
+    bool has_caller = old->convention != FF_CONVENTION_KERNEL && old->convention != FF_CONVENTION_SHADER &&
+                      old->convention != FF_CONVENTION_CHAIN;
+    return has_caller && (checker->after.function->properties.flags & FF_FUNCTION_CALLEE_SAVES_DONE) &&
            !(old->flags & (FF_FUNCTION_CALLEE_SAVES_DONE | FF_FUNCTION_ENTRY | FF_FUNCTION_NAKED));
 }
 
@@ -53,7 +55,7 @@ static bool check_killed(ff_timeline_t *timeline, ff_term_t reg, uint32_t block,
 static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instruction) {
     ff_checker_t *checker = prover->timeline->checker;
     const ff_properties_t *properties = &checker->before.function->properties;
-    if (properties->convention != FF_CONVENTION_C && properties->convention != FF_CONVENTION_GFX)
+    if (properties->convention == FF_CONVENTION_OTHER)
         return ff_check_cannot_tell(checker, FF_BEFORE(instruction), FF_NOWHERE,
                                     "the callee-saved registers of this calling convention are not known");
     for (uint32_t sgpr = 0; sgpr < SGPR_COUNT; sgpr++) {
@@ -71,7 +73,7 @@ static bool check_return(ff_prover_t *prover, uint32_t block, uint32_t instructi
 }
 
 bool ff_check_callee_saves(ff_prover_t *prover) {
-    const ff_checker_t *checker = prover->timeline->checker;
+    ff_checker_t *checker = prover->timeline->checker;
     const ff_function_t *function = checker->before.function;
     if (!ff_check_needs_callee_saves(checker))
         return true;
@@ -82,5 +84,5 @@ bool ff_check_callee_saves(ff_prover_t *prover) {
                 !check_return(prover, *block, i))
                 return false;
     }
-    return true;
+    return ff_check_entry_exec(checker);
 }

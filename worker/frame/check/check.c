@@ -149,10 +149,17 @@ static void side_clear(ff_side_t *side) {
 }
 
 ff_verdict_t ff_check(const ff_function_t *before, const ff_function_t *after) {
-    ff_checker_t checker = {
-        .before.function = before, .after.function = after, .lane_vgprs = g_hash_table_new(NULL, NULL)};
+    g_autoptr(ff_function_t) followed = ff_check_follow_entry_exec(before, after);
+    ff_checker_t checker = {.before.function = followed ? followed : before,
+                            .after.function = after,
+                            .lane_vgprs = g_hash_table_new(NULL, NULL)};
     if (run_stages(&checker))
         checker.verdict = (ff_verdict_t){.kind = FF_VERDICT_SOUND, .places = {FF_NOWHERE, FF_NOWHERE}};
+    for (size_t i = 0; followed && i < G_N_ELEMENTS(checker.verdict.places); i++) {
+        ff_place_t *place = &checker.verdict.places[i];
+        if (!place->is_after && place->instruction != FF_NONE)
+            place->instruction = followed->instructions[place->instruction].origin;
+    }
     side_clear(&checker.before);
     side_clear(&checker.after);
     g_free(checker.meanings);

@@ -13,12 +13,13 @@
  * 4. A lane VGPR is touched by nothing else. A virtual one is defined before it is written, and is marked
  *    whole-wave. A physical one is reserved, and preserved by every call.
  * 5. A rewrite that settles the callee saves gives each callee-saved SGPR, and the return address, its entry
- *    value at every return and tail call.
+ *    value at every return and tail call. To that end, a whole-wave function may copy its caller's exec from
+ *    and to an SGPR that is free and not callee-saved.
  * 6. Each other object has one place, inside one object, with its size, alignment and stack ID. Two that
  *    overlap are never in use together, nor exist together if the function stores or compares both
  *    addresses. Nothing shares if a call returns twice. Fixed and pinned objects stay as they are.
  * 7. Memory operands claim nothing new, and none that may reach shared bytes claims them distinct. That
- *    of a spill names its slot.
+ *    of a spill names its slot, if it did before.
  *
  * At stage `copies` the blocks, the edges and the frame stay as they are, and two other rules hold:
  *

@@ -100,6 +100,11 @@ bool ff_check_copies(ff_checker_t *checker);       /* copies.c: rules 8 and 9 */
 bool ff_check_layout(ff_checker_t *checker);       /* layout.c: rule 10 */
 bool ff_check_bases(ff_checker_t *checker);        /* bases.c: rule 11 */
 
+/* entry_exec.c: for rule 5. A copy of `before` that passes a whole-wave function's entry exec through the
+ * SGPRs that `after` does, with origins that lead back. NULL if nothing changes. */
+ff_function_t *ff_check_follow_entry_exec(const ff_function_t *before, const ff_function_t *after);
+bool ff_check_entry_exec(ff_checker_t *checker);
+
 /* addresses.c: rule 12. The anchors differ only in the operands of `form`; the address was an object. */
 bool ff_check_address(ff_checker_t *checker, ff_pair_t pair, ff_check_scratch_form_t form);
 
@@ -178,6 +183,8 @@ uint32_t ff_check_neighbour(const ff_side_t *side, ff_range_t range, uint32_t in
 
 /* Whether two neighbours of `before` restore a register and save it again, in the same lanes. */
 bool ff_check_is_slot_copy(const ff_checker_t *checker, uint32_t restore, uint32_t save);
+
+bool ff_check_is_scalar_register(const ff_operand_t *operand);
 
 /* The lane VGPR of an instruction that has the form of a lane move; otherwise NULL. */
 const ff_operand_t *ff_check_lane_vgpr(const ff_checker_t *checker, const ff_function_t *function,

@@ -155,8 +155,9 @@ static bool run_replaced_copy(walk_t *walk) {
     if (current(&walk->before)->opcode == current(&walk->after)->opcode || walk->has_branched)
         return false;
     ff_form_t form = ff_check_form(checker, walk->after.function, walk->after.at);
+    ff_form_t was = ff_check_form(checker, walk->before.function, walk->before.at);
     if ((form != FF_FORM_CONSTANT && form != FF_FORM_UNDEFINED) ||
-        ff_check_form(checker, walk->before.function, walk->before.at) != FF_FORM_COPY ||
+        (was != FF_FORM_COPY && (was != FF_FORM_CAST || form != FF_FORM_UNDEFINED)) ||
         !ff_check_operand_is_kept(checker, operand_at(&walk->before, 0), operand_at(&walk->after, 0)))
         return false;
     row_t old;

@@ -59,7 +59,7 @@ ff_meaning_t ff_check_meaning(const char *opcode) {
             return moves[i].meaning;
     if (g_str_has_prefix(opcode, "DBG_"))
         return (ff_meaning_t){.effect = FF_DOES_DEBUG};
-    if (g_str_has_prefix(opcode, "SI_TCRETURN"))
+    if (g_str_has_prefix(opcode, "SI_TCRETURN") || g_str_has_prefix(opcode, "SI_CS_CHAIN_TC"))
         return (ff_meaning_t){.effect = FF_DOES_RETURN};
     if (g_str_has_prefix(opcode, "S_CBRANCH_EXEC") || g_str_equal(opcode, "SI_WATERFALL_LOOP"))
         return (ff_meaning_t){.branches_on_exec = true};

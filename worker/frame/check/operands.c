@@ -32,7 +32,7 @@ static ff_form_t form_of_copy(const ff_checker_t *checker, const ff_function_t *
     ff_check_class_t to = class_of(checker, function, &operands[0]);
     ff_check_class_t from = class_of(checker, function, &operands[1]);
     if (!to.files || !from.files || to.halves != from.halves)
-        return FF_FORM_OTHER;
+        return operands[0].kind == FF_OPERAND_PHYSREG ? FF_FORM_CAST : FF_FORM_OTHER;
     if (operands[0].kind == FF_OPERAND_PHYSREG || (to.files == FF_IN_SGPRS) == (from.files == FF_IN_SGPRS))
         return FF_FORM_COPY;
     return from.files == FF_IN_SGPRS ? FF_FORM_BROADCAST : FF_FORM_OTHER;

@@ -34,6 +34,7 @@ typedef enum {
     FF_FORM_OTHER,
     FF_FORM_COPY,      /* of a virtual register, with no other operands */
     FF_FORM_BROADCAST, /* the same, from a scalar register to a virtual vector register */
+    FF_FORM_CAST,      /* the same, to a physical register of another width or an unknown class */
     FF_FORM_CONSTANT,
     FF_FORM_UNDEFINED,
 } ff_form_t;

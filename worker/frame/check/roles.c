@@ -50,12 +50,35 @@ static void expose_objects(ff_side_t *side, uint32_t index) {
             side->exposed_by[access->pointer] = index;
 }
 
+/* Whether a memory operand of the spill says more than which bytes of its slot it reaches. */
+static bool has_odd_access(const ff_checker_t *checker, const ff_side_t *side, uint32_t index) {
+    ff_slot_move_t move = ff_check_slot_move(checker, side, index);
+    FF_EACH_IN (access, side->function->accesses, side->function->instructions[index].accesses) {
+        bool names_slot = access->pointer_kind == FF_POINTER_OBJECT && access->pointer == move.object;
+        if ((access->pointer_kind != FF_POINTER_NONE && !names_slot) ||
+            (access->flags &
+             (FF_ACCESS_INVARIANT | FF_ACCESS_TBAA | FF_ACCESS_ALIAS_SCOPE | FF_ACCESS_NOALIAS)))
+            return true;
+    }
+    return false;
+}
+
+/* Such a spill is an anchor, and its slot is not private. Unless `before` has one, a rewrite has made it so,
+ * which the check of the slots reports. */
+static bool has_odd_spill(const ff_checker_t *checker, const ff_side_t *side) {
+    for (uint32_t i = 0; i < FF_COUNT(side->function->instructions); i++)
+        if (is_well_formed_spill(checker, side, i) && has_odd_access(checker, side, i))
+            return true;
+    return false;
+}
+
 static void find_slot_moves(const ff_checker_t *checker, ff_side_t *side) {
+    bool was_odd = has_odd_spill(checker, &checker->before);
     uint32_t count = FF_COUNT(side->function->instructions);
     for (uint32_t i = 0; i < count; i++) {
         if (side->roles[i] == FF_ROLE_IGNORED)
             continue;
-        if (is_well_formed_spill(checker, side, i))
+        if (is_well_formed_spill(checker, side, i) && !(was_odd && has_odd_access(checker, side, i)))
             side->roles[i] = FF_ROLE_SLOT_MOVE;
         else
             expose_objects(side, i);
@@ -98,14 +121,14 @@ static bool is_one_vgpr(const ff_operand_t *operand) {
     return operand->kind == FF_OPERAND_VREG && !operand->subreg;
 }
 
-static bool is_scalar_register(const ff_operand_t *operand) {
+bool ff_check_is_scalar_register(const ff_operand_t *operand) {
     ff_register_file_t file = ff_physreg_file((ff_physreg_t)operand->value);
     return operand->kind == FF_OPERAND_PHYSREG &&
            (file == FF_FILE_SGPR || file == FF_FILE_SPECIAL || file == FF_FILE_TTMP);
 }
 
 static bool is_one_sgpr(const ff_operand_t *operand) {
-    return is_scalar_register(operand) && ff_physreg_halves((ff_physreg_t)operand->value) == 2;
+    return ff_check_is_scalar_register(operand) && ff_physreg_halves((ff_physreg_t)operand->value) == 2;
 }
 
 const ff_operand_t *ff_check_lane_vgpr(const ff_checker_t *checker, const ff_function_t *function,
@@ -123,7 +146,7 @@ const ff_operand_t *ff_check_lane_vgpr(const ff_checker_t *checker, const ff_fun
     if ((!writes && effect != FF_DOES_LANE_READ) || count < explicit_count)
         return NULL;
     for (uint32_t i = explicit_count; i < count; i++)
-        if (!is_scalar_register(&operands[i]) || !(operands[i].flags & FF_OPERAND_IMPLICIT))
+        if (!ff_check_is_scalar_register(&operands[i]) || !(operands[i].flags & FF_OPERAND_IMPLICIT))
             return NULL;
     const ff_operand_t *vgpr = &operands[writes ? 0 : 1];
     if (!is_one_vgpr(vgpr) || !is_one_sgpr(&operands[writes ? 1 : 0]) ||

@@ -131,19 +131,22 @@ static void destroy_lanes(values_t *values, ff_place_t place, const ff_operand_t
 }
 
 /* An implicit definition of a tuple tells LLVM that its old value is gone, unless it is also read. */
-static void run_implicit_definitions(values_t *values, ff_place_t place,
-                                     const ff_instruction_t *instruction) {
-    const ff_function_t *after = values->checker->after.function;
-    FF_EACH_IN (operand, after->operands, instruction->operands) {
-        if (!(operand->flags & FF_OPERAND_IMPLICIT) || !(operand->flags & FF_OPERAND_DEF))
+static void run_implicit_definitions(values_t *values, ff_place_t place) {
+    const ff_checker_t *checker = values->checker;
+    const ff_function_t *function = place.is_after ? checker->after.function : checker->before.function;
+    const ff_instruction_t *instruction = &function->instructions[place.instruction];
+    FF_EACH_IN (operand, function->operands, instruction->operands) {
+        if (!(operand->flags & FF_OPERAND_IMPLICIT) || !(operand->flags & FF_OPERAND_DEF) ||
+            !ff_check_is_scalar_register(operand))
             continue;
         bool is_kept = false;
-        FF_EACH_IN (use, after->operands, instruction->operands)
+        FF_EACH_IN (use, function->operands, instruction->operands)
             is_kept |= use->kind == operand->kind && use->value == operand->value &&
                        !(use->flags & (FF_OPERAND_DEF | FF_OPERAND_UNDEF));
         ff_physreg_t tuple = (ff_physreg_t)operand->value;
         for (uint32_t dword = 0; !is_kept && dword < (ff_physreg_halves(tuple) + 1) / 2; dword++)
-            assign(values, place, ff_term_of_register(tuple) + dword, FF_TERM_LOST);
+            assign(values, place, ff_term_of_register(tuple) + dword,
+                   place.is_after ? FF_TERM_LOST : FF_TERM_UNDEFINED);
     }
 }
 
@@ -174,7 +177,7 @@ static void run_lane_move(values_t *values, const ff_step_t *step, uint32_t inde
     ff_place_t place = FF_AFTER(index);
     if (effect == FF_DOES_LANE_READ) {
         ff_term_t lane = lane_of(values, &operands[1], (uint32_t)operands[2].value);
-        run_implicit_definitions(values, place, instruction);
+        run_implicit_definitions(values, place);
         assign(values, place, ff_term_of_register((ff_physreg_t)operands[0].value),
                operands[1].flags & FF_OPERAND_UNDEF ? FF_TERM_LOST : lane);
     } else if (effect == FF_DOES_LANE_WRITE) {
@@ -186,7 +189,7 @@ static void run_lane_move(values_t *values, const ff_step_t *step, uint32_t inde
                     value_of(values, true, lane_of(values, operands, DEFINITION_LANE)), place, FF_NONE);
         assign(values, place, lane_of(values, operands, (uint32_t)operands[2].value),
                operands[1].flags & FF_OPERAND_UNDEF ? FF_TERM_LOST : sgpr);
-        run_implicit_definitions(values, place, instruction);
+        run_implicit_definitions(values, place);
         if (kills_argument(values->checker, step, &operands[1]))
             assign(values, place, sgpr, FF_TERM_LOST);
     } else if (operands[0].flags & FF_OPERAND_DEF) {
@@ -203,7 +206,11 @@ static bool run_unpaired(values_t *values, const ff_step_t *step) {
         if (!is_followed(move))
             return ff_check_cannot_tell(checker, FF_BEFORE(i), FF_NOWHERE,
                                         "a spill of a virtual register was removed");
+        if (move.meaning.effect == FF_DOES_RESTORE)
+            run_implicit_definitions(values, FF_BEFORE(i));
         run_slot_move(values, FF_BEFORE(i), move, checker->lanes[i], false, FF_TERM_LOST);
+        if (move.meaning.effect == FF_DOES_SAVE)
+            run_implicit_definitions(values, FF_BEFORE(i));
     }
     for (uint32_t i = step->after.first; i < ff_range_end(step->after); i++)
         if (checker->after.roles[i] == FF_ROLE_LANE_MOVE)

@@ -60,6 +60,8 @@ Test(copies, stale_liveness_flags_lose_a_value) {
 Test(copies, an_undefined_value_may_be_anything) {
     SOUND(BODY DEFINE("%0:vgpr_32") "{%1:vgpr_32 = IMPLICIT_DEF\n|}" USE(JOINED));
     UNSOUND(DIFFERS, BODY DEFINE("%0:vgpr_32") "%1:vgpr_32 = {COPY %0|IMPLICIT_DEF}\n" USE("%1"));
+    SOUND(BODY DEFINE("%0:sreg_32") "$vcc = {COPY undef %0|IMPLICIT_DEF}\n");
+    UNSOUND(DIFFERS, BODY DEFINE("%0:sreg_32") "$vcc = {COPY %0|IMPLICIT_DEF}\n");
 }
 
 Test(copies, a_copy_of_a_constant_may_become_the_same_constant) {

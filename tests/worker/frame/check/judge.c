@@ -3,7 +3,10 @@
 #include "mir/pair.h"
 
 static GString *side_of(const char *text, bool is_after) {
-    GString *out = g_string_new("---\nname: f\ntracksRegLiveness: true\n");
+    GString *out = g_string_new(NULL);
+    if (strstr(text, "SI_WHOLE_WAVE_FUNC_RETURN"))
+        g_string_append(out, "--- |\n  define amdgpu_gfx_whole_wave void @f(i1) {}\n...\n");
+    g_string_append(out, "---\nname: f\ntracksRegLiveness: true\n");
     bool is_shown = true;
     bool in_body = false;
     for (const char *at = text; *at; at++) {

@@ -59,3 +59,20 @@ Test(lanes, the_exec_copy_moves_only_to_a_free_sgpr) {
     SOUND(EXEC_COPY("$sgpr6_sgpr7"));
     UNSOUND("is in use", EXEC_COPY("$sgpr4_sgpr5"));
 }
+
+#define WHOLE_WAVE(set_up, end)                                                                              \
+    "frameInfo:\n  isCalleeSavedInfoValid: {false|true}\n{|machineFunctionInfo:\n  wwmReservedRegs: [ "      \
+    "'$vgpr40' ]\n}"                                                                                         \
+    "body:\nbb.0:\nliveins: $sgpr38\n{|$vgpr40 = SI_SPILL_S32_TO_VGPR $sgpr4, 0, $vgpr40\n}" set_up end
+#define SET_UP(reg) "{$sgpr4|" reg "} = SI_WHOLE_WAVE_FUNC_SETUP\n{|$sgpr4 = COPY killed " reg "\n}"
+#define RESTORE_4 "$sgpr4 = SI_RESTORE_S32_FROM_VGPR $vgpr40, 0\n"
+#define END(reg) "{|" reg " = COPY $sgpr4\n" RESTORE_4 "}SI_WHOLE_WAVE_FUNC_RETURN {$sgpr4|killed " reg "}\n"
+
+Test(lanes, the_entry_exec_of_a_whole_wave_function_avoids_callee_saved_sgprs) {
+    SOUND(WHOLE_WAVE(SET_UP("$sgpr36"), END("$sgpr37")));
+    UNSOUND("before that is saved", WHOLE_WAVE("$sgpr4 = SI_WHOLE_WAVE_FUNC_SETUP\n", END("$sgpr36")));
+    UNSOUND("$sgpr4 is read later",
+            WHOLE_WAVE(SET_UP("$sgpr36"), "{|" RESTORE_4 "}SI_WHOLE_WAVE_FUNC_RETURN $sgpr4\n"));
+    CANNOT_TELL("was changed", WHOLE_WAVE(SET_UP("$sgpr38"), END("$sgpr36")));
+    CANNOT_TELL("was changed", WHOLE_WAVE(SET_UP("$sgpr36"), END("$sgpr64")));
+}

@@ -72,6 +72,8 @@ Test(slots, memory_operands_follow) {
                                                             ", addrspace 5)\n"
     SOUND(STORED_INTO("{1|0}"));
     UNSOUND("stale", STORED_INTO("1"));
+    SOUND(TWO_SLOTS
+          "SI_SPILL_V32_SAVE $vgpr0, " AT("0", "0") " :: (store (s32) into %stack.1, addrspace 5)\n");
     UNSOUND("stale", TWO_SLOTS
             "SI_SPILL_V32_SAVE $vgpr0, " AT("0", "0") " :: (store (s32){ into %stack.0|}, addrspace 5)\n");
     UNSOUND("stale", TWO_SLOTS

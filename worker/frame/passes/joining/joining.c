@@ -80,17 +80,26 @@ static bool run_round(ff_job_t *job, ff_register_facts_t *facts) {
     return round.made_progress;
 }
 
+/* Between virtual registers, a copy that changes the width or leaves the vector registers is no mere move. */
+static bool may_become_implicit_def(const ff_register_facts_t *facts, const ff_operand_t *to) {
+    if (to->kind == FF_OPERAND_PHYSREG)
+        return !ff_physregs_overlap((ff_physreg_t)to->value, FF_EXEC);
+    uint32_t vector = FF_REGS_VGPR | FF_REGS_AGPR;
+    return ff_width_of(facts, to) != 0 && ff_width_of(facts, to) == ff_width_of(facts, &to[1]) &&
+           ((facts->classes[to->value].registers & vector) ||
+            !(facts->classes[to[1].value].registers & vector));
+}
+
 /* Those that cross banks or leave for a physical register; rounds remove the others. */
-static void replace_copies_of_undef(ff_job_t *job) {
+static void replace_copies_of_undef(ff_job_t *job, const ff_register_facts_t *facts) {
     ff_function_t *function = job->function;
     for (uint32_t index = 0; index < FF_COUNT(function->instructions); index++) {
         ff_instruction_t *instruction = &function->instructions[index];
         if (!ff_is_plain_copy(job, instruction) || ff_is_in_bundle(function, index))
             continue;
         const ff_operand_t *to = ff_operand_at(function, instruction, 0);
-        bool writes_exec =
-            to->kind == FF_OPERAND_PHYSREG && ff_physregs_overlap((ff_physreg_t)to->value, FF_EXEC);
-        if (to[1].kind == FF_OPERAND_VREG && (to[1].flags & FF_OPERAND_UNDEF) && !writes_exec) {
+        if (to[1].kind == FF_OPERAND_VREG && (to[1].flags & FF_OPERAND_UNDEF) &&
+            may_become_implicit_def(facts, to)) {
             instruction->opcode = ff_function_intern(function, "IMPLICIT_DEF");
             instruction->operands.count = 1;
         }
@@ -122,5 +131,5 @@ void ff_join_subranges(ff_job_t *job) {
     ff_register_facts_t facts = ff_find_register_facts(job);
     for (uint32_t rounds = 0; rounds < MOST_ROUNDS && run_round(job, &facts);)
         rounds++;
-    replace_copies_of_undef(job);
+    replace_copies_of_undef(job, &facts);
 }

@@ -3,7 +3,9 @@
 #include "worker/frame/passes/joining/round.h"
 
 bool ff_is_plain_copy(const ff_job_t *job, const ff_instruction_t *instruction) {
-    if (ff_kind_of(job, instruction) != FF_OP_COPY || instruction->operands.count != 2)
+    if (ff_kind_of(job, instruction) != FF_OP_COPY || instruction->operands.count != 2 ||
+        instruction->accesses.count ||
+        (instruction->flags & (FF_INSTRUCTION_FRAME_SETUP | FF_INSTRUCTION_FRAME_DESTROY)))
         return false;
     const ff_operand_t *to = ff_operand_at(job->function, instruction, 0);
     return (to->flags & (FF_OPERAND_DEF | FF_OPERAND_EARLY_CLOBBER)) == FF_OPERAND_DEF &&
@@ -90,8 +92,7 @@ ff_lanes_t ff_lanes_of(const ff_round_t *round, const ff_operand_t *operand) {
     return (ff_lanes_t){reg, ff_subreg_first(operand->subreg) >> shift, halves >> shift};
 }
 
-/* Of a virtual register that may take part; otherwise 0. */
-static uint32_t width_of(const ff_register_facts_t *facts, const ff_operand_t *operand) {
+uint32_t ff_width_of(const ff_register_facts_t *facts, const ff_operand_t *operand) {
     if (operand->kind != FF_OPERAND_VREG || !facts->classes[operand->value].halves)
         return 0;
     return operand->subreg ? ff_subreg_halves(operand->subreg) : facts->classes[operand->value].halves;
@@ -124,13 +125,13 @@ static void add_move(ff_round_t *round, ff_move_t move) {
 static void find_copy(ff_round_t *round, const ff_register_facts_t *facts, ff_move_t move,
                       const ff_operand_t *to) {
     const ff_operand_t *from = to + 1;
-    uint32_t width = width_of(facts, from);
+    uint32_t width = ff_width_of(facts, from);
     if (width == 0)
         return;
     if (to->kind == FF_OPERAND_PHYSREG && ff_physreg_halves((ff_physreg_t)to->value) == width) {
         move.kind = FF_MOVE_COPY_OUT;
         move.to.reg = FF_NONE;
-    } else if (width_of(facts, to) == width &&
+    } else if (ff_width_of(facts, to) == width &&
                (facts->classes[to->value].registers & facts->classes[from->value].registers)) {
         move.kind = FF_MOVE_COPY;
         move.to = add_to_list(round, facts, to);
@@ -151,7 +152,7 @@ static void find_copies(ff_round_t *round, const ff_register_facts_t *facts, uin
             find_copy(round, facts, move, ff_operand_at(function, instruction, 0));
         } else if (ff_is_constant_move(round->job, instruction)) {
             const ff_operand_t *to = ff_operand_at(function, instruction, 0);
-            if (facts->was_copied[to->value] && width_of(facts, to))
+            if (facts->was_copied[to->value] && ff_width_of(facts, to))
                 add_to_list(round, facts, to);
         }
     }

@@ -145,6 +145,8 @@ typedef struct {
 ff_register_facts_t ff_find_register_facts(const ff_job_t *job);
 void ff_find_moves(ff_round_t *round, const ff_register_facts_t *facts);
 ff_lanes_t ff_lanes_of(const ff_round_t *round, const ff_operand_t *operand);
+/* Of a virtual register that may take part; otherwise 0. */
+uint32_t ff_width_of(const ff_register_facts_t *facts, const ff_operand_t *operand);
 bool ff_is_plain_copy(const ff_job_t *job, const ff_instruction_t *instruction);
 bool ff_is_plain_implicit_def(const ff_job_t *job, const ff_instruction_t *instruction);
 

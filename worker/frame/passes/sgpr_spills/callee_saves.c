@@ -44,8 +44,9 @@ const char *ff_plan_callee_saves(const ff_lowering_t *lowering, ff_callee_saves_
     *saves = (ff_callee_saves_t){0};
     if (properties->flags & (FF_FUNCTION_ENTRY | FF_FUNCTION_NAKED | FF_FUNCTION_CALLEE_SAVES_DONE))
         return NULL;
-    /* These preserve nothing, even where hand-written MIR does not say `isEntryFunction`. */
-    if (properties->convention == FF_CONVENTION_KERNEL || properties->convention == FF_CONVENTION_SHADER)
+    /* These never return to a caller, even where hand-written MIR does not say `isEntryFunction`. */
+    if (properties->convention == FF_CONVENTION_KERNEL || properties->convention == FF_CONVENTION_SHADER ||
+        properties->convention == FF_CONVENTION_CHAIN)
         return NULL;
     if (properties->convention != FF_CONVENTION_C && properties->convention != FF_CONVENTION_GFX)
         return "we do not know what its calling convention preserves";
@@ -56,14 +57,9 @@ const char *ff_plan_callee_saves(const ff_lowering_t *lowering, ff_callee_saves_
         return NULL;
     if (lowering->wave_size == 0)
         return "the wave size is unknown; name the GPU with --mcpu";
+    if (properties->convention == FF_CONVENTION_GFX && !ff_find_exec_carrier(lowering, &saves->exec_carrier))
+        return "no SGPR is free to hold the caller's exec";
     return find_vgprs(lowering, saves) ? NULL : "no VGPR is free to hold the callee-saved SGPRs";
-}
-
-static bool overlaps_live_in(const ff_function_t *function, uint32_t block, ff_physreg_t reg) {
-    FF_EACH_IN (live_in, function->live_ins, function->blocks[block].live_ins)
-        if (ff_physregs_overlap(live_in->reg, reg))
-            return true;
-    return false;
 }
 
 static void add_live_ins(ff_function_t *function, uint32_t block, const ff_physreg_t *registers,
@@ -140,7 +136,7 @@ static void insert_saves(ff_lowering_t *lowering, const ff_callee_saves_t *saves
     for (uint32_t i = 0; i < saves->sgpr_count; i++) {
         /* One that is live already is an argument, which the function goes on to read. */
         bool dies = (function->properties.flags & FF_FUNCTION_TRACKS_LIVENESS) &&
-                    !overlaps_live_in(function, block, saves->sgprs[i]);
+                    !ff_overlaps_live_in(function, block, saves->sgprs[i]);
         ff_operand_t sgpr = ff_physreg_operand(saves->sgprs[i], dies ? FF_OPERAND_KILLED : 0);
         ff_splice_insert(&lowering->splice, block, position,
                          ff_lane_write(function, &sgpr, 0, lane_of(lowering, saves, i)));
@@ -162,6 +158,7 @@ void ff_insert_callee_saves(ff_lowering_t *lowering, const ff_callee_saves_t *sa
     const ff_properties_t *properties = &function->properties;
     uint32_t save_block = properties->save_block ? properties->save_block - 1 : 0;
     insert_saves(lowering, saves, save_block);
+    ff_carry_entry_exec(lowering, saves->exec_carrier);
     for (uint32_t block = 0; block < FF_COUNT(function->blocks); block++)
         if (properties->restore_block ? block == properties->restore_block - 1
                                       : ff_block_returns(lowering->job, block))

@@ -4,6 +4,7 @@
  * the caller back its callee-saved SGPRs. It does all of that or, with a remark, nothing. */
 #include "worker/frame/passes/sgpr_spills/steps.h"
 
+#include "worker/frame/analysis/blocks.h"
 #include "worker/frame/passes/passes.h"
 #include "worker/frame/passes/removal.h"
 
@@ -12,10 +13,8 @@ enum {
 };
 
 static bool is_lowerable_register(const ff_operand_t *operand, uint32_t bytes) {
-    ff_physreg_t reg = (ff_physreg_t)operand->value;
-    ff_register_file_t file = ff_physreg_file(reg);
-    return operand->kind == FF_OPERAND_PHYSREG && bytes % 4 == 0 && ff_physreg_halves(reg) * 2 == bytes &&
-           (file == FF_FILE_SGPR || file == FF_FILE_TTMP || ff_physregs_overlap(reg, FF_VCC));
+    return ff_is_lowerable_sgpr(operand) && bytes % 4 == 0 &&
+           ff_physreg_halves((ff_physreg_t)operand->value) * 2 == bytes;
 }
 
 /* Such a slot stays, and llc then gives it memory. */
@@ -27,7 +26,7 @@ static void note_obstacles(const ff_job_t *job, ff_spills_t *spills) {
         ff_slot_usage_t *usage = &spills->usage[spill->slot];
         if (usage->kind != FF_SPILL_SCALAR || slot->type != FF_OBJECT_SPILL_SLOT ||
             !ff_object_is_loose(slot) || (slot->flags & FF_OBJECT_PINNED) || slot->size > WIDEST_SGPR_SPILL ||
-            !ff_spill_stands_alone(job, spill) ||
+            ff_is_in_bundle(job->function, spill->instruction) || !ff_can_pass_on_liveness(job, spill) ||
             !is_lowerable_register(ff_spilled_register(job, spill), spill->bytes))
             usage->obstacle = "it is no plain slot for physical SGPRs";
     }
@@ -53,6 +52,7 @@ static void replace_spill(ff_lowering_t *lowering, const ff_spill_t *spill, cons
         ff_instruction_t access = spill->saves
                                       ? ff_lane_write(function, &sgprs, dword, lane)
                                       : ff_lane_read(function, (ff_physreg_t)sgprs.value, dword, lane);
+        ff_pass_on_liveness(lowering->job, spill, dword, &access);
         access.origin = function->instructions[spill->instruction].origin;
         ff_splice_insert(&lowering->splice, spill->block, spill->instruction, access);
     }

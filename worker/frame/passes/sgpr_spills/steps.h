@@ -21,12 +21,22 @@ typedef struct {
     ff_physreg_t sgprs[FF_SGPR_COUNT]; /* the i-th is kept in lane i */
     uint32_t vgpr_count;
     ff_physreg_t vgprs[FF_SGPR_COUNT / 32 + 1];
+    ff_physreg_t exec_carrier; /* FF_NOREG if none is needed */
 } ff_callee_saves_t;
 
 /* Changes nothing. Returns why the saves cannot be made, or NULL. */
 const char *ff_plan_callee_saves(const ff_lowering_t *lowering, ff_callee_saves_t *saves);
 
 void ff_insert_callee_saves(ff_lowering_t *lowering, const ff_callee_saves_t *saves);
+
+/* entry_exec.c --------------------------------------------------------------------------------------------
+ */
+
+/* False if a carrier is needed and none is free. */
+bool ff_find_exec_carrier(const ff_lowering_t *lowering, ff_physreg_t *carrier);
+
+/* Call it after inserting the callee saves, and before their restores. */
+void ff_carry_entry_exec(ff_lowering_t *lowering, ff_physreg_t carrier);
 
 /* lane_assignment.c ---------------------------------------------------------------------------------------
  */
@@ -58,3 +68,13 @@ typedef struct {
 ff_instruction_t ff_lane_write(ff_function_t *function, const ff_operand_t *sgprs, uint32_t dword,
                                ff_lane_t lane);
 ff_instruction_t ff_lane_read(ff_function_t *function, ff_physreg_t sgprs, uint32_t dword, ff_lane_t lane);
+
+bool ff_is_lowerable_sgpr(const ff_operand_t *operand);
+
+/* Whether the lane accesses can take over the spill's implicit operands. */
+bool ff_can_pass_on_liveness(const ff_job_t *job, const ff_spill_t *spill);
+
+/* Gives them to `access`, which moves dword `dword` of the spill and is the instruction that was made last.
+ */
+void ff_pass_on_liveness(const ff_job_t *job, const ff_spill_t *spill, uint32_t dword,
+                         ff_instruction_t *access);
