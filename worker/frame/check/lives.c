@@ -47,22 +47,6 @@ static bool claims_bytes(const ff_flow_t *live, const ff_event_t *event) {
            !live->sharers->all[event->sharer].starts;
 }
 
-static ff_conflicts_t find_marker_conflicts(const ff_sharers_t *sharers) {
-    ff_conflicts_t conflicts = ff_conflicts_new(sharers);
-    g_auto(ff_flow_t)
-        live = {sharers, &sharers->events, .adds = AT_MARKER, .removes = AT_END, .holds_unmarked = true};
-    ff_flow_solve(&live);
-    FF_EACH (block, sharers->checker->graph.order) {
-        ff_flow_enter(&live, *block);
-        FF_EACH_IN (event, sharers->events.all, sharers->events.of_block[*block]) {
-            if (claims_bytes(&live, event))
-                ff_conflicts_add(&conflicts, event->sharer, live.set, NULL);
-            ff_flow_apply(&live, event);
-        }
-    }
-    return conflicts;
-}
-
 typedef struct {
     ff_flow_t live;
     ff_conflicts_t by_beginnings;
@@ -72,22 +56,50 @@ typedef struct {
     uint32_t *overlapping;
 } lives_t;
 
+/* Touches say nothing of the lanes that wait while a whole wave spills. Sharers that overlap have one type.
+ */
+static bool goes_by_touches(const ff_sharers_t *sharers, uint32_t sharer) {
+    return ff_sharer_object(sharers, sharer)->type == FF_OBJECT_LOCAL &&
+           sharers->checker->before.function->properties.stage == FF_STAGE_LOCALS;
+}
+
+/* Whether touches are known to keep it apart from all others. Its pairs, which may be many, need no listing.
+ */
+static bool is_settled(const lives_t *lives, uint32_t sharer) {
+    return lives->by_touches.rows && !lives->by_touches.is_paired[sharer] &&
+           goes_by_touches(lives->live.sharers, sharer);
+}
+
+static ff_conflicts_t find_marker_conflicts(const lives_t *lives) {
+    const ff_sharers_t *sharers = lives->live.sharers;
+    ff_conflicts_t conflicts = ff_conflicts_new(sharers);
+    g_auto(ff_flow_t)
+        live = {sharers, &sharers->events, .adds = AT_MARKER, .removes = AT_END, .holds_unmarked = true};
+    ff_flow_solve(&live);
+    FF_EACH (block, sharers->checker->graph.order) {
+        ff_flow_enter(&live, *block);
+        FF_EACH_IN (event, sharers->events.all, sharers->events.of_block[*block]) {
+            if (claims_bytes(&live, event) && !is_settled(lives, event->sharer))
+                ff_conflicts_add(&conflicts, event->sharer, live.set, NULL);
+            ff_flow_apply(&live, event);
+        }
+    }
+    return conflicts;
+}
+
 static bool has_other_argument(lives_t *lives, uint32_t a, uint32_t b) {
     const ff_sharers_t *sharers = lives->live.sharers;
     if (!lives->by_markers.rows) {
-        lives->by_markers = find_marker_conflicts(sharers);
         lives->by_touches = ff_check_touch_conflicts(sharers);
+        lives->by_markers = find_marker_conflicts(lives);
     }
-    /* Touches say nothing of the lanes that wait while a whole wave spills. */
-    bool are_locals = ff_sharer_object(sharers, a)->type == FF_OBJECT_LOCAL &&
-                      sharers->checker->before.function->properties.stage == FF_STAGE_LOCALS;
-    return !ff_conflicts_have(&lives->by_markers, a, b) ||
-           (are_locals && !ff_conflicts_have(&lives->by_touches, a, b));
+    return (goes_by_touches(sharers, a) && !ff_conflicts_have(&lives->by_touches, a, b)) ||
+           !ff_conflicts_have(&lives->by_markers, a, b);
 }
 
 static bool check_event(lives_t *lives, const ff_event_t *event) {
     const ff_sharers_t *sharers = lives->live.sharers;
-    if (claims_bytes(&lives->live, event))
+    if (claims_bytes(&lives->live, event) && !is_settled(lives, event->sharer))
         ff_conflicts_add(&lives->by_beginnings, event->sharer, lives->live.set, &lives->overlapping);
     while (FF_COUNT(lives->overlapping)) {
         uint32_t other = arrpop(lives->overlapping);

@@ -61,6 +61,9 @@ ff_sharers_t ff_sharers_find(ff_checker_t *checker) {
     add_sharers(&sharers, extents);
     arrfree(extents);
     sharers.words = ff_check_words(FF_COUNT(sharers.all));
+    sharers.word_ends = g_new0(int64_t, sharers.words);
+    for (uint32_t i = 0; i < FF_COUNT(sharers.all); i++)
+        sharers.word_ends[i / 64] = MAX(sharers.word_ends[i / 64], sharers.all[i].extent.end);
     FF_EACH (block, checker->graph.order) {
         ff_range_t range = before->blocks[*block].instructions;
         uint32_t first = FF_COUNT(sharers.events.all);
@@ -81,6 +84,7 @@ void ff_sharers_clear(ff_sharers_t *sharers) {
         ff_uses_clear(&sharer->uses);
     arrfree(sharers->all);
     g_free(sharers->of_object);
+    g_free(sharers->word_ends);
     ff_events_clear(&sharers->events);
 }
 
@@ -139,33 +143,40 @@ void ff_flow_clear(ff_flow_t *flow) {
 }
 
 ff_conflicts_t ff_conflicts_new(const ff_sharers_t *sharers) {
-    return (ff_conflicts_t){sharers, g_new0(uint64_t *, FF_COUNT(sharers->all))};
+    return (ff_conflicts_t){sharers, g_new0(uint64_t *, FF_COUNT(sharers->all)),
+                            g_new0(bool, FF_COUNT(sharers->all))};
 }
 
 void ff_conflicts_clear(ff_conflicts_t *conflicts) {
     for (uint32_t sharer = 0; conflicts->rows && sharer < FF_COUNT(conflicts->sharers->all); sharer++)
         g_free(conflicts->rows[sharer]);
     g_free((void *)conflicts->rows);
+    g_free(conflicts->is_paired);
+}
+
+static void add_pair(ff_conflicts_t *conflicts, uint32_t sharer, uint32_t other) {
+    ff_range_t words = conflicts->sharers->all[sharer].words;
+    if (!conflicts->rows[sharer])
+        conflicts->rows[sharer] = g_new0(uint64_t, words.count);
+    ff_check_set_bit(conflicts->rows[sharer], other - 64 * words.first, true);
+    conflicts->is_paired[sharer] = conflicts->is_paired[other] = true;
 }
 
 void ff_conflicts_add(ff_conflicts_t *conflicts, uint32_t sharer, const uint64_t *set,
                       uint32_t **overlapping) {
     const ff_sharer_t *all = conflicts->sharers->all;
+    ff_extent_t own = all[sharer].extent;
     ff_range_t words = all[sharer].words;
-    uint64_t **row = &conflicts->rows[sharer];
-    for (uint32_t i = 0; i < words.count; i++) {
-        uint32_t word = words.first + i;
-        uint64_t added =
-            set[word] & ~(*row ? (*row)[i] : 0) & ~((uint64_t)(word == sharer / 64) << sharer % 64);
-        if (!added)
+    for (uint32_t word = words.first; word < ff_range_end(words); word++) {
+        if (!set[word] || conflicts->sharers->word_ends[word] <= own.start)
             continue;
-        if (!*row)
-            *row = g_new0(uint64_t, words.count);
-        (*row)[i] |= added;
-        for (; overlapping && added; added &= added - 1) {
-            uint32_t other = word * 64 + __builtin_ctzll(added);
-            if (all[other].extent.start < all[sharer].extent.end &&
-                all[sharer].extent.start < all[other].extent.end)
+        const uint64_t *row = conflicts->rows[sharer];
+        for (uint64_t bits = set[word] & ~(row ? row[word - words.first] : 0); bits; bits &= bits - 1) {
+            uint32_t other = word * 64 + __builtin_ctzll(bits);
+            if (other == sharer || all[other].extent.start >= own.end || own.start >= all[other].extent.end)
+                continue;
+            add_pair(conflicts, sharer, other);
+            if (overlapping)
                 arrput(*overlapping, other);
         }
     }

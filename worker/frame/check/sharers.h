@@ -36,6 +36,7 @@ typedef struct {
     ff_sharer_t *all;    /* sorted by extent */
     uint32_t *of_object; /* FF_NONE if it does not share */
     size_t words;        /* in a set of sharers */
+    int64_t *word_ends;  /* for each of those words, the highest end of its sharers */
     ff_events_t events;  /* all but touches */
 } ff_sharers_t;
 
@@ -73,18 +74,19 @@ static inline bool ff_flow_adds(const ff_flow_t *flow, const ff_event_t *event) 
     return (flow->sharer_adds ? flow->sharer_adds[event->sharer] : flow->adds) >> event->kind & 1;
 }
 
-/* The pairs of sharers that an argument cannot keep apart. Only pairs that overlap are certain to be kept. */
+/* The pairs of sharers that overlap, and that an argument cannot keep apart. */
 typedef struct {
     const ff_sharers_t *sharers;
     uint64_t **rows; /* of each sharer, over its `words`; NULL while empty */
+    bool *is_paired; /* each sharer, in either order */
 } ff_conflicts_t;
 
 ff_conflicts_t ff_conflicts_new(const ff_sharers_t *sharers);
 void ff_conflicts_clear(ff_conflicts_t *conflicts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ff_conflicts_t, ff_conflicts_clear)
 
-/* Pairs the sharer with each other member of `set`. If `overlapping` is not NULL, that stb_ds array gets
- * those that are new and overlap the sharer. */
+/* Pairs the sharer with each other member of `set` that overlaps it. If `overlapping` is not NULL, that
+ * stb_ds array gets those that are new. */
 void ff_conflicts_add(ff_conflicts_t *conflicts, uint32_t sharer, const uint64_t *set,
                       uint32_t **overlapping);
 

@@ -38,6 +38,16 @@ Test(locals, a_life_ends_at_its_last_touch) {
     SOUND(TWO_LOCALS "bb.1:\nsuccessors: %bb.1\n" START("0") START("1") USE(A) USE(B) END("0") END("1"));
 }
 
+Test(locals, touches_that_keep_one_pair_apart_excuse_no_other) {
+#define C "%stack.{2|0}"
+#define THREE_LOCALS                                                                                         \
+    "isSSA: true\nstack:\n" OBJECT("0", "size: 16") OBJECT("1", "size: 16")                                  \
+        OBJECT("2", "size: 16") "body:\nbb.0:\n"
+    SOUND(THREE_LOCALS USE(A) USE(B) USE(C));
+    UNSOUND("no lifetime start", THREE_LOCALS USE(A) STORE(B, "") USE(C) LOAD(B));
+    UNSOUND("no lifetime start", THREE_LOCALS USE(A) STORE(C, "") STORE(B, "") LOAD(C));
+}
+
 Test(locals, one_instruction_may_not_touch_both) {
     UNSOUND("is live", BOTH_MARKED(ADDRESS("%0", A) ADDRESS("%1", B) "$vgpr1 = COPY %1\n" PASS("%0")));
 }
