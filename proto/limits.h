@@ -14,6 +14,12 @@ enum {
     FF_MAX_ALIGNMENT = 1 << 30,
 };
 
+/* How long the packer searches. */
+enum {
+    FF_DEFAULT_EFFORT = 10,
+    FF_MAX_EFFORT = 10000,
+};
+
 #define FF_MAX_FILE_BYTES ((size_t)INT32_MAX)
 
 /* Private addresses have 32 bits. This bounds the size and the offset of a frame object. */

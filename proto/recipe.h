@@ -3,14 +3,10 @@
 
 #include "proto/function.h"
 #include "proto/job.pb-c.h"
+#include "proto/limits.h"
 
 /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
 #define FF_ALGORITHM_VERSION 10
-
-enum {
-    FF_DEFAULT_EFFORT = 10,
-    FF_MAX_EFFORT = 10000,
-};
 
 /* The numbers are part of the key. The order of running is the pipeline's. */
 typedef enum {

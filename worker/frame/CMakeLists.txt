@@ -13,6 +13,7 @@ add_library(ff_passes STATIC
     analysis/exec.c
     analysis/figures.c
     analysis/groups.c
+    analysis/intervals.c
     analysis/job.c
     analysis/liveness.c
     analysis/lives.c
@@ -42,12 +43,14 @@ add_library(ff_passes STATIC
     passes/locals/stack_coloring.c
     passes/packer.c
     passes/removal.c
+    passes/search.c
     passes/sgpr_spills/callee_saves.c
     passes/sgpr_spills/entry_exec.c
     passes/sgpr_spills/lane_accesses.c
     passes/sgpr_spills/lane_assignment.c
     passes/sgpr_spills/lane_vgprs.c
     passes/sgpr_spills/lowering.c
+    passes/skyline.c
     passes/slots/last_uses.c
     passes/slots/packing.c
     passes/slots/sharing.c

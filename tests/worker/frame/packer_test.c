@@ -146,3 +146,88 @@ Test(packer, more_effort_is_never_worse_and_none_is_no_worse_than_colouring) {
     }
     cr_expect_gt(gained, 0);
 }
+
+/* Gives the members a matrix that says what the intervals do. */
+static void add_matrix(ff_arena_t *arena, ff_lives_t *lives, const ff_interval_t *intervals) {
+    lives->conflicts = ff_bit_matrix_new(arena, lives->count, lives->count);
+    for (uint32_t a = 0; a < lives->count; a++) {
+        for (uint32_t b = 0; b < a; b++)
+            if (intervals[a].layer != intervals[b].layer ||
+                (intervals[a].first < intervals[b].end && intervals[b].first < intervals[a].end))
+                ff_bits_add(ff_row(lives->conflicts, a), b);
+    }
+    ff_mirror_conflicts(lives->conflicts, lives->count);
+}
+
+Test(packer, intervals_give_valid_layouts_and_the_colours_and_peak_of_their_matrix) {
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        g_auto(ff_arena_t) arena = {0};
+        ff_random_t random = {(uint64_t)seed << 32};
+        ff_lives_t lives = random_lives(&arena, &random, INTERVALS, 1 + seed / 2, 4);
+        uint32_t layers = 1 + seed % 2;
+        ff_interval_t *intervals = FF_NEW(&arena, ff_interval_t, lives.count);
+        for (uint32_t member = 0; member < lives.count; member++) {
+            uint32_t first = ff_below(&random, 60);
+            intervals[member] = ff_chance(&random, 3)
+                                    ? FF_WHOLE_LINE
+                                    : (ff_interval_t){first, first + 1 + ff_below(&random, 1 + seed % 40),
+                                                      ff_below(&random, layers)};
+        }
+        add_matrix(&arena, &lives, intervals);
+        ff_lives_t lined = lives;
+        lined.intervals = intervals;
+        int64_t start = ff_below(&random, 9);
+        int64_t end = packed_end(&arena, &lined, 0, start);
+        cr_assert_leq(end, end_of_coloring(&arena, &lives, start), "seed %u", seed);
+        cr_assert_geq(end, start + (int64_t)ff_find_peak(&arena, &lined).bytes, "seed %u", seed);
+        if (layers > 1)
+            continue;
+        cr_assert_eq(ff_find_peak(&arena, &lined).bytes, ff_find_peak(&arena, &lives).bytes, "seed %u", seed);
+        ff_job_t job = {.arena = &arena};
+        const uint32_t *order = ff_members_by_size(&job, &lives);
+        cr_assert_arr_eq(ff_color_in_order(&job, &lined, order).color_of,
+                         ff_color_in_order(&job, &lives, order).color_of, lives.count * sizeof(uint32_t));
+    }
+}
+
+/* Cuts a rectangle into members, which then fill `height` bytes with no gap. */
+static ff_lives_t cut_rectangle(ff_arena_t *arena, ff_random_t *random, uint32_t count, int64_t height) {
+    ff_lives_t lives = {.count = 1, .members = FF_NEW(arena, ff_member_t, count)};
+    ff_interval_t *intervals = FF_NEW(arena, ff_interval_t, count);
+    lives.members[0] = (ff_member_t){.size = height, .alignment = 1};
+    intervals[0].end = 1 << 16;
+    while (lives.count < count) {
+        uint32_t old = ff_below(random, lives.count);
+        uint32_t length = intervals[old].end - intervals[old].first;
+        int64_t size = lives.members[old].size;
+        if (length < 1024 || size < height / 32)
+            continue;
+        uint32_t new = lives.count++;
+        lives.members[new] = lives.members[old];
+        intervals[new] = intervals[old];
+        if (ff_chance(random, 50)) {
+            intervals[new].first = intervals[old].end -= 1 + ff_below(random, length - 1);
+        } else {
+            lives.members[new].size = 1 + ff_below(random, (uint32_t)size - 1);
+            lives.members[old].size -= lives.members[new].size;
+        }
+    }
+    add_matrix(arena, &lives, intervals);
+    return lives;
+}
+
+Test(packer, the_search_comes_near_a_layout_that_has_no_gap) {
+    enum {
+        HEIGHT = 4096,
+        CASES = 12,
+    };
+    uint32_t missed_by_first_fit = 0;
+    for (uint32_t seed = 0; seed < CASES; seed++) {
+        g_auto(ff_arena_t) arena = {0};
+        ff_random_t random = {(uint64_t)seed << 32};
+        ff_lives_t lives = cut_rectangle(&arena, &random, 100 + 10 * seed, HEIGHT);
+        missed_by_first_fit += packed_end(&arena, &lives, 0, 0) > HEIGHT * 103 / 100;
+        cr_expect_leq(packed_end(&arena, &lives, FF_DEFAULT_EFFORT, 0), HEIGHT * 103 / 100, "seed %u", seed);
+    }
+    cr_expect_geq(missed_by_first_fit, CASES / 2, "%u", missed_by_first_fit);
+}

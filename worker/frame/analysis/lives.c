@@ -30,6 +30,17 @@ void ff_lives_admit(const ff_job_t *job, ff_lives_t *lives, uint32_t object, con
     lives->members[lives->count++] = (ff_member_t){object, 0, whole->size, whole->alignment};
 }
 
+void ff_lives_keep_apart(ff_lives_t *lives) {
+    for (uint32_t member = 0; member < lives->count; member++) {
+        if (lives->intervals) {
+            lives->intervals[member] = FF_WHOLE_LINE;
+        } else {
+            ff_bits_fill(ff_row(lives->conflicts, member), lives->count);
+            ff_bits_remove(ff_row(lives->conflicts, member), member);
+        }
+    }
+}
+
 const uint32_t *ff_members_by_size(const ff_job_t *job, const ff_lives_t *lives) {
     uint64_t *sizes = FF_NEW(job->arena, uint64_t, lives->count);
     for (uint32_t member = 0; member < lives->count; member++)

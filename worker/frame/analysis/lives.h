@@ -2,8 +2,12 @@
 #pragma once
 
 #include "worker/frame/analysis/addresses.h"
-#include "worker/frame/analysis/liveness.h"
+#include "worker/frame/analysis/intervals.h"
 #include "worker/frame/analysis/spills.h"
+
+enum {
+    FF_MOST_MEMBERS_OF_MATRIX = 4096,
+};
 
 /* What may share: an object, or one of the separate lives of a spill slot. */
 typedef struct {
@@ -24,24 +28,31 @@ typedef struct {
     ff_addresses_t addresses;  /* locals only */
     ff_liveness_t liveness;    /* of the members; for slots it has an event for each spill of one, in order */
     ff_bit_matrix_t conflicts; /* between members; symmetric, and none conflicts with itself */
+    /* With more than FF_MOST_MEMBERS_OF_MATRIX members there is no matrix, and those conflict whose intervals
+     * overlap. NULL otherwise. */
+    ff_interval_t *intervals;
 } ff_lives_t;
 
 /* Local objects, from their lifetime markers and what becomes of their addresses. */
 ff_lives_t ff_local_lives(const ff_job_t *job);
 
 /* The same members, with the conflicts that LLVM's stack colouring sees between them. Its `unused` objects
- * are those that it surely keeps, each in bytes of its own. */
+ * are those that it surely keeps, each in bytes of its own. `ours` has a matrix. */
 ff_lives_t ff_local_lives_in_llvm(const ff_job_t *job, const ff_lives_t *ours);
 
 /* The spill slots of one stack ID, from their saves and restores. Unused ones are no members. */
 ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id);
 
-/* The same, with a member for each set of saves and restores that hand values to one another. */
+/* The same, with a member for each set of saves and restores that hand values to one another. Those of
+ * FF_STACK_SGPR_SPILL always have a matrix. */
 ff_lives_t ff_split_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id);
 
 static inline ff_object_t *ff_member_object(const ff_job_t *job, const ff_lives_t *lives, uint32_t member) {
     return &job->function->objects[lives->members[member].object];
 }
+
+/* Makes all members conflict. */
+void ff_lives_keep_apart(ff_lives_t *lives);
 
 /* All members, the largest first. */
 const uint32_t *ff_members_by_size(const ff_job_t *job, const ff_lives_t *lives);

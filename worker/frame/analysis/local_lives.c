@@ -200,6 +200,8 @@ static void shorten_lives_to_accesses(analysis_t *analysis) {
     if (ff_bits_next(tracked, 0) == FF_NONE)
         return;
     lives->liveness = liveness_between_accesses(analysis, tracked);
+    if (!lives->conflicts.words)
+        return;
     ff_bit_matrix_t claims = ff_liveness_claims(job, &lives->liveness);
     claim_at_joins(analysis, tracked, &lives->liveness, claims);
     complete(analysis, claims);
@@ -215,6 +217,14 @@ static void shorten_lives_to_accesses(analysis_t *analysis) {
     }
 }
 
+/* An interval can serve only one of the two arguments, so it is that of the last liveness. */
+static void find_intervals(const ff_job_t *job, ff_lives_t *lives) {
+    lives->intervals = ff_liveness_intervals(job, &lives->liveness);
+    for (uint32_t member = 0; member < lives->count; member++)
+        if (lives->left_alone[lives->members[member].object])
+            lives->intervals[member] = FF_WHOLE_LINE;
+}
+
 static void keep_observed_apart(analysis_t *analysis) {
     ff_lives_t *lives = &analysis->lives;
     ff_bits_t observed = ff_bits_new(analysis->job->arena, lives->count);
@@ -228,6 +238,12 @@ static void keep_observed_apart(analysis_t *analysis) {
     if (count < 2)
         return;
     ff_liveness_t marked = liveness_from_beginnings(analysis, BEGIN_AT_MARKER);
+    if (lives->intervals) {
+        const ff_interval_t *intervals = ff_liveness_intervals(analysis->job, &marked);
+        FF_EACH_BIT (member, observed)
+            ff_interval_cover(&lives->intervals[member], intervals[member].first, intervals[member].end);
+        return;
+    }
     ff_bit_matrix_t overlaps = conflicts_from_beginnings(analysis, &marked);
     FF_EACH_BIT (member, observed) {
         ff_bits_intersect(ff_row(overlaps, member), observed);
@@ -241,9 +257,12 @@ ff_lives_t ff_local_lives(const ff_job_t *job) {
     lives->addresses = ff_follow_addresses(job);
     admit_members(&analysis);
     lives->liveness = liveness_from_beginnings(&analysis, BEGIN_WHEN_ADDRESS_IS_KNOWN);
-    lives->conflicts = conflicts_from_beginnings(&analysis, &lives->liveness);
+    if (lives->count <= FF_MOST_MEMBERS_OF_MATRIX)
+        lives->conflicts = conflicts_from_beginnings(&analysis, &lives->liveness);
     if (!(job->options & FF_OPTION_LIVES_FROM_MARKERS))
         shorten_lives_to_accesses(&analysis);
+    if (!lives->conflicts.words)
+        find_intervals(job, lives);
     keep_observed_apart(&analysis);
     arrfree(analysis.found.references);
     return *lives;

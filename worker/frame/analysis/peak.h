@@ -10,3 +10,12 @@ typedef struct {
 
 /* The heaviest such set if the conflicts are chordal, as those of intervals are. Otherwise a heavy one. */
 ff_peak_t ff_find_peak(ff_arena_t *arena, const ff_lives_t *lives);
+
+typedef struct {
+    uint32_t count; /* no more than there are members */
+    ff_bit_matrix_t members;
+} ff_cliques_t;
+
+/* Sets of members that all conflict, and to which none can be added: all there are if the conflicts are
+ * chordal, and otherwise some. Each member is in one. `lives` has a matrix. */
+ff_cliques_t ff_find_cliques(ff_arena_t *arena, const ff_lives_t *lives);

@@ -8,6 +8,11 @@
 #include "worker/frame/analysis/lives.h"
 #include "worker/frame/analysis/webs.h"
 
+enum {
+    MOST_WEBS_OF_MATRIX = 1 << 14,
+    MOST_BLOCKS_TIMES_WEBS = 1 << 28, /* liveness takes a bit for each pair */
+};
+
 /* Live where some path has saved the member already. */
 static ff_liveness_t find_saved(const ff_job_t *job, const ff_spills_t *spills, const ff_lives_t *lives) {
     ff_event_t *events = NULL;
@@ -71,10 +76,17 @@ static ff_lives_t admit_slots(const ff_job_t *job, const ff_spills_t *spills, ff
     return lives;
 }
 
-static ff_lives_t with_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t lives) {
+static ff_lives_t with_conflicts(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t lives,
+                                 bool needs_matrix) {
     if (lives.count == 0)
         return lives;
     lives.liveness = find_liveness(job, spills, &lives);
+    if (lives.count > FF_MOST_MEMBERS_OF_MATRIX && !needs_matrix) {
+        lives.intervals = ff_liveness_intervals(job, &lives.liveness);
+        for (uint32_t member = 0; member < lives.count; member++)
+            lives.intervals[member].layer = spills->usage[lives.members[member].object].kind;
+        return lives;
+    }
     lives.conflicts = ff_liveness_claims(job, &lives.liveness);
     separate_kinds(job, spills, &lives);
     ff_mirror_conflicts(lives.conflicts, lives.count);
@@ -82,11 +94,14 @@ static ff_lives_t with_conflicts(const ff_job_t *job, const ff_spills_t *spills,
 }
 
 ff_lives_t ff_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
-    return with_conflicts(job, spills, admit_slots(job, spills, stack_id));
+    return with_conflicts(job, spills, admit_slots(job, spills, stack_id), false);
 }
 
 ff_lives_t ff_split_slot_lives(const ff_job_t *job, const ff_spills_t *spills, ff_stack_id_t stack_id) {
     ff_lives_t lives = admit_slots(job, spills, stack_id);
-    ff_split_into_webs(job, spills, &lives);
-    return with_conflicts(job, spills, lives);
+    bool needs_matrix = stack_id == FF_STACK_SGPR_SPILL;
+    size_t most = MOST_BLOCKS_TIMES_WEBS / MAX(FF_COUNT(job->function->blocks), 1);
+    ff_split_into_webs(job, spills, needs_matrix ? MOST_WEBS_OF_MATRIX : MAX(most, MOST_WEBS_OF_MATRIX),
+                       &lives);
+    return with_conflicts(job, spills, lives, needs_matrix);
 }

@@ -3,7 +3,6 @@
 #include "proto/union_find.h"
 
 enum {
-    MOST_WEBS = 1 << 14,
     HALF_BYTES = 2,
     LARGEST_SPLIT_SLOT = 64 * HALF_BYTES,
 };
@@ -132,7 +131,7 @@ static void replace_members(analysis_t *analysis, ff_lives_t *lives, uint32_t we
     lives->count = count;
 }
 
-void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t *lives) {
+void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, size_t most, ff_lives_t *lives) {
     ff_keyed_t *uses = NULL;
     for (uint32_t i = 0; i < spills->all.count; i++)
         arrput(uses, ((ff_keyed_t){spills->spills[i].slot, i}));
@@ -150,6 +149,6 @@ void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, ff_lives
     uint32_t web_count = 0;
     for (uint32_t i = 0; i < spills->all.count; i++)
         web_count += lives->member_of_spill[i] != FF_NONE && analysis.parent[i] == FF_NONE;
-    if (web_count <= MOST_WEBS)
+    if (web_count <= most)
         replace_members(&analysis, lives, web_count);
 }

@@ -5,5 +5,5 @@
 #include "worker/frame/analysis/lives.h"
 
 /* Replaces each member of `lives`, which has no conflicts yet, by its webs. Leaves `lives` as it is if there
- * would be too many for a conflict matrix. */
-void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, ff_lives_t *lives);
+ * would be more than `most`. */
+void ff_split_into_webs(const ff_job_t *job, const ff_spills_t *spills, size_t most, ff_lives_t *lives);

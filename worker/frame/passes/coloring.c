@@ -1,5 +1,7 @@
 #include "worker/frame/passes/coloring.h"
 
+#include "worker/frame/passes/skyline.h"
+
 ff_coloring_t ff_coloring_new(const ff_job_t *job, const ff_lives_t *lives) {
     return (ff_coloring_t){
         .color_of = FF_NEW(job->arena, uint32_t, lives->count),
@@ -8,20 +10,42 @@ ff_coloring_t ff_coloring_new(const ff_job_t *job, const ff_lives_t *lives) {
     };
 }
 
+static void color_by_matrix(const ff_lives_t *lives, const uint32_t *order, uint32_t *color_of) {
+    g_auto(ff_arena_t) arena = {0};
+    ff_bit_matrix_t forbidden = ff_bit_matrix_new(&arena, lives->count, lives->count);
+    for (const uint32_t *member = order; member < order + lives->count; member++) {
+        uint32_t color = 0;
+        while (ff_bits_has(ff_row(forbidden, color), *member))
+            color++;
+        color_of[*member] = color;
+        ff_bits_unite(ff_row(forbidden, color), ff_row(lives->conflicts, *member));
+    }
+}
+
+static void color_by_intervals(const ff_lives_t *lives, const uint32_t *order, uint32_t *color_of) {
+    g_auto(ff_arena_t) arena = {0};
+    ff_member_t *units = FF_NEW(&arena, ff_member_t, lives->count);
+    for (uint32_t member = 0; member < lives->count; member++)
+        units[member] = (ff_member_t){.size = 1, .alignment = 1};
+    const int64_t *offsets = ff_stack_intervals(&arena, lives, units, order, 0);
+    for (uint32_t member = 0; member < lives->count; member++)
+        color_of[member] = (uint32_t)offsets[member];
+}
+
 ff_coloring_t ff_color_in_order(const ff_job_t *job, const ff_lives_t *lives, const uint32_t *order) {
     ff_coloring_t coloring = ff_coloring_new(job, lives);
-    ff_bit_matrix_t forbidden = ff_bit_matrix_new(job->arena, lives->count, lives->count);
-    for (uint32_t i = 0; i < lives->count; i++) {
-        uint32_t member = order[i];
-        uint32_t color = job->options & FF_OPTION_NO_SHARING ? coloring.count : 0;
-        while (color < coloring.count && ff_bits_has(ff_row(forbidden, color), member))
-            color++;
-        const ff_member_t *object = &lives->members[member];
+    if (job->options & FF_OPTION_NO_SHARING)
+        for (uint32_t i = 0; i < lives->count; i++)
+            coloring.color_of[order[i]] = i;
+    else if (lives->intervals)
+        color_by_intervals(lives, order, coloring.color_of);
+    else
+        color_by_matrix(lives, order, coloring.color_of);
+    for (uint32_t member = 0; member < lives->count; member++) {
+        uint32_t color = coloring.color_of[member];
         coloring.count = MAX(coloring.count, color + 1);
-        coloring.color_of[member] = color;
-        coloring.size[color] = MAX(coloring.size[color], object->size);
-        coloring.alignment[color] = MAX(coloring.alignment[color], object->alignment);
-        ff_bits_unite(ff_row(forbidden, color), ff_row(lives->conflicts, member));
+        coloring.size[color] = MAX(coloring.size[color], lives->members[member].size);
+        coloring.alignment[color] = MAX(coloring.alignment[color], lives->members[member].alignment);
     }
     for (uint32_t color = 0; color < coloring.count; color++)
         coloring.bytes += (uint64_t)coloring.size[color];

@@ -1,17 +1,13 @@
-/* First fit gives each member in turn the lowest offset that is free of those it conflicts with. Take the
- * members of any layout from the bottom up, and first fit puts none higher than it was. So some order gives
- * the best layout, and the search is over orders: it fits a layout again from the top down, which never
- * raises it, and lets a member that sticks out above the bound go earlier. */
+/* First fit gives each member in turn the lowest offset that is free of those it conflicts with. A few orders
+ * bring most frames to the bound, and the search takes the rest. Members with intervals are too many for
+ * either. */
 #include "worker/frame/passes/packer.h"
 
 #include "worker/frame/analysis/peak.h"
 #include "worker/frame/analysis/rank.h"
 #include "worker/frame/passes/coloring.h"
-
-enum {
-    STEPS_PER_EFFORT = 200000, /* a step is one look at a member that is already placed */
-    ROUNDS_PER_EFFORT_AND_MEMBER = 4,
-};
+#include "worker/frame/passes/search.h"
+#include "worker/frame/passes/skyline.h"
 
 typedef struct {
     const ff_lives_t *lives;
@@ -19,20 +15,16 @@ typedef struct {
     int64_t bound;
     ff_packing_t best;
     ff_packing_t trial;
-    uint64_t steps;
-    uint64_t random;
 } packer_t;
 
-static int64_t lowest_free_offset(packer_t *packer, uint32_t placed, uint32_t member) {
+static int64_t lowest_free_offset(const packer_t *packer, uint32_t placed, uint32_t member) {
     const ff_member_t *shape = &packer->lives->members[member];
     ff_bits_t conflicts = ff_row(packer->lives->conflicts, member);
     const ff_spot_t *spots = packer->trial.spots;
     int64_t offset = ff_align_up(packer->start, shape->alignment);
-    uint32_t i = 0;
-    for (; i < placed && spots[i].offset < offset + shape->size; i++)
+    for (uint32_t i = 0; i < placed && spots[i].offset < offset + shape->size; i++)
         if (spots[i].end > offset && ff_bits_has(conflicts, spots[i].member))
             offset = ff_align_up(spots[i].end, shape->alignment);
-    packer->steps += i + 1;
     return offset;
 }
 
@@ -49,14 +41,14 @@ static void insert_spot(ff_spot_t *spots, uint32_t count, ff_spot_t spot) {
     spots[low] = spot;
 }
 
-/* The layout that first fit gives becomes the best one if it ends at `limit` or below. */
-static void try_order(packer_t *packer, const uint32_t *order, int64_t limit) {
+/* The layout that first fit gives becomes the best one if it is lower. */
+static void try_order(packer_t *packer, const uint32_t *order) {
     ff_packing_t *trial = &packer->trial;
     trial->end = packer->start;
     for (uint32_t placed = 0; placed < packer->lives->count; placed++) {
         ff_spot_t spot = {order[placed], lowest_free_offset(packer, placed, order[placed]), 0};
         spot.end = spot.offset + packer->lives->members[spot.member].size;
-        if (spot.end > limit)
+        if (spot.end >= packer->best.end)
             return;
         trial->end = MAX(trial->end, spot.end);
         insert_spot(trial->spots, placed, spot);
@@ -77,41 +69,84 @@ static const uint32_t *order_of_coloring(const ff_job_t *job, const ff_lives_t *
     return ff_rank(job->arena, earliness, lives->count);
 }
 
-/* Our own generator, since a result must not depend on a library's. */
-static uint32_t random_below(packer_t *packer, uint32_t limit) {
-    packer->random = packer->random * UINT64_C(6364136223846793005) + 1;
-    return (uint32_t)((packer->random >> 32) * limit >> 32);
-}
-
-static void move_earlier(packer_t *packer, uint32_t *order, uint32_t from) {
-    uint32_t member = order[from];
-    uint32_t to = random_below(packer, from + 1);
-    memmove(&order[to + 1], &order[to], (from - to) * sizeof *order);
-    order[to] = member;
-}
-
-static void propose_order(packer_t *packer, uint32_t *order) {
-    uint32_t count = packer->lives->count;
-    const ff_spot_t *spots = packer->best.spots;
-    bool turns_over = random_below(packer, 2);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = spots[turns_over ? count - 1 - i : i].member;
-    uint32_t chosen = random_below(packer, count);
-    while (!turns_over && spots[chosen].end <= packer->bound)
-        chosen = (chosen + 1) % count;
-    move_earlier(packer, order, chosen);
-    packer->steps += count;
-}
-
-/* A layout of the same height is accepted too, since a lower one is mostly several such steps away. */
-static void search(const ff_job_t *job, packer_t *packer) {
-    uint32_t *order = FF_NEW(job->arena, uint32_t, packer->lives->count);
-    uint64_t rounds = (uint64_t)job->effort * ROUNDS_PER_EFFORT_AND_MEMBER * packer->lives->count;
-    uint64_t last_step = packer->steps + (uint64_t)job->effort * STEPS_PER_EFFORT;
-    for (; rounds > 0 && packer->steps < last_step && packer->best.end > packer->bound; rounds--) {
-        propose_order(packer, order);
-        try_order(packer, order, packer->best.end);
+/* The layout becomes the best one if it is lower. */
+static void try_offsets(packer_t *packer, const int64_t *offsets) {
+    const ff_lives_t *lives = packer->lives;
+    int64_t end = packer->start;
+    for (uint32_t member = 0; member < lives->count; member++)
+        end = MAX(end, offsets[member] + lives->members[member].size);
+    if (end >= packer->best.end)
+        return;
+    g_auto(ff_arena_t) arena = {0};
+    uint64_t *depths = FF_NEW(&arena, uint64_t, lives->count);
+    for (uint32_t member = 0; member < lives->count; member++)
+        depths[member] = (uint64_t)(end - offsets[member]);
+    const uint32_t *upward = ff_rank(&arena, depths, lives->count);
+    for (uint32_t i = 0; i < lives->count; i++) {
+        uint32_t member = upward[i];
+        packer->best.spots[i] =
+            (ff_spot_t){member, offsets[member], offsets[member] + lives->members[member].size};
     }
+    packer->best.end = end;
+}
+
+/* As the members lie in the frame when each colour takes the place of its largest one. */
+static const int64_t *offsets_of_coloring(const ff_job_t *job, const packer_t *packer,
+                                          const uint32_t *by_size) {
+    const ff_lives_t *lives = packer->lives;
+    ff_coloring_t coloring = ff_color_in_order(job, lives, by_size);
+    const uint32_t *home_of = ff_first_of_colors(job, lives, &coloring, by_size);
+    int64_t *offsets = FF_NEW(job->arena, int64_t, lives->count);
+    int64_t end = packer->start;
+    for (uint32_t member = 0; member < lives->count; member++) {
+        uint32_t color = coloring.color_of[member];
+        if (home_of[color] == member) {
+            offsets[member] = ff_align_up(end, coloring.alignment[color]);
+            end = offsets[member] + coloring.size[color];
+        }
+    }
+    for (uint32_t member = 0; member < lives->count; member++)
+        offsets[member] = offsets[home_of[coloring.color_of[member]]];
+    return offsets;
+}
+
+static void try_skyline(packer_t *packer, const uint64_t *scores) {
+    if (packer->best.end == packer->bound)
+        return;
+    const ff_lives_t *lives = packer->lives;
+    g_auto(ff_arena_t) arena = {0};
+    const uint32_t *order = ff_rank(&arena, scores, lives->count);
+    try_offsets(packer, ff_stack_intervals(&arena, lives, lives->members, order, packer->start));
+}
+
+static void pack_by_intervals(const ff_job_t *job, packer_t *packer, const uint64_t *weight) {
+    const ff_lives_t *lives = packer->lives;
+    uint64_t *lengths = FF_NEW(job->arena, uint64_t, lives->count);
+    uint64_t *areas = FF_NEW(job->arena, uint64_t, lives->count);
+    for (uint32_t member = 0; member < lives->count; member++) {
+        lengths[member] = lives->intervals[member].end - lives->intervals[member].first;
+        areas[member] = lengths[member] * (uint64_t)lives->members[member].size;
+    }
+    try_skyline(packer, weight);
+    try_skyline(packer, lengths);
+    try_skyline(packer, areas);
+    if (packer->best.end > packer->bound)
+        try_offsets(packer, offsets_of_coloring(job, packer, ff_members_by_size(job, lives)));
+}
+
+static void pack_by_matrix(const ff_job_t *job, packer_t *packer, const uint64_t *weight) {
+    const ff_lives_t *lives = packer->lives;
+    packer->trial.spots = FF_NEW(job->arena, ff_spot_t, lives->count);
+    try_order(packer, ff_rank(job->arena, weight, lives->count));
+    if (packer->best.end == packer->bound)
+        return;
+    const uint32_t *by_size = ff_members_by_size(job, lives);
+    try_order(packer, order_of_coloring(job, lives, by_size));
+    try_order(packer, by_size);
+    ff_search_limits_t limits = {packer->start, packer->bound, packer->best.end};
+    const int64_t *offsets = ff_search_layout(job->arena, lives, limits, job->effort);
+    if (offsets)
+        try_offsets(packer, offsets);
 }
 
 ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const uint64_t *weight,
@@ -120,18 +155,11 @@ ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const
         .lives = lives,
         .start = start,
         .bound = start + (int64_t)ff_find_peak(job->arena, lives).bytes,
-        .best.spots = FF_NEW(job->arena, ff_spot_t, lives->count),
-        .trial.spots = FF_NEW(job->arena, ff_spot_t, lives->count),
+        .best = {FF_NEW(job->arena, ff_spot_t, lives->count), INT64_MAX},
     };
-    try_order(&packer, ff_rank(job->arena, weight, lives->count), INT64_MAX);
-    if (packer.best.end == packer.bound)
-        return packer.best;
-    const uint32_t *by_size = ff_members_by_size(job, lives);
-    try_order(&packer, order_of_coloring(job, lives, by_size), packer.best.end - 1);
-    try_order(&packer, by_size, packer.best.end - 1);
-
-    ff_packing_t greedy = {FF_NEW(job->arena, ff_spot_t, lives->count), packer.best.end};
-    memcpy(greedy.spots, packer.best.spots, lives->count * sizeof *greedy.spots);
-    search(job, &packer);
-    return packer.best.end < greedy.end ? packer.best : greedy;
+    if (lives->intervals)
+        pack_by_intervals(job, &packer, weight);
+    else
+        pack_by_matrix(job, &packer, weight);
+    return packer.best;
 }

@@ -95,8 +95,7 @@ void ff_allocate_locals(ff_job_t *job) {
         return;
     }
     if (job->options & FF_OPTION_NO_SHARING)
-        for (uint32_t member = 0; member < lives.count; member++)
-            ff_bits_fill(ff_row(lives.conflicts, member), lives.count);
+        ff_lives_keep_apart(&lives);
     if (lives.count > 0)
         allocate(job, &lives);
     else if (job->options & FF_OPTION_ONLY_IF_BETTER) /* stack colouring would only remove the markers */
