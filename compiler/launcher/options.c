@@ -41,9 +41,10 @@ static bool loads_our_plugin(char *const *words) {
 static bool take_plugin(ff_compiler_t *compiler, const char *path, GError **error) {
     const char *mode = g_getenv("FRAMEFOLD_MODE");
     const char *capture = g_getenv("FRAMEFOLD_CAPTURE");
-    if ((mode && *mode && !g_str_equal(mode, "apply")) || (capture && *capture))
+    const char *effort = g_getenv("FRAMEFOLD_EFFORT");
+    if ((mode && *mode && !g_str_equal(mode, "apply")) || (capture && *capture) || (effort && *effort))
         return FF_REFUSE(error, FF_COUNTER_UNKNOWN_OPTION,
-                         "the plugin has FRAMEFOLD_MODE or FRAMEFOLD_CAPTURE");
+                         "the plugin has FRAMEFOLD_MODE, FRAMEFOLD_CAPTURE or FRAMEFOLD_EFFORT");
     return compiler->plugin || ff_compiler_add_plugin(compiler, path, error);
 }
 

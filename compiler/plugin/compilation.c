@@ -107,6 +107,7 @@ void ff_compilation_watch(ff_compilation_t *compilation, const char *name, const
         return;
     ff_recipe_t recipe = ff_recipe_of_plugin();
     recipe.options &= ~(uint32_t)FF_OPTION_ONLY_IF_BETTER;
+    recipe.effort = settings->effort;
     ff_figures_t figures;
     g_autoptr(GError) error = NULL;
     if (!find_figures(before, recipe, &figures, &error) ||

@@ -49,7 +49,7 @@ class ModuleCore final : public Core {
   public:
     ModuleCore(const std::string &path, const ff_plugin_settings_t &settings)
         : compilation(ff_compilation_new(path.c_str(), &settings), ff_compilation_finish),
-          audits(settings.mode == FF_PLUGIN_AUDIT) {
+          audits(settings.mode == FF_PLUGIN_AUDIT), effort(settings.effort) {
     }
 
     bool fold(Stage stage, Switches switches, llvm::SlotIndexes *indexes) override {
@@ -58,7 +58,7 @@ class ModuleCore final : public Core {
         uint32_t options = flagIf(switches.livesFromMarkers, FF_OPTION_LIVES_FROM_MARKERS) |
                            flagIf(switches.protectsStrays, FF_OPTION_PROTECT_STRAYS);
         g_autoptr(GError) error = nullptr;
-        FlatFunction after(ff_rewrite_find(before.get(), options, &error));
+        FlatFunction after(ff_rewrite_find(before.get(), options, effort, &error));
         if (error)
             ff_compilation_leave_alone(compilation.get(), stage.function.getName().str().c_str(),
                                        error->message);
@@ -114,6 +114,7 @@ class ModuleCore final : public Core {
 
     std::unique_ptr<ff_compilation_t, decltype(&ff_compilation_finish)> compilation;
     bool audits;
+    uint32_t effort;
     std::optional<Reading> watched;
     std::vector<Kernel> kernels;
 

@@ -134,11 +134,13 @@ static bool is_better(const ff_function_t *before, const ff_function_t *after, c
            count_last_uses(after) < count_last_uses(before);
 }
 
-ff_function_t *ff_rewrite_find(const ff_function_t *before, uint32_t options, GError **error) {
+ff_function_t *ff_rewrite_find(const ff_function_t *before, uint32_t options, uint32_t effort,
+                               GError **error) {
     if (!ff_function_validate(before, error))
         return NULL;
     ff_recipe_t recipe = ff_recipe_of_plugin();
     recipe.options |= options;
+    recipe.effort = effort;
     g_autoptr(ff_function_t) after = ff_function_copy(before);
     g_autoptr(ff_result_t) result = ff_result_new();
     ff_run_passes(after, recipe, result);

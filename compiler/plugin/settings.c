@@ -1,5 +1,7 @@
 #include "compiler/plugin/settings.h"
 
+#include "proto/limits.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -21,15 +23,28 @@ static bool parse_mode(const char *name, ff_plugin_mode_t *mode) {
     return false;
 }
 
+static bool parse_effort(const char *text, uint32_t *effort) {
+    unsigned long number = strtoul(text, NULL, 10);
+    *effort = (uint32_t)number;
+    return text[strspn(text, "0123456789")] == '\0' && number <= FF_MAX_EFFORT;
+}
+
 bool ff_plugin_settings_read(ff_plugin_settings_t *settings) {
     const char *mode = variable("FRAMEFOLD_MODE");
+    const char *effort = variable("FRAMEFOLD_EFFORT");
     const char *verbose = variable("FRAMEFOLD_VERBOSE");
     *settings = (ff_plugin_settings_t){
         .label = variable("FRAMEFOLD_LABEL"),
         .capture = variable("FRAMEFOLD_CAPTURE"),
         .root = variable("FRAMEFOLD_ROOT"),
         .verbose = verbose && strcmp(verbose, "0") != 0,
+        .effort = FF_DEFAULT_EFFORT,
     };
+    if (effort && !parse_effort(effort, &settings->effort)) {
+        ff_plugin_say("warning: FRAMEFOLD_EFFORT is `%s`, not a number from 0 to %d; the plugin does nothing",
+                      effort, FF_MAX_EFFORT);
+        return false;
+    }
     if (!mode || parse_mode(mode, &settings->mode))
         return true;
     ff_plugin_say("warning: FRAMEFOLD_MODE is `%s`, not apply, observe or audit; the plugin does nothing",

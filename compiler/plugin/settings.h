@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum {
     FF_PLUGIN_APPLY,
@@ -18,9 +19,10 @@ typedef struct {
     const char *capture; /* a folder */
     const char *root;    /* the folder that modules are named from */
     bool verbose;
+    uint32_t effort;
 } ff_plugin_settings_t;
 
-/* Warns, and is false, if the mode is unknown. */
+/* Warns, and is false, if the mode or the effort is bad. */
 bool ff_plugin_settings_read(ff_plugin_settings_t *settings);
 
 /* One line on standard error. It is no diagnostic of the compiler, so -Werror cannot make it fail a build. */

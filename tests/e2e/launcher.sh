@@ -246,6 +246,8 @@ test_our_plugin_is_honoured() {
     "${command[@]}" -fplugin="$PLUGIN" -o plain.o
     diff <(figures plain.o .scratch) <(figures with.o .scratch)
     [[ $(figures without.o .scratch) != "$(figures with.o .scratch)" ]]
+    FRAMEFOLD_EFFORT=100 passes 'a unit cannot take' "${command[@]}" -fplugin="$PLUGIN" -o searched.o
+    has stderr FRAMEFOLD_EFFORT
 }
 
 test_compile_takes_a_corpus_to_code_objects() {

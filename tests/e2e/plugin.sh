@@ -14,6 +14,30 @@ test_small_arrays_fit_inside_a_large_dead_one() {
     (($(figure NumVgprs k folded.s) <= $(figure NumVgprs k plain.s)))
 }
 
+test_the_effort_decides_how_tightly_a_hard_frame_is_packed() {
+    awk 'function below(limit) { return (seed = (seed * 16807 + 1) % 2147483647) % limit }
+    BEGIN {
+        print "target triple = \"amdgcn-amd-amdhsa\"\ndefine amdgpu_kernel void @k() {"
+        for (i = 0; i < 60; i++)
+            printf "%%a%d = alloca [%d x i32], align 4, addrspace(5)\n", i, 1 + below(64)
+        for (i = 0; i < 80; i++) {
+            local = "ptr addrspace(5) %a" i
+            if (i < 60) {
+                print "call void @llvm.lifetime.start.p5(" local ")\nstore volatile i32 0, " local
+                end = i + below(20)
+                ends[end] = ends[end] "call void @llvm.lifetime.end.p5(" local ")\n"
+            }
+            printf "%s", ends[i]
+        }
+        print "ret void\n}"
+    }' >hard.ll
+    FRAMEFOLD_EFFORT=0 fold -mcpu=gfx1100 hard.ll -o greedy.s
+    FRAMEFOLD_EFFORT=10 fold -mcpu=gfx1100 hard.ll -o searched.s
+    is_quiet
+    (($(figure ScratchSize k searched.s) < $(figure ScratchSize k greedy.s)))
+    fold -mcpu=gfx1100 hard.ll -o - | cmp - searched.s
+}
+
 test_hip_changes_on_the_device_and_not_on_the_host() {
     local hip=(clang-22 -O3 -nogpuinc -nogpulib --offload-arch=gfx90a -fno-hip-new-launch-api -fuse-cuid=none -S
         "$OWN_CASES/tables.hip")

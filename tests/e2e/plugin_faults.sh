@@ -313,11 +313,16 @@ test_a_warning_does_not_fail_a_build_with_werror() {
     is 8208 figure ScratchSize k k.s
 }
 
-test_an_unknown_mode_or_another_llvm_leaves_the_compiler_alone() {
+test_a_bad_setting_or_another_llvm_leaves_the_compiler_alone() {
     local case=(-mcpu=gfx900 "$CASES/far-locals.ll")
     FRAMEFOLD_MODE=aply fold "${case[@]}" -o folded.s
     warns_once 'FRAMEFOLD_MODE is .aply.'
     llc-22 "${case[@]}" -o - | cmp - folded.s
+    for effort in much -1 10001 4294967297; do
+        FRAMEFOLD_EFFORT=$effort fold "${case[@]}" -o unfolded.s
+        warns_once "FRAMEFOLD_EFFORT is .$effort."
+        cmp folded.s unfolded.s
+    done
 
     llc-19 -load "$PLUGIN" "${case[@]}" -o folded.s 2>stderr
     warns_once 'the plugin was built for LLVM 22.1, and does nothing in LLVM 19.1'

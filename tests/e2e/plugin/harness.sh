@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
 
 : "${PLUGIN:?}"
-unset FRAMEFOLD_{MODE,LABEL,CAPTURE,ROOT,VERBOSE}
+unset FRAMEFOLD_{MODE,EFFORT,LABEL,CAPTURE,ROOT,VERBOSE}
 export CASES=$ROOT/tests/cases FAULTS=$ROOT/tests/cases/faults OWN_CASES=$ROOT/tests/e2e/plugin
 export OPENCL_FLAGS='-O3 -cl-std=CL2.0 -target amdgcn-amd-amdhsa -nogpulib -mllvm -amdgpu-internalize-symbols'
 
