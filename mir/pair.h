@@ -1,4 +1,5 @@
-/* One function as two files have it, made ready for the checker. */
+/* One function as two files have it, made ready for the checker. Flags such as `nuw` and markers such as
+ * `mmra` must be equal. A memory operand may lose `invariant` and metadata, and nothing else. */
 #pragma once
 
 #include "mir/mir.h"

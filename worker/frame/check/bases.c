@@ -1,4 +1,6 @@
-/* Base registers: new virtual registers that are set to an object's address plus a constant. */
+/* Base registers: new virtual registers that are set to an object's address plus a constant. One is set
+ * in the entry block, or earlier in the block of its use. For a VGPR, no write of exec may lie between the
+ * two, or in the entry block between what opens the function and the base. */
 #include "worker/frame/check/insertion.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* Objects that exist together have distinct addresses, wherever the function itself could see that they do
- * not. */
+ * not. A null check does not count, nor a comparison within one object, nor passing an address to a callee.
+ */
 #include "worker/frame/check/sharers.h"
 
 static bool is_observed(const ff_uses_t *uses) {

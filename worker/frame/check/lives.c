@@ -1,6 +1,9 @@
 /* Objects that overlap are never in use together. Each pair needs one of three arguments: by where their
  * lives can be proved to begin, by their markers alone, or by their touches. The last two are made only on
- * demand. */
+ * demand.
+ *
+ * In the first two, neither is live where the other begins or is written directly. A life ends at an end
+ * marker, and may always be taken to begin at the start marker. */
 #include "worker/frame/check/sharers.h"
 
 enum {

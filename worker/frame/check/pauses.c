@@ -1,5 +1,11 @@
 /* Finds where a lane can miss spills without taking an edge of the CFG: it is switched off at one write of
- * exec, and on again at a later one.
+ * exec, and on again at a later one. Such a pause lasts:
+ *
+ * - in Exact mode, for helper lanes, from the AND with the live mask to S_WQM or the move back to exec;
+ * - in a waterfall loop, from S_AND_SAVEEXEC or the XOR that ends a turn, to that XOR or the move back;
+ * - at a join, from the start of the block to the OR that rejoins;
+ * - with inline assembly or an unknown mask, from any write that may switch lanes off to any that may switch
+ *   them on.
  *
  * A forward pass finds where lanes may be off in that way, and which SGPRs hold a copy of exec. Then, from
  * each write that may switch such lanes on, a backward search finds the writes that may have switched them

@@ -1,4 +1,5 @@
-/* Which frame objects each address of `before` may derive from. The order of instructions is not used. */
+/* Which frame objects each address of `before` may derive from. The order of instructions is not used.
+ * An address derives from an object through any computation in registers but a comparison. */
 #pragma once
 
 #include "worker/frame/check/checker.h"

@@ -1,5 +1,7 @@
 /* The argument by accesses: a sharer is live from one touch to a later one, unless an end marker lies
- * between. */
+ * between. An instruction touches it if it may access it, within its markers and where a reference can
+ * reach. Once the address has escaped, so may every call, all inline assembly, and every private or flat
+ * access through a loaded or returned value. */
 #include "worker/frame/check/sharers.h"
 
 typedef struct {
