@@ -7,6 +7,7 @@
 
 enum {
     OPTIONS_PER_ROUND = 3,
+    PLUGIN_TRIALS = 3, /* alone, and on each of two leaders */
     WHOLE_GAIN = 1000,
 };
 
@@ -28,6 +29,7 @@ typedef struct {
     optimised_t *optimised;
     tried_t *tried; /* the plain compile is the first */
     tried_t best;
+    tried_t former_best;
     int64_t gains[FF_PORTFOLIO_SIZE]; /* in thousandths of the scratch to which the option was last added */
 } search_t;
 
@@ -146,8 +148,10 @@ static bool try_options(search_t *search, tried_t base, const uint32_t *options,
         const tried_t *tried = &search->tried[FF_COUNT(search->tried) - count + i];
         int64_t after = tried->figures ? (int64_t)scratch_of(tried->figures) : UINT32_MAX;
         search->gains[options[i]] = WHOLE_GAIN * (before - after) / before;
-        if (is_no_worse(search, tried->figures) && (uint64_t)after < scratch_of(search->best.figures))
+        if (is_no_worse(search, tried->figures) && (uint64_t)after < scratch_of(search->best.figures)) {
+            search->former_best = search->best;
             search->best = *tried;
+        }
     }
     return true;
 }
@@ -162,10 +166,11 @@ static bool try_plugin(search_t *search, tried_t base, GError **error) {
            try_options(search, base, (uint32_t[]){FF_PORTFOLIO_PLUGIN}, 1, error);
 }
 
-/* Two trials are kept for the plugin. */
+/* Up to a third of the effort is kept for the plugin. */
 static uint32_t choose_options(const search_t *search, uint32_t *options) {
+    uint32_t kept = MIN(PLUGIN_TRIALS, (search->unit->settings->effort + 2) / 3);
     uint32_t count = 0;
-    for (uint32_t chosen = 0; count < OPTIONS_PER_ROUND && count + 2 < effort_left(search); count++) {
+    for (uint32_t chosen = 0; count < OPTIONS_PER_ROUND && count + kept < effort_left(search); count++) {
         uint32_t next = FF_NONE;
         for (uint32_t i = 0; i < FF_PORTFOLIO_PLUGIN; i++)
             if (!(chosen >> i & 1) && can_add(search, search->best, i) &&
@@ -184,7 +189,9 @@ static bool run_rounds(search_t *search, GError **error) {
     for (uint32_t count; search->best.figures->has_spills && (count = choose_options(search, options));)
         if (!try_options(search, search->best, options, count, error))
             return false;
-    return try_plugin(search, search->best, error) && try_plugin(search, search->tried[0], error);
+    tried_t second = search->former_best;
+    return try_plugin(search, search->best, error) && try_plugin(search, search->tried[0], error) &&
+           try_plugin(search, second, error);
 }
 
 static int by_scratch(const void *left, const void *right) {
@@ -200,7 +207,7 @@ bool ff_search(const ff_tuned_unit_t *unit, ff_leaders_t *leaders, GError **erro
         search.gains[i] = WHOLE_GAIN;
     if (!measure(&search, (ff_candidate_t[]){0}, 1, error))
         return false;
-    search.best = search.tried[0];
+    search.best = search.former_best = search.tried[0];
     if (!search.best.figures) {
         ff_log(unit->warn, "%s: is not tuned: the compiler fails when its optimiser and back end run apart",
                unit->name);

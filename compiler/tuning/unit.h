@@ -8,7 +8,7 @@
 #define FF_TUNING_PLUGIN "-framefold-plugin"
 
 enum {
-    FF_DEFAULT_TUNING_EFFORT = 20,
+    FF_DEFAULT_TUNING_EFFORT = 21,
 };
 
 /* What the user has decided for a kernel. */
