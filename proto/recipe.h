@@ -6,7 +6,7 @@
 #include "proto/limits.h"
 
 /* Raise it with any change that can alter a result, so that stored ones are no longer found. */
-#define FF_ALGORITHM_VERSION 11
+#define FF_ALGORITHM_VERSION 12
 
 /* The numbers are part of the key. The order of running is the pipeline's. */
 typedef enum {

@@ -5,6 +5,7 @@
 #include "worker/frame/analysis/lives.h"
 
 #include <criterion/criterion.h>
+#include <inttypes.h>
 
 enum {
     OBJECTS = FF_MOST_MEMBERS_OF_MATRIX + 1,
@@ -82,6 +83,23 @@ Test(large_frames, locals_can_be_kept_apart) {
     source_t source = {.stage = FF_STAGE_LOCALS, .options = FF_OPTION_NO_SHARING};
     g_auto(rewrite_t) rewritten = rewrite_kinds(source, locals, 2, 0);
     cr_expect_eq(rewritten.result->figures.frame_after, 40 + 4 * (OBJECTS - 1));
+}
+
+/* Each local lives twice, so all intervals overlap, though LLVM merges all the locals into one. */
+Test(large_frames, the_plugin_leaves_llvm_a_frame_that_intervals_would_enlarge) {
+    g_autoptr(GString) header = g_string_new(STACK);
+    g_autoptr(GString) body = g_string_new("bb.0:\n");
+    for (uint32_t local = 0; local < OBJECTS; local++)
+        add_lines(header, LOCAL(_N_, 4, 4), local);
+    for (uint32_t life = 0; life < 2 * OBJECTS; life++)
+        add_lines(body, MARKED_STORE END(_N_), life % OBJECTS);
+    source_t source = {.stage = FF_STAGE_LOCALS,
+                       .options = ff_recipe_of_plugin().options,
+                       .header = header->str,
+                       .body = g_string_append(body, END_PROGRAM)->str};
+    g_auto(rewrite_t) rewritten = rewrite(source);
+    cr_expect_null(rewritten.result->edits, "the markers are gone from a frame of %" PRIu64 " bytes",
+                   rewritten.result->figures.frame_after);
 }
 
 #define PUT SAVE(V32, "$vgpr0", _N_)

@@ -33,7 +33,8 @@ typedef struct {
     ff_interval_t *intervals;
 } ff_lives_t;
 
-/* Local objects, from their lifetime markers and what becomes of their addresses. */
+/* Local objects, from their lifetime markers and what becomes of their addresses. With
+ * FF_OPTION_ONLY_IF_BETTER they always have a matrix. */
 ff_lives_t ff_local_lives(const ff_job_t *job);
 
 /* The same members, with the conflicts that LLVM's stack colouring sees between them. Its `unused` objects

@@ -187,6 +187,12 @@ static void claim_at_joins(const analysis_t *analysis, ff_bits_t tracked, const 
     }
 }
 
+/* LLVM's colouring uses the holes in lives, so intervals can neither match it nor show that it is sound. */
+static bool has_matrix(const analysis_t *analysis) {
+    return analysis->lives.count <= FF_MOST_MEMBERS_OF_MATRIX ||
+           (analysis->job->options & FF_OPTION_ONLY_IF_BETTER);
+}
+
 static void shorten_lives_to_accesses(analysis_t *analysis) {
     const ff_job_t *job = analysis->job;
     ff_lives_t *lives = &analysis->lives;
@@ -200,7 +206,7 @@ static void shorten_lives_to_accesses(analysis_t *analysis) {
     if (ff_bits_next(tracked, 0) == FF_NONE)
         return;
     lives->liveness = liveness_between_accesses(analysis, tracked);
-    if (!lives->conflicts.words)
+    if (!has_matrix(analysis))
         return;
     ff_bit_matrix_t claims = ff_liveness_claims(job, &lives->liveness);
     claim_at_joins(analysis, tracked, &lives->liveness, claims);
@@ -257,11 +263,11 @@ ff_lives_t ff_local_lives(const ff_job_t *job) {
     lives->addresses = ff_follow_addresses(job);
     admit_members(&analysis);
     lives->liveness = liveness_from_beginnings(&analysis, BEGIN_WHEN_ADDRESS_IS_KNOWN);
-    if (lives->count <= FF_MOST_MEMBERS_OF_MATRIX)
+    if (has_matrix(&analysis))
         lives->conflicts = conflicts_from_beginnings(&analysis, &lives->liveness);
     if (!(job->options & FF_OPTION_LIVES_FROM_MARKERS))
         shorten_lives_to_accesses(&analysis);
-    if (!lives->conflicts.words)
+    if (!has_matrix(&analysis))
         find_intervals(job, lives);
     keep_observed_apart(&analysis);
     arrfree(analysis.found.references);

@@ -32,8 +32,6 @@ static uint64_t most_bytes_of(const ff_job_t *job, const ff_hosts_t *hosts) {
 }
 
 bool ff_beats_llvm(const ff_job_t *job, const ff_lives_t *lives, const ff_hosts_t *hosts) {
-    if (lives->intervals) /* they cannot show that LLVM's colouring is sound */
-        return true;
     ff_lives_t in_llvm = ff_local_lives_in_llvm(job, lives);
     ff_coloring_t coloring = ff_color_in_order(job, &in_llvm, ff_members_by_size(job, lives));
     uint64_t least_bytes = coloring.bytes;

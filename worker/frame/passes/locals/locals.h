@@ -35,7 +35,7 @@ uint32_t ff_unmovable_object(const ff_job_t *job, const ff_hosts_t *hosts);
 
 void ff_move_into_hosts(ff_job_t *job, const ff_hosts_t *hosts);
 
-/* llvm_coloring.c: whether LLVM's own stack colouring may be unsound, or surely ends larger than `hosts`. */
+/* llvm_coloring.c: whether LLVM's own stack colouring is unsound, or surely ends larger than `hosts`. */
 bool ff_beats_llvm(const ff_job_t *job, const ff_lives_t *lives, const ff_hosts_t *hosts);
 
 /* address_code.c: the object that a load or store names as its address, or FF_NONE. A stored value is none.
