@@ -74,8 +74,11 @@ GBytes *ff_compile_ir_file(ff_builder_t *builder, const ff_ir_file_t *file, GErr
         (compile_by_unit(builder, command, folder, &obstacle) ||
          compile_whole(builder, command, folder, copy, file->path, error)) &&
         ff_file_install(built, file->output, error);
-    if (succeeded && obstacle && builder->tuning)
-        ff_log(builder->warn, "%s: is compiled whole, and not tuned: %s", file->path, obstacle->message);
+    if (succeeded && obstacle && builder->tuning) {
+        g_autoptr(GString) cause = g_string_new(obstacle->message);
+        g_string_replace(cause, copy, file->path, 0);
+        ff_log(builder->warn, "%s: is compiled whole, and not tuned: %s", file->path, cause->str);
+    }
     g_autoptr(GMappedFile) object = succeeded ? g_mapped_file_new(built, FALSE, error) : NULL;
     /* A copy, since thousands may wait for their turn, and mappings are few. */
     return object ? g_bytes_new(g_mapped_file_get_contents(object), g_mapped_file_get_length(object)) : NULL;
