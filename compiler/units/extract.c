@@ -29,12 +29,14 @@ static void set_linkage(const ff_llvm_t *llvm, LLVMValueRef value, LLVMLinkage l
     llvm->SetLinkage(value, linkage);
 }
 
-/* The common unit defines it. The others keep a constant's value, so that they can still fold it. */
+/* The common unit defines it. The others keep a constant's value, so that they can still fold it. A constant
+ * of a header is left to the linker to merge, so that it goes if no unit needs it after inlining. */
 static void share_variable(const ff_extraction_t *extraction, const ff_symbol_t *symbol, LLVMValueRef value,
                            uint32_t unit) {
     const ff_llvm_t *llvm = extraction->llvm;
     LLVMLinkage linkage = llvm->GetLinkage(value);
-    if (!symbol->is_used)
+    if (!symbol->is_used ||
+        (linkage == LLVMLinkOnceODRLinkage && llvm->IsGlobalConstant(value) && !symbol->refers_to))
         return;
     if (ff_linkage_is_local(linkage)) {
         g_autofree char *name = g_strconcat(symbol->name, extraction->suffix, NULL);
@@ -95,8 +97,9 @@ static void keep_variables(const ff_extraction_t *extraction, LLVMModuleRef modu
             continue;
         g_autofree char *renamed = g_strconcat(symbol->name, extraction->suffix, NULL);
         LLVMValueRef variable = llvm->GetNamedGlobal(module, symbol->name);
-        arrput(kept,
-               llvm->ConstPointerCast(variable ? variable : llvm->GetNamedGlobal(module, renamed), pointer));
+        variable = variable ? variable : llvm->GetNamedGlobal(module, renamed);
+        if (variable && llvm->GetLinkage(variable) != LLVMLinkOnceODRLinkage)
+            arrput(kept, llvm->ConstPointerCast(variable, pointer));
     }
     if (!kept)
         return;

@@ -250,6 +250,27 @@ test_our_plugin_is_honoured() {
     has stderr FRAMEFOLD_EFFORT
 }
 
+# HIP 5's threadIdx is like `gone`: its address is used only until inlining.
+test_a_constant_of_a_header_is_exported_only_if_it_is_needed() {
+    copy_source
+    echo '#include "launcher.inc"
+        struct Index { int i; __device__ operator int() const { return 7; } };
+        template <int N> struct Of { __device__ static constexpr Index gone{}, kept{N}; };
+        extern "C" __global__ void a(const Index **p, int *i) { *p = &Of<1>::kept; *i = Of<1>::gone; }
+        extern "C" __global__ void b(const Index **p, int *i) { p[1] = &Of<1>::kept; *i = Of<1>::gone; }' >launcher.hip
+    local CLANG object
+    for CLANG in clang++-{19,22}; do
+        build -std=c++17
+        misses_are a b variables
+        "$CLANG" "${HIP[@]}" "${DEVICE[@]}" -std=c++17 -c launcher.hip -o plain.o
+        for object in plain k; do
+            llvm-nm-22 --format=posix "$object.o" | grep 2Of | cut -d ' ' -f 1,2 >"$object.symbols"
+        done
+        has k.symbols kept
+        diff {plain,k}.symbols
+    done
+}
+
 test_compile_takes_a_corpus_to_code_objects() {
     copy_source
     mkdir -p in/deep
