@@ -24,7 +24,9 @@ def interface(path: str) -> set[str]:
     notes = text_of("llvm-readelf-22", "--notes", path)
     found = set()
     for kernel in re.split(r"^  - ", notes, flags=re.MULTILINE)[1:]:
-        lines = re.findall(r"^(?: {6}[ -] \..*| {4}\.(?:symbol|kernarg_segment_\w+):.*)", kernel, re.MULTILINE)
+        lines = re.findall(
+            r"^(?: {6}[ -] \..*| {4}\.(?:symbol|kernarg_segment_\w+):.*)", kernel, re.MULTILINE
+        )
         found.add("\n".join(lines))
     for line in text_of("llvm-nm-22", "--dynamic", "--format=posix", path).splitlines():
         found.add(re.sub(r"__hip_cuid_\w+", "__hip_cuid_", " ".join(line.split()[:2])))
