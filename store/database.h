@@ -31,7 +31,7 @@ typedef struct ff_store {
     GAsyncQueue *begun, *endings; /* from the locker, and to it */
     MDB_txn *locked;
     int begin_status;
-    char signal_stack[128 << 10];
+    _Alignas(16) char signal_stack[128 << 10];
 } ff_store_t;
 
 /* Sets *opened even if it fails. After FF_STATUS_LOCKED the store is of use: transactions fail, until a write

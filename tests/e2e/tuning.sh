@@ -68,7 +68,7 @@ test_the_object_is_always_the_same() {
     cmp wanted.o k.o
     # Four kernels and the variables; for the one that spills, the optimiser, the plain assembly, three options
     # and the winner; for the histogram the first two. With the plugin, three trials more.
-    holds ".computed == 13 + ${PLUGIN:+3} + 0"
+    holds ".computed == 13${PLUGIN:+ + 3}"
 }
 
 test_only_what_has_scratch_is_compiled_again() {

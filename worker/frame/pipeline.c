@@ -37,13 +37,13 @@ static void measure(const ff_job_t *job, ff_pass_t pass) {
 void ff_run_passes(ff_function_t *function, ff_recipe_t recipe, ff_result_t *result) {
     bool finds_bound = !(recipe.options & FF_OPTION_ONLY_IF_BETTER); /* nobody reads it in a compiler */
     recipe = ff_recipe_for_stage(recipe, function->properties.stage);
-    g_auto(ff_arena_t) arena = {0};
-    ff_job_t job = ff_job_new(&arena, function, recipe);
-    job.result = result;
     ff_figures_t *figures = &result->figures;
     figures->frame_before = figures->frame_after = ff_frame_bytes(function);
     if (!function->blocks) /* no reader makes one, but a client may send it */
         return;
+    g_auto(ff_arena_t) arena = {0};
+    ff_job_t job = ff_job_new(&arena, function, recipe);
+    job.result = result;
     figures->frame_bound = finds_bound ? ff_frame_bound(&job) : 0;
     figures->lanes_before = figures->lanes_after = ff_lane_count(&job);
     figures->copies_before = figures->copies_after = ff_copy_count(&job);
