@@ -51,8 +51,12 @@ static bool compile_whole(ff_builder_t *builder, char **command, const char *fol
     g_autoptr(GError) failure = NULL;
     builder->misses++;
     g_hash_table_remove_all(builder->hit_entries);
-    if (ff_process_run(&process, &failure))
+    if (ff_process_run(&process, &failure)) {
+        g_string_replace(process.messages, copy, path, 0);
+        if (process.messages->len > 0)
+            ff_log(builder->warn, "%s: %s", path, g_strchomp(process.messages->str));
         return true;
+    }
     const char *place = strstr(failure->message, copy);
     return FF_FAIL(error, FF_ERROR_INPUT, place ? "%s%s" : "%s: %s", path,
                    place ? place + strlen(copy) : failure->message);

@@ -42,6 +42,10 @@ static ff_counter_t judge(char **command) {
     if (has_any(command + 1, "@(-fgpu-rdc|-foffload-lto*)") &&
         !has_any(command + 1, "-fno-@(gpu-rdc|offload-lto)"))
         return FF_COUNTER_LINKED_AS_IR;
+    /* The driver writes the first of these itself, and the steps would not get our descriptors. */
+    if (has_any(command + 1, "@(-MJ*|-gen-cdb-fragment-path|-fproc-stat-report*)") ||
+        has_any(command + 1, "*@(/dev/std*|/dev/fd/*|/proc/self/fd/*)"))
+        return FF_COUNTER_UNKNOWN_OPTION;
     return FF_COUNTER_SERVED;
 }
 
@@ -56,15 +60,23 @@ static void count(ff_counter_t reason) {
     ff_counter_add(reason, 1);
 }
 
+/* Returns only if it cannot, with the status that a shell would give. */
+static int become(char *const *words, bool is_quiet) {
+    execvp(words[0], words);
+    int cause = errno;
+    if (!is_quiet)
+        fprintf(stderr, "framefold-cc: cannot run %s: %s\n", words[0], strerror(cause));
+    return cause == ENOENT ? 127 : 126;
+}
+
 /* The child's wait status, or -1. A signal that would end us goes to the child first. It is then left
  * pending, and ends us when the caller unblocks it. */
-static int run_child(char *const *words, const sigset_t *awaited, const sigset_t *earlier) {
+static int run_child(char *const *words, bool is_quiet, const sigset_t *awaited, const sigset_t *earlier) {
     pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_SETMASK, earlier, NULL);
-        execvp(words[0], words);
-        _exit(127);
+        _exit(become(words, is_quiet));
     }
     int status = -1;
     int ending = 0;
@@ -94,7 +106,7 @@ static int supervise(char *const *words, const char *folder) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &earlier);
     prctl(PR_SET_CHILD_SUBREAPER, folder != NULL);
-    int status = run_child(words, &awaited, &earlier);
+    int status = run_child(words, folder != NULL, &awaited, &earlier);
     while (folder && wait(NULL) > 0)
         continue;
     prctl(PR_SET_CHILD_SUBREAPER, 0);
@@ -140,8 +152,12 @@ static char *output_to_record(char **command, ff_counter_t outcome) {
         return NULL;
     char *output = NULL;
     for (char **word = command + 1; *word; word++) {
-        if (strcmp(*word, "-o") == 0)
+        if (strcmp(*word, "-o") == 0 || strcmp(*word, "--output") == 0)
             output = word[1];
+        else if (fnmatch("--output=*", *word, 0) == 0)
+            output = *word + strlen("--output=");
+        else if (fnmatch("-o!(bj*|ffload*)", *word, FNM_EXTMATCH) == 0)
+            output = *word + strlen("-o");
         else if (!output && fnmatch("*.@(hip|cu|cl|clcpp|cpp|cc|c)", *word, FNM_EXTMATCH) == 0)
             snprintf(implied, sizeof implied, "%.*s.o", (int)(strrchr(*word, '.') - basename(*word)),
                      basename(*word));
@@ -166,12 +182,8 @@ int main(int argc, char **argv) {
     char *recorded = output_to_record(command, outcome);
     bool misses_tuning =
         outcome >= FF_COUNTER_LINKED_AS_IR && outcome != FF_COUNTER_UNKNOWN_DRIVER && is_on("FRAMEFOLD_TUNE");
-    if (outcome != FF_COUNTER_SERVED && !recorded && !misses_tuning) {
-        execvp(command[0], command);
-        int cause = errno;
-        fprintf(stderr, "framefold-cc: cannot run %s: %s\n", command[0], strerror(cause));
-        return cause == ENOENT ? 127 : 126;
-    }
+    if (outcome != FF_COUNTER_SERVED && !recorded && !misses_tuning)
+        return become(command, false);
     int status = outcome == FF_COUNTER_SERVED ? 0 : supervise(command, NULL);
     if (status == 0 && misses_tuning)
         fprintf(stderr, "framefold-cc: warning: nothing is tuned: %s\n", ff_counters[outcome].words);

@@ -4,7 +4,7 @@
 #include "compiler/launcher/steps.h"
 #include "worker/compile/compiler.h"
 
-/* The step, changed to write unoptimised bitcode to `output`. */
+/* The step, changed to write unoptimised bitcode to `output`. The caller frees both lists. */
 GStrv ff_front_end_command(const ff_step_t *step, const char *output);
 
 /* The options that act after the front end, and so belong in a unit's key. Fails, with FF_PASS_THROUGH, on

@@ -40,6 +40,14 @@ static bool classify(ff_step_t *step, GError **error) {
     return step->output || FF_REFUSE(error, FF_COUNTER_UNKNOWN_DRIVER, "it runs %s", program);
 }
 
+/* An object may record the driver's command, which must not show how we asked for the steps. */
+static void restore_recorded_command(const ff_step_t *step, const char *option) {
+    char **value = ff_step_value(step, option);
+    char *ours = value ? strstr(*value, " -###") : NULL;
+    if (ours)
+        memmove(ours, ours + strlen(" -###"), strlen(ours) - strlen(" -###") + 1);
+}
+
 /* A step is a line of quoted words after a space. Before the steps stands the driver's version. */
 static bool read_line(const char *line, ff_steps_t *steps, GError **error) {
     ff_step_t step = {0};
@@ -50,6 +58,8 @@ static bool read_line(const char *line, ff_steps_t *steps, GError **error) {
         return !strstr(line, "error: ") || FF_REFUSE(error, FF_COUNTER_MESSAGE, "%s", line);
     if (!g_shell_parse_argv(line, NULL, &step.words, NULL))
         return FF_REFUSE(error, FF_COUNTER_UNKNOWN_OPTION, "an argument has a line break");
+    restore_recorded_command(&step, "-record-command-line");
+    restore_recorded_command(&step, "-dwarf-debug-flags");
     arrput(steps->list, step);
     return classify(&arrlast(steps->list), error);
 }

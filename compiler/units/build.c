@@ -160,6 +160,8 @@ bool ff_build_module(ff_builder_t *builder, const ff_device_module_t *module, GE
     bool exports_functions =
         !g_strv_contains((const char *const *)module->options, "-amdgpu-internalize-symbols");
     g_auto(ff_split_t) split = ff_split(builder->compiler, module->bitcode, exports_functions);
+    if (split.reads_files)
+        return FF_FAIL(error, FF_ERROR_INPUT, "its assembly reads a file");
     if (split.why_whole)
         ff_log(builder->log, "%s: is one unit, since %s", module->name, split.why_whole);
     uint32_t count = FF_COUNT(split.units);

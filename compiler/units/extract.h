@@ -5,9 +5,9 @@
 #include "compiler/units/symbols.h"
 
 /* HIP names a variable by a hash of the source's path and the command. The unit has this name in its place.
- */
+ * It ends with a dot, since an ELF string table would store a symbol such as `x` in its tail. */
 #define FF_FILE_ID_PREFIX "__hip_cuid_"
-#define FF_FILE_ID_PLACEHOLDER FF_FILE_ID_PREFIX "xxxxxxxxxxxxxxxx"
+#define FF_FILE_ID_PLACEHOLDER FF_FILE_ID_PREFIX "xxxxxxxxxxxxxxx."
 
 typedef struct {
     const ff_llvm_t *llvm;
@@ -17,5 +17,5 @@ typedef struct {
     const char *file_id; /* that variable's name, or NULL */
 } ff_extraction_t;
 
-/* NULL if LLVM fails. */
+/* The caller unrefs it. NULL if LLVM fails. */
 GBytes *ff_extract_unit(const ff_extraction_t *extraction, uint32_t unit);

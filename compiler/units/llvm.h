@@ -30,7 +30,8 @@
     F(IsExternallyInitialized) F(IsGlobalConstant) F(LinkModules2) F(ModuleCreateWithNameInContext) \
     F(ParseBitcodeInContext2) F(PointerTypeInContext) F(PrintModuleToString) F(RunPasses) F(SetComdat) \
     F(SetInitializer) F(SetLinkage) F(SetMetadata) F(SetSection) F(SetValueName2) F(SetVisibility) F(TypeOf) \
-    F(GetFirstParam) F(GetNextParam) F(ConstInt) F(Int64TypeInContext) F(MDNodeInContext) F(GetMetadata)
+    F(GetFirstParam) F(GetNextParam) F(ConstInt) F(Int64TypeInContext) F(MDNodeInContext) F(GetMetadata) \
+    F(GetCalledValue) F(GetInlineAsmAsmString)
 
 #define FF_LLVM_POINTER(name) __typeof__(LLVM##name) *(name);
 typedef struct { FF_LLVM_FUNCTIONS(FF_LLVM_POINTER) } ff_llvm_t;

@@ -15,8 +15,38 @@ static const char *obstacle_in(const ff_llvm_t *llvm, LLVMModuleRef module) {
     return NULL;
 }
 
+static bool names_file(const char *assembly, size_t length) {
+    g_autofree char *text = g_ascii_strdown(assembly, (gssize)length);
+    return strstr(text, ".include") || strstr(text, ".incbin");
+}
+
+static bool inline_assembly_reads_files(const ff_llvm_t *llvm, LLVMBasicBlockRef block) {
+    for (LLVMValueRef next = llvm->GetFirstInstruction(block); next; next = llvm->GetNextInstruction(next)) {
+        LLVMValueRef callee = llvm->IsACallInst(next) ? llvm->GetCalledValue(next) : NULL;
+        if (!callee || llvm->GetValueKind(callee) != LLVMInlineAsmValueKind)
+            continue;
+        size_t length = 0;
+        const char *assembly = llvm->GetInlineAsmAsmString(callee, &length);
+        if (names_file(assembly, length))
+            return true;
+    }
+    return false;
+}
+
+static bool assembly_reads_files(const ff_llvm_t *llvm, LLVMModuleRef module) {
+    size_t length = 0;
+    const char *assembly = llvm->GetModuleInlineAsm(module, &length);
+    bool reads = names_file(assembly, length);
+    for (LLVMValueRef value = llvm->GetFirstFunction(module); value; value = llvm->GetNextFunction(value))
+        for (LLVMBasicBlockRef block = llvm->GetFirstBasicBlock(value); block;
+             block = llvm->GetNextBasicBlock(block))
+            reads |= inline_assembly_reads_files(llvm, block);
+    return reads;
+}
+
 static ff_symbol_t *read_symbols(const ff_llvm_t *llvm, GBytes *bitcode, bool exports_functions,
-                                 const char **obstacle) {
+                                 ff_split_t *split) {
+    const char **obstacle = &split->why_whole;
     size_t size = 0;
     const char *data = g_bytes_get_data(bitcode, &size);
     LLVMContextRef context = ff_llvm_context(llvm);
@@ -24,6 +54,7 @@ static ff_symbol_t *read_symbols(const ff_llvm_t *llvm, GBytes *bitcode, bool ex
     LLVMModuleRef module = NULL;
     *obstacle = llvm->ParseBitcodeInContext2(context, buffer, &module) ? "LLVM cannot read it"
                                                                        : obstacle_in(llvm, module);
+    split->reads_files = module && assembly_reads_files(llvm, module);
     ff_symbol_t *symbols = *obstacle ? NULL : ff_symbols_read(llvm, module, exports_functions);
     FF_EACH (symbol, symbols)
         if (!*symbol->name && symbol->role != FF_SYMBOL_COPIED)
@@ -83,15 +114,14 @@ static void extract_all(ff_split_t *split, const ff_llvm_t *llvm, GBytes *bitcod
 ff_split_t ff_split(const ff_compiler_t *compiler, GBytes *bitcode, bool exports_functions) {
     ff_split_t split = {.why_whole = "the compiler has no shared LLVM library to split it with"};
     ff_llvm_t llvm;
-    ff_symbol_t *symbols = ff_llvm_load(compiler->files, &llvm)
-                               ? read_symbols(&llvm, bitcode, exports_functions, &split.why_whole)
-                               : NULL;
+    ff_symbol_t *symbols =
+        ff_llvm_load(compiler->files, &llvm) ? read_symbols(&llvm, bitcode, exports_functions, &split) : NULL;
     if (!split.why_whole)
         extract_all(&split, &llvm, bitcode, symbols, exports_functions);
     ff_symbols_free(symbols);
     if (!split.why_whole)
         return split;
-    ff_split_t whole = {.why_whole = split.why_whole};
+    ff_split_t whole = {.why_whole = split.why_whole, .reads_files = split.reads_files};
     ff_split_clear(&split);
     arrput(whole.units, ((ff_compile_unit_t){g_bytes_ref(bitcode), g_strdup("all kernels"), NULL}));
     return whole;

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     ff_compile_unit_t *units; /* stb_ds array, never empty */
     const char *why_whole;    /* if the module could not be split, and is the only unit */
+    bool reads_files;         /* its assembly does, so no key could cover its input */
     char *file_id;
 } ff_split_t;
 
@@ -23,7 +24,7 @@ typedef struct {
  * use outside it. Thread-safe. */
 ff_split_t ff_split(const ff_compiler_t *compiler, GBytes *bitcode, bool exports_functions);
 
-/* The object of a unit as it is to be linked. It gets back what was kept out of the unit's key. */
+/* A new reference to the object as it is to be linked, with what was kept out of the unit's key. */
 GBytes *ff_split_restore(const ff_split_t *split, uint32_t unit, GBytes *object);
 
 void ff_split_clear(ff_split_t *split);

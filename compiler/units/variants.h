@@ -14,7 +14,7 @@ void ff_variants_destroy(ff_variants_t *variants);
  * reaches. False if the module does not define it. */
 bool ff_variants_choose(ff_variants_t *variants, const char *kernel, bool alone);
 
-/* The module as text, with the kernel as it is. */
+/* The module as text, with the kernel as it is. The caller unrefs it. */
 GBytes *ff_variants_present(const ff_variants_t *variants);
 
 /* Likewise, with these values of "amdgpu-flat-work-group-size" and "amdgpu-waves-per-eu", and without

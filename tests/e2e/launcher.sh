@@ -153,6 +153,8 @@ test_what_is_not_understood_runs_unchanged() {
     has stdout '^launcher 2 passed through: it compiles no AMDGPU code$'
     "$LAUNCHER" ./absent 2>stderr || (($? == 127))
     has stderr 'cannot run ./absent'
+    FRAMEFOLD_TUNE=1 "$LAUNCHER" ./absent-clang -c launcher.hip 2>stderr || (($? == 127))
+    has stderr 'cannot run ./absent-clang'
 }
 
 test_opencl_objects_still_link_with_each_other() {
@@ -221,6 +223,43 @@ test_a_variable_without_a_name_keeps_its_module_whole() {
     records 'map(.function)' '["k"]'
 }
 
+test_a_symbol_may_end_as_the_files_id_does() {
+    echo '__attribute__((device)) int x, xx, a; __attribute__((global)) void k() { xx = a; }' >launcher.hip
+    build
+    clang++-22 "${HIP[@]}" "${DEVICE[@]}" -c launcher.hip -o plain.o
+    diff <(exports plain.o) <(exports k.o)
+}
+
+test_what_only_the_driver_reads_or_writes_is_kept() {
+    copy_source
+    local command=(clang++-22 "${HIP[@]}" "${DEVICE[@]}" -I. -c)
+    build
+    figures k.o .lds >wanted
+    passes option "${command[@]}" /dev/stdin -o redirected.o <launcher.hip
+    diff wanted <(figures redirected.o .lds)
+    passes option "${command[@]}" launcher.hip -MJ entry.json
+    has entry.json '"file": "launcher.hip"'
+    launch clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -g -grecord-command-line -frecord-command-line \
+        -c "$ROOT/tests/kernels/phases.cl" -o k.o
+    has k.o ' -mcpu=gfx900 '
+    lacks k.o '-###'
+}
+
+test_assembly_that_reads_a_file_is_not_cached() {
+    local command=(clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -c) count source
+    echo "kernel void k() { __asm__ volatile(\".include \\\"$PWD/body.s\\\"\"); }" >inside.cl
+    echo "__asm__(\".INCBIN \\\"$PWD/body.s\\\"\"); kernel void k() {}" >outside.cl
+    for count in 1 2; do
+        echo "s_nop $count" >body.s
+        for source in inside.cl outside.cl; do
+            passes '' "${command[@]}" $source -o k.o
+            has stderr 'assembly reads a file'
+            "${command[@]}" $source -o plain.o
+            cmp plain.o k.o
+        done
+    done
+}
+
 test_a_distributions_flags_are_served() {
     copy_source
     SOURCE_DATE_EPOCH=1 build -g -gz -ffile-prefix-map="$PWD"=. -fstack-protector-strong -Wdate-time \
@@ -233,8 +272,14 @@ test_a_label_gets_hits_and_what_was_passed_through() {
     FRAMEFOLD_LABEL=warm build
     misses_are
     FRAMEFOLD_LABEL=whole passes 'option' clang++-22 "${HIP[@]}" -mllvm -info-output-file=report -c launcher.hip
+    FRAMEFOLD_LABEL=joined launch clang++-22 "${HIP[@]}" "${DEVICE[@]}" -c launcher.hip -ojoined.o
+    FRAMEFOLD_LABEL=long launch clang++-22 "${HIP[@]}" "${DEVICE[@]}" -c launcher.hip --output=long.o
+    expect 0 export joined
+    has stdout ' joined.o '
+    expect 0 export long
+    has stdout ' long.o '
     expect 0 label list --json
-    records 'map(.entries)' '[8,8]'
+    records 'map(.entries)' '[8,8,8,8]'
 }
 
 test_our_plugin_is_honoured() {
@@ -292,6 +337,19 @@ test_compile_takes_a_corpus_to_code_objects() {
     mv new new-objects
     expect 0 diff old new
     has stdout '11 '
+}
+
+test_compile_shows_the_compilers_warnings() {
+    cat >large.ll <<'END'
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @k() "warn-stack-size"="1" {
+  %a = alloca [8 x i32], addrspace(5)
+  store volatile i32 1, ptr addrspace(5) %a
+  ret void
+}
+END
+    expect 0 compile large.ll -o out --mcpu gfx900
+    has stderr 'large.ll: .*stack frame size'
 }
 
 run_tests
