@@ -102,6 +102,19 @@ test_a_bad_module_has_the_message_of_a_local_run() {
     calls_are 0 4
 }
 
+test_a_wrappers_background_process_is_not_waited_for() {
+    prepare
+    mkfifo gate
+    exec 3<>gate
+    cat >wrapper <<END
+#!/bin/bash
+read -r <$PWD/gate &
+exec llc-22 "\$@"
+END
+    chmod +x wrapper
+    expect 0 run ir --llc ./wrapper --llc-timeout 20 --stage locals
+}
+
 test_past_a_workers_limits_the_client_does_the_job() {
     prepare
     hire --compiler theirs/llc --time-limit 1

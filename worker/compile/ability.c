@@ -21,9 +21,9 @@ GBytes *ff_compile_job(const ff_compiler_t *compiler, char *const *arguments, co
 typedef struct {
     uint32_t trial_seconds;
     bool wants_figures;
-} wishes_t;
+} own_options_t;
 
-static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *attempt, wishes_t *wishes,
+static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *attempt, own_options_t *own,
                          GError **error) {
     size_t size = 0;
     const char *words = g_bytes_get_data(attempt->parameters, &size);
@@ -42,9 +42,9 @@ static GStrv command_for(const ff_compiler_t *compiler, const ff_attempt_t *atte
     g_strv_builder_add(command, compiler->path);
     for (char **word = (char **)arguments->pdata; *word; word++) {
         if (g_str_has_prefix(*word, FF_TRIAL_OPTION)) {
-            wishes->trial_seconds = (uint32_t)g_ascii_strtoull(*word + strlen(FF_TRIAL_OPTION), NULL, 10);
+            own->trial_seconds = (uint32_t)g_ascii_strtoull(*word + strlen(FF_TRIAL_OPTION), NULL, 10);
         } else if (g_str_equal(*word, FF_FIGURES_OPTION)) {
-            wishes->wants_figures = true;
+            own->wants_figures = true;
             g_strv_builder_add(command, "-S");
         } else if (!g_str_has_prefix(*word, "-framefold-")) {
             g_strv_builder_add(command, *word);
@@ -86,8 +86,8 @@ static bool run_confined(const ff_compiler_t *compiler, ff_process_t *process, G
 
 static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     const ff_compiler_t *compiler = context;
-    wishes_t wishes = {0};
-    g_auto(GStrv) command = command_for(compiler, attempt, &wishes, error);
+    own_options_t own = {0};
+    g_auto(GStrv) command = command_for(compiler, attempt, &own, error);
     if (!command)
         return NULL;
     g_auto(GStrv) environment = environment_for_jobs();
@@ -95,7 +95,7 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
                                     environment,
                                     .input = attempt->inputs[0],
                                     .seconds = attempt->seconds,
-                                    .cpu_seconds = wishes.trial_seconds,
+                                    .cpu_seconds = own.trial_seconds,
                                     .is_cancelled = attempt->is_cancelled,
                                     .slots = compiler->slots};
     g_autoptr(GError) failure = NULL;
@@ -105,7 +105,7 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the compiler has changed since the worker started");
         return NULL;
     }
-    if (wishes.trial_seconds && (process.has_refused || process.has_crashed))
+    if (own.trial_seconds && (process.has_refused || process.has_crashed))
         attempt->has_failed = false;
     /* Any other end may be due to this machine or its limits, and says nothing of the module. */
     bool is_the_jobs_own =
@@ -119,8 +119,7 @@ static GBytes *run(const void *context, ff_attempt_t *attempt, GError **error) {
     compiled.worker = worker;
     char *messages = failure ? failure->message : process.messages->str;
     compiled.messages = (ProtobufCBinaryData){strlen(messages), (uint8_t *)messages};
-    g_autoptr(GBytes) figures =
-        !failure && wishes.wants_figures ? ff_figures_of_assembly(process.output) : NULL;
+    g_autoptr(GBytes) figures = !failure && own.wants_figures ? ff_figures_of_assembly(process.output) : NULL;
     if (!failure)
         compiled.output = ff_data_of(figures ? figures : process.output);
     return ff_message_pack(&compiled.base);
