@@ -1,5 +1,6 @@
 #include "broker/schedule.h"
 #include "broker/version1.h"
+#include "proto/array.h"
 
 enum {
     /* A job overtakes the client's earlier ones, up to this many times its own size of them. So a large one
@@ -13,7 +14,7 @@ enum {
 static int by_rank(const void *a, const void *b, G_GNUC_UNUSED void *context) {
     const ff_waiter_t *first = a;
     const ff_waiter_t *second = b;
-    return (first->rank > second->rank) - (first->rank < second->rank);
+    return FF_COMPARE(first->rank, second->rank);
 }
 
 /* Retries go first: their clients have waited longest. */
@@ -22,7 +23,7 @@ static int by_turn(const void *a, const void *b, G_GNUC_UNUSED void *context) {
     const ff_shared_job_t *second = b;
     if (first->attempts != second->attempts)
         return first->attempts > second->attempts ? -1 : 1;
-    return (first->turn > second->turn) - (first->turn < second->turn);
+    return FF_COMPARE(first->turn, second->turn);
 }
 
 static ff_backlog_t *backlog_of(const ff_waiter_t *waiter) {

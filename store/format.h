@@ -25,7 +25,7 @@ typedef enum {
     /* From a key to the time of its last use. */
     FF_TABLE_USES,
     /* It explains misses, has a fifth of the cap, and never decides a hit. From an 8-byte fingerprint; k, b
-     * or i for a key, body or identity; and 4 bytes of algorithm version for a body, or else zeros; to a
+     * or i for a key, body or identity; and 4 bytes that stand for the tool for a body, or else zeros; to a
      * time. */
     FF_TABLE_HISTORY,
     /* From a label's name to a checksum and a Label of label.proto. */

@@ -11,7 +11,8 @@
 
 typedef struct ff_store ff_store_t;
 
-/* The directory that the user named, or the default one if that is NULL. */
+/* The directory that the user named, or the default one if that is NULL. The caller frees it. Naming the
+ * default one lets this process open it on a network file system. */
 char *ff_store_directory(const char *named);
 
 /* Creates the directory and the store if they are missing. A process has one handle for a directory, which

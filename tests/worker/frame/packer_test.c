@@ -71,14 +71,17 @@ static int64_t packed_end(ff_arena_t *arena, const ff_lives_t *lives, uint32_t e
     int64_t *offsets = FF_NEW(arena, int64_t, lives->count);
     ff_bits_t placed = ff_bits_new(arena, lives->count);
     bool is_valid = true;
-    for (const ff_spot_t *spot = packing.spots; spot < packing.spots + lives->count; spot++) {
-        const ff_member_t *member = &lives->members[spot->member];
-        offsets[spot->member] = spot->offset;
-        is_valid &= !ff_bits_has(placed, spot->member) && spot->offset >= start &&
-                    spot->offset % member->alignment == 0 && spot->offset + member->size <= packing.end;
+    for (const ff_placement_t *placement = packing.placements; placement < packing.placements + lives->count;
+         placement++) {
+        const ff_member_t *member = &lives->members[placement->member];
+        offsets[placement->member] = placement->offset;
+        is_valid &= !ff_bits_has(placed, placement->member) && placement->offset >= start &&
+                    placement->offset % member->alignment == 0 &&
+                    placement->offset + member->size <= packing.end;
         FF_EACH_BIT (other, placed)
-            is_valid &= !collide(lives, offsets, spot->member, other) && offsets[other] <= spot->offset;
-        ff_bits_add(placed, spot->member);
+            is_valid &=
+                !collide(lives, offsets, placement->member, other) && offsets[other] <= placement->offset;
+        ff_bits_add(placed, placement->member);
     }
     cr_assert(is_valid);
     return packing.end;

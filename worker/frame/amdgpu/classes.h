@@ -43,5 +43,5 @@ bool ff_class_holding(ff_class_t outer, ff_class_t inner, uint32_t offset, ff_cl
 /* Whether there are subregister indices of this width. Each width has one at every offset. */
 bool ff_subreg_width_exists(uint32_t halves);
 
-/* Every class that the LLVM version has, as an stb_ds array. */
+/* For tests: every class that the LLVM version has, as an stb_ds array. */
 ff_class_t *ff_all_classes(uint32_t llvm_version);

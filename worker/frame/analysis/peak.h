@@ -1,4 +1,5 @@
-/* Members that all conflict with one another lie side by side in every layout, so their sizes bound it. */
+/* Members that all conflict with one another lie side by side in every layout, so their sizes bound it.
+ * With intervals, they bound only the layouts that respect those. */
 #pragma once
 
 #include "worker/frame/analysis/lives.h"

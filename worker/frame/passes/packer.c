@@ -20,25 +20,25 @@ typedef struct {
 static int64_t lowest_free_offset(const packer_t *packer, uint32_t placed, uint32_t member) {
     const ff_member_t *shape = &packer->lives->members[member];
     ff_bits_t conflicts = ff_row(packer->lives->conflicts, member);
-    const ff_spot_t *spots = packer->trial.spots;
+    const ff_placement_t *placements = packer->trial.placements;
     int64_t offset = ff_align_up(packer->start, shape->alignment);
-    for (uint32_t i = 0; i < placed && spots[i].offset < offset + shape->size; i++)
-        if (spots[i].end > offset && ff_bits_has(conflicts, spots[i].member))
-            offset = ff_align_up(spots[i].end, shape->alignment);
+    for (uint32_t i = 0; i < placed && placements[i].offset < offset + shape->size; i++)
+        if (placements[i].end > offset && ff_bits_has(conflicts, placements[i].member))
+            offset = ff_align_up(placements[i].end, shape->alignment);
     return offset;
 }
 
-static void insert_spot(ff_spot_t *spots, uint32_t count, ff_spot_t spot) {
+static void insert_placement(ff_placement_t *placements, uint32_t count, ff_placement_t placement) {
     uint32_t low = 0;
     for (uint32_t high = count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (spots[middle].offset <= spot.offset)
+        if (placements[middle].offset <= placement.offset)
             low = middle + 1;
         else
             high = middle;
     }
-    memmove(&spots[low + 1], &spots[low], (count - low) * sizeof *spots);
-    spots[low] = spot;
+    memmove(&placements[low + 1], &placements[low], (count - low) * sizeof *placements);
+    placements[low] = placement;
 }
 
 /* The layout that first fit gives becomes the best one if it is lower. */
@@ -46,12 +46,12 @@ static void try_order(packer_t *packer, const uint32_t *order) {
     ff_packing_t *trial = &packer->trial;
     trial->end = packer->start;
     for (uint32_t placed = 0; placed < packer->lives->count; placed++) {
-        ff_spot_t spot = {order[placed], lowest_free_offset(packer, placed, order[placed]), 0};
-        spot.end = spot.offset + packer->lives->members[spot.member].size;
-        if (spot.end >= packer->best.end)
+        ff_placement_t placement = {order[placed], lowest_free_offset(packer, placed, order[placed]), 0};
+        placement.end = placement.offset + packer->lives->members[placement.member].size;
+        if (placement.end >= packer->best.end)
             return;
-        trial->end = MAX(trial->end, spot.end);
-        insert_spot(trial->spots, placed, spot);
+        trial->end = MAX(trial->end, placement.end);
+        insert_placement(trial->placements, placed, placement);
     }
     ff_packing_t former = packer->best;
     packer->best = *trial;
@@ -84,8 +84,8 @@ static void try_offsets(packer_t *packer, const int64_t *offsets) {
     const uint32_t *upward = ff_rank(&arena, depths, lives->count);
     for (uint32_t i = 0; i < lives->count; i++) {
         uint32_t member = upward[i];
-        packer->best.spots[i] =
-            (ff_spot_t){member, offsets[member], offsets[member] + lives->members[member].size};
+        packer->best.placements[i] =
+            (ff_placement_t){member, offsets[member], offsets[member] + lives->members[member].size};
     }
     packer->best.end = end;
 }
@@ -136,7 +136,7 @@ static void pack_by_intervals(const ff_job_t *job, packer_t *packer, const uint6
 
 static void pack_by_matrix(const ff_job_t *job, packer_t *packer, const uint64_t *weight) {
     const ff_lives_t *lives = packer->lives;
-    packer->trial.spots = FF_NEW(job->arena, ff_spot_t, lives->count);
+    packer->trial.placements = FF_NEW(job->arena, ff_placement_t, lives->count);
     try_order(packer, ff_rank(job->arena, weight, lives->count));
     if (packer->best.end == packer->bound)
         return;
@@ -155,7 +155,7 @@ ff_packing_t ff_find_packing(const ff_job_t *job, const ff_lives_t *lives, const
         .lives = lives,
         .start = start,
         .bound = start + (int64_t)ff_find_peak(job->arena, lives).bytes,
-        .best = {FF_NEW(job->arena, ff_spot_t, lives->count), INT64_MAX},
+        .best = {FF_NEW(job->arena, ff_placement_t, lives->count), INT64_MAX},
     };
     if (lives->intervals)
         pack_by_intervals(job, &packer, weight);

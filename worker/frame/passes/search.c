@@ -17,7 +17,7 @@ enum {
     STEPS_PER_EFFORT = 2500000, /* a step is one look at a member or a clique */
     STEPS_PER_CHANGE = 4,
     STEPS_PER_RANKED_MEMBER = 64,
-    TARGETS = 4,             /* taken in turn: an eighth of the way to the bound, a quarter, and so on */
+    TARGETS = 4,             /* attempts aim in turn 1/8, 1/4, 1/2 and all of the way to the bound */
     ATTEMPTS_PER_START = 64, /* that may fail in a row, before the priorities start afresh */
     PRIORITY_FRACTION_BITS = 8,
 };
@@ -144,7 +144,8 @@ static bool put_off(search_t *search, uint32_t member) {
     return least + shapes[member].size <= search->target && cliques_fit(search);
 }
 
-/* Takes placements back, up to the last that bore on the overfull clique. Returns its member, or FF_NONE. */
+/* Backjumps: undoes placements through the last that placed or raised a member of the overfull clique.
+ * Returns that placement's member, or FF_NONE. */
 static uint32_t take_back(search_t *search) {
     while (FF_COUNT(search->placements) > 0) {
         bool is_cause = search->overfull == FF_NONE;

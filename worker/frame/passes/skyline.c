@@ -7,7 +7,7 @@
 
 /* Of the waiting members below a node of a binary tree. */
 typedef struct {
-    uint32_t turn; /* the earliest place in the order; FF_NONE if none waits */
+    uint32_t turn; /* the least index into order[]; FF_NONE if none waits */
     uint32_t latest_first;
     uint32_t earliest_end;
 } node_t;
@@ -26,11 +26,11 @@ typedef struct {
     node_t *nodes;
     uint32_t *leaf_of; /* each turn */
     int64_t *offsets;
-    stretch_t *behind; /* from the left end, falling */
-    stretch_t *ahead;  /* from the right end */
+    stretch_t *behind; /* a stack of those to the left, nearest last; their heights fall */
+    stretch_t *ahead;  /* a stack of the others, leftmost last */
 } skyline_t;
 
-static const node_t nobody = {FF_NONE, 0, UINT32_MAX};
+static const node_t empty_node = {FF_NONE, 0, UINT32_MAX};
 
 static void join_children(node_t *nodes, size_t node) {
     const node_t *left = &nodes[2 * node];
@@ -56,7 +56,7 @@ static uint32_t *find_leaves(ff_arena_t *arena, const skyline_t *skyline, uint32
 
 static void admit_layer(skyline_t *skyline, uint32_t count, uint32_t layer) {
     for (uint32_t leaf = skyline->leaves; leaf < 2 * skyline->leaves; leaf++)
-        skyline->nodes[leaf] = nobody;
+        skyline->nodes[leaf] = empty_node;
     for (uint32_t turn = 0; turn < count; turn++) {
         ff_interval_t interval = skyline->intervals[skyline->order[turn]];
         if (interval.layer == layer)
@@ -100,7 +100,7 @@ static void place(skyline_t *skyline, stretch_t valley, uint32_t turn) {
     push_ahead(skyline, (stretch_t){interval.end, valley.end, valley.height});
     push_ahead(skyline, (stretch_t){interval.first, interval.end, offset + skyline->shapes[member].size});
     push_ahead(skyline, (stretch_t){valley.first, interval.first, valley.height});
-    skyline->nodes[skyline->leaf_of[turn]] = nobody;
+    skyline->nodes[skyline->leaf_of[turn]] = empty_node;
     for (uint32_t node = skyline->leaf_of[turn] / 2; node > 0; node /= 2)
         join_children(skyline->nodes, node);
 }
@@ -109,7 +109,7 @@ static int64_t height_of_last(const stretch_t *stretches) {
     return FF_COUNT(stretches) ? stretches[FF_COUNT(stretches) - 1].height : INT64_MAX;
 }
 
-/* Returns the height at which the skyline is level again, with nobody waiting. */
+/* Places all waiting members, and returns the skyline's highest point. */
 static int64_t fill(skyline_t *skyline, int64_t start) {
     push_ahead(skyline, (stretch_t){FF_WHOLE_LINE.first, FF_WHOLE_LINE.end, start});
     for (;;) {

@@ -38,18 +38,18 @@ static const uint64_t *weight_of_members(const ff_job_t *job, const ff_lives_t *
     return weight;
 }
 
-static void make_fixed(ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots) {
+static void make_fixed(ff_job_t *job, const ff_lives_t *lives, const ff_placement_t *placements) {
     uint32_t first_id = 0;
     FF_EACH (object, job->function->objects)
         if (object->flags & FF_OBJECT_FIXED)
             first_id = MAX(first_id, object->id + 1);
-    for (const ff_spot_t *spot = spots; spot < spots + lives->count; spot++) {
-        ff_object_t *object = ff_member_object(job, lives, spot->member);
+    for (const ff_placement_t *placement = placements; placement < placements + lives->count; placement++) {
+        ff_object_t *object = ff_member_object(job, lives, placement->member);
         object->flags |= FF_OBJECT_FIXED | FF_OBJECT_ALIASED;
-        object->id = first_id + spot->member;
-        object->offset = spot->offset;
+        object->id = first_id + placement->member;
+        object->offset = placement->offset;
     }
-    ff_share_base_registers(job, lives, lives->members[spots[0].member].object);
+    ff_share_base_registers(job, lives, lives->members[placements[0].member].object);
 }
 
 static void leave_to_coloring(const ff_job_t *job, uint32_t object, const char *reason) {
@@ -66,7 +66,7 @@ static void allocate(ff_job_t *job, const ff_lives_t *lives) {
         ff_result_remark(job->result, FF_NONE, "locals get no offsets: they exceed a private address");
         return;
     }
-    ff_hosts_t hosts = ff_find_hosts(job, lives, packing.spots, is_placed);
+    ff_hosts_t hosts = ff_find_hosts(job, lives, packing.placements, is_placed);
     if ((job->options & FF_OPTION_ONLY_IF_BETTER) && !ff_beats_llvm(job, lives, &hosts)) {
         job->locals_are_done = true;
         return;
@@ -80,7 +80,7 @@ static void allocate(ff_job_t *job, const ff_lives_t *lives) {
     ff_weaken_alias_info(job, &lives->addresses, hosts.shared);
     ff_remove_markers(job, lives);
     if (is_placed)
-        make_fixed(job, lives, packing.spots);
+        make_fixed(job, lives, packing.placements);
     ff_move_into_hosts(job, &hosts);
     job->locals_are_done = true;
 }

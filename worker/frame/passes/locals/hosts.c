@@ -1,19 +1,19 @@
 #include "worker/frame/analysis/blocks.h"
 #include "worker/frame/passes/locals/locals.h"
 
-/* A run of spots that becomes one object. */
+/* A run of placements that becomes one object. */
 typedef struct {
-    const ff_spot_t *first;
+    const ff_placement_t *first;
     int64_t end;
     uint32_t alignment;
 } run_t;
 
 /* An object that LLVM places is aligned from its first byte. A run that does not begin so joins the one
  * below. */
-static run_t *find_runs(const ff_lives_t *lives, const ff_spot_t *spots, bool is_placed) {
+static run_t *find_runs(const ff_lives_t *lives, const ff_placement_t *placements, bool is_placed) {
     run_t *runs = NULL;
-    for (const ff_spot_t *spot = spots; spot < spots + lives->count; spot++) {
-        run_t run = {spot, spot->end, lives->members[spot->member].alignment};
+    for (const ff_placement_t *placement = placements; placement < placements + lives->count; placement++) {
+        run_t run = {placement, placement->end, lives->members[placement->member].alignment};
         while (FF_COUNT(runs) > 0 && (run.first->offset < arrlast(runs).end ||
                                       (!is_placed && run.first->offset % run.alignment != 0))) {
             run_t below = arrpop(runs);
@@ -24,7 +24,7 @@ static run_t *find_runs(const ff_lives_t *lives, const ff_spot_t *spots, bool is
     return runs;
 }
 
-ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots,
+ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_placement_t *placements,
                          bool is_placed) {
     size_t objects = arrlenu(job->function->objects);
     ff_hosts_t hosts = {
@@ -33,18 +33,18 @@ ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_
         .grown = FF_NEW(job->arena, ff_object_t, objects),
         .shared = ff_bits_new(job->arena, objects),
     };
-    run_t *runs = find_runs(lives, spots, is_placed);
-    const ff_spot_t *end = spots + lives->count;
+    run_t *runs = find_runs(lives, placements, is_placed);
+    const ff_placement_t *end = placements + lives->count;
     for (uint32_t i = FF_COUNT(runs); i-- > 0; end = runs[i].first) {
         int64_t start = runs[i].first->offset;
         uint32_t host = lives->members[runs[i].first->member].object;
         uint64_t bits = runs[i].alignment | (uint64_t)start;
         hosts.grown[host] = (ff_object_t){.size = runs[i].end - start, .alignment = (uint32_t)(bits & -bits)};
-        for (const ff_spot_t *spot = runs[i].first; spot < end; spot++) {
-            hosts.host_of[lives->members[spot->member].object] = host;
-            hosts.offset_of[lives->members[spot->member].object] = spot->offset - start;
+        for (const ff_placement_t *placement = runs[i].first; placement < end; placement++) {
+            hosts.host_of[lives->members[placement->member].object] = host;
+            hosts.offset_of[lives->members[placement->member].object] = placement->offset - start;
             if (end - runs[i].first > 1)
-                ff_bits_add(hosts.shared, lives->members[spot->member].object);
+                ff_bits_add(hosts.shared, lives->members[placement->member].object);
         }
     }
     arrfree(runs);

@@ -27,7 +27,7 @@ typedef struct {
 } ff_hosts_t;
 
 /* With `is_placed`, the hosts are to get the packing's offsets. Otherwise LLVM will place and align each. */
-ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_spot_t *spots,
+ff_hosts_t ff_find_hosts(const ff_job_t *job, const ff_lives_t *lives, const ff_placement_t *placements,
                          bool is_placed);
 
 /* An object with a reference that cannot be given its offset in its host, or FF_NONE. */

@@ -29,29 +29,29 @@ static bool all_begin_their_slots(const ff_lives_t *webs) {
     return true;
 }
 
-static void add_slot(layout_t *layout, const ff_spot_t *first, const ff_spot_t *last, int64_t end) {
+static void add_slot(layout_t *layout, const ff_placement_t *first, const ff_placement_t *last, int64_t end) {
     ff_coloring_t *slots = &layout->slots;
     uint32_t alignment = 1;
-    for (const ff_spot_t *spot = first; spot <= last; spot++)
-        alignment = MAX(alignment, layout->webs.members[spot->member].alignment);
+    for (const ff_placement_t *placement = first; placement <= last; placement++)
+        alignment = MAX(alignment, layout->webs.members[placement->member].alignment);
     int64_t start = first->offset / alignment * alignment;
-    for (const ff_spot_t *spot = first; spot <= last; spot++) {
-        slots->color_of[spot->member] = slots->count;
-        layout->offset_of[spot->member] = spot->offset - start;
+    for (const ff_placement_t *placement = first; placement <= last; placement++) {
+        slots->color_of[placement->member] = slots->count;
+        layout->offset_of[placement->member] = placement->offset - start;
     }
     slots->alignment[slots->count] = alignment;
     slots->size[slots->count++] = end - start;
 }
 
-static void cut_into_slots(const ff_job_t *job, layout_t *layout, const ff_spot_t *spots) {
-    const ff_spot_t *last = &spots[layout->webs.count - 1];
+static void cut_into_slots(const ff_job_t *job, layout_t *layout, const ff_placement_t *placements) {
+    const ff_placement_t *last = &placements[layout->webs.count - 1];
     layout->slots = ff_coloring_new(job, &layout->webs);
     int64_t end = 0;
-    for (const ff_spot_t *spot = spots, *first = spots; spot <= last; spot++) {
-        end = MAX(end, spot->end);
-        if (spot == last || spot[1].offset >= end) {
-            add_slot(layout, first, spot, end);
-            first = spot + 1;
+    for (const ff_placement_t *placement = placements, *first = placements; placement <= last; placement++) {
+        end = MAX(end, placement->end);
+        if (placement == last || placement[1].offset >= end) {
+            add_slot(layout, first, placement, end);
+            first = placement + 1;
         }
     }
 }
@@ -147,7 +147,7 @@ bool ff_repack_slots(ff_job_t *job, const ff_spills_t *spills, const ff_lives_t 
     const uint64_t *weights = ff_spill_weights(job, spills, webs);
     layout.offset_of = FF_NEW(job->arena, int64_t, webs->count);
     if (offsets_hold(job, spills, webs))
-        cut_into_slots(job, &layout, ff_find_packing(job, webs, weights, 0).spots);
+        cut_into_slots(job, &layout, ff_find_packing(job, webs, weights, 0).placements);
     else if (all_begin_their_slots(webs))
         layout.slots = ff_best_coloring(job, spills, webs, weights);
     else
