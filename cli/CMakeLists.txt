@@ -21,7 +21,6 @@ add_executable(framefold
     comparison.c
     crashes.c
     file_pairs.c
-    json.c
     kernel_output.c
     label_report.c
     main.c

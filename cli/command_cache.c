@@ -1,7 +1,7 @@
-#include "cli/json.h"
 #include "cli/options.h"
 #include "cli/text.h"
 #include "compiler/launcher/counters.h"
+#include "report/text/json.h"
 #include "store/upkeep.h"
 
 #include <inttypes.h>

@@ -69,10 +69,7 @@ static void record_kernel(const ff_built_kernel_t *kernel, void *context) {
     g_autofree char *module = g_build_filename(recording->folder, kernel->entry.module, NULL);
     ff_entry_t entry = kernel->entry;
     entry.module = module + (g_str_has_prefix(module, "./") ? strlen("./") : 0);
-    ff_label_writer_add(recording->writer, &entry, NULL, NULL);
-}
-
-static void ignore(G_GNUC_UNUSED const GError *error, G_GNUC_UNUSED void *context) {
+    ff_label_writer_add(recording->writer, &entry);
 }
 
 static void warn_of(const GError *error, G_GNUC_UNUSED void *context) {
@@ -88,8 +85,8 @@ static bool record(const char *output, const char *label, GError **error) {
         return false;
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(session, label, NULL);
     g_autofree char *folder = g_path_get_dirname(output);
-    ff_scan_path(output,
-                 &(ff_scan_visitor_t){record_kernel, warn_of, ignore, &(recording_t){writer, folder}});
+    ff_scan_path(
+        output, &(ff_scan_visitor_t){record_kernel, warn_of, ff_scan_ignore, &(recording_t){writer, folder}});
     return ff_label_writer_finish(writer, error);
 }
 

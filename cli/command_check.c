@@ -1,10 +1,10 @@
 /* `check`. It needs no broker and no store: a verdict is always reached anew. */
 #include "cli/file_pairs.h"
-#include "cli/json.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 #include "client/run/in_order.h"
+#include "report/text/json.h"
 
 typedef struct {
     ff_mir_options_t reading;

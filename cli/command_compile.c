@@ -101,9 +101,6 @@ static void on_error(const GError *error, void *file) {
     ff_print_error(error->message, NULL);
 }
 
-static void on_no_kernels(G_GNUC_UNUSED const GError *reason, G_GNUC_UNUSED void *file) {
-}
-
 static bool take(G_GNUC_UNUSED uint32_t index, void *state, void *context) {
     g_autofree file_t *file = state;
     batch_t *batch = context;
@@ -113,7 +110,7 @@ static bool take(G_GNUC_UNUSED uint32_t index, void *state, void *context) {
     else
         ff_scan_bytes(file->input->output, g_bytes_get_data(file->object, NULL),
                       g_bytes_get_size(file->object),
-                      &(ff_scan_visitor_t){on_kernel, on_error, on_no_kernels, file});
+                      &(ff_scan_visitor_t){on_kernel, on_error, ff_scan_ignore, file});
     ff_progress_advance(&batch->progress, file->input->size);
     batch->builder.hits += file->builder.hits;
     batch->builder.misses += file->builder.misses;

@@ -95,39 +95,39 @@ static void fail(explain_t *explain, const char *message, const char *function) 
     explain->failed = true;
 }
 
-static void fail_at(explain_t *explain, const ff_unit_t *unit, uint32_t index, uint32_t instruction,
+static void fail_at(explain_t *explain, const ff_parsed_file_t *parsed, uint32_t index, uint32_t instruction,
                     const char *cause) {
-    const ff_unit_function_t *function = &unit->functions[index];
+    const ff_parsed_function_t *function = &parsed->functions[index];
     g_autofree char *message =
-        g_strdup_printf("%s:%u: %s", unit->text_name, ff_unit_line(function, instruction), cause);
+        g_strdup_printf("%s:%u: %s", parsed->text_name, ff_parsed_line(function, instruction), cause);
     fail(explain, message, function->name);
 }
 
-static ff_explanation_t *explain_body(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
+static ff_explanation_t *explain_body(explain_t *explain, const ff_parsed_file_t *parsed, uint32_t index) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ff_function_t) function = ff_function_decode(unit->functions[index].body, &error);
+    g_autoptr(ff_function_t) function = ff_function_decode(parsed->functions[index].body, &error);
     if (function)
-        return ff_explain(unit->functions[index].name, function, explain->recipe,
-                          unit->functions[index].variables);
-    fail_at(explain, unit, index, FF_NONE, error->message);
+        return ff_explain(parsed->functions[index].name, function, explain->recipe,
+                          parsed->functions[index].variables);
+    fail_at(explain, parsed, index, FF_NONE, error->message);
     return NULL;
 }
 
-static void explain_function(explain_t *explain, const ff_unit_t *unit, uint32_t index) {
-    const ff_unit_function_t *function = &unit->functions[index];
+static void explain_function(explain_t *explain, const ff_parsed_file_t *parsed, uint32_t index) {
+    const ff_parsed_function_t *function = &parsed->functions[index];
     if (function->error) {
         fail(explain, function->error, function->name);
         return;
     }
-    g_autoptr(ff_explanation_t) explanation = explain_body(explain, unit, index);
+    g_autoptr(ff_explanation_t) explanation = explain_body(explain, parsed, index);
     if (!explanation)
         return;
     const ff_result_t *result = explanation->result;
     if (result->failure.text) {
-        fail_at(explain, unit, index, result->failure.instructions[0], result->failure.text);
+        fail_at(explain, parsed, index, result->failure.instructions[0], result->failure.text);
         return;
     }
-    print(explain, explanation, unit->path);
+    print(explain, explanation, parsed->path);
     explain->explained++;
     if (!explain->largest || result->figures.frame_after > explain->largest->result->figures.frame_after) {
         g_clear_pointer(&explain->largest, ff_explanation_destroy);
@@ -136,12 +136,12 @@ static void explain_function(explain_t *explain, const ff_unit_t *unit, uint32_t
 }
 
 static void explain_file(explain_t *explain, const ff_input_t *input) {
-    g_autoptr(ff_unit_t) unit = ff_input_load(input, &explain->reading.loader, NULL);
-    if (!ff_unit_repeats_error(unit, &explain->previous_error) && unit->error)
-        fail(explain, unit->error, NULL);
-    for (uint32_t index = 0; index < FF_COUNT(unit->functions); index++)
-        if (!explain->wanted || ff_name_matches(unit->functions[index].name, explain->wanted))
-            explain_function(explain, unit, index);
+    g_autoptr(ff_parsed_file_t) parsed = ff_input_load(input, &explain->reading.loader, NULL);
+    if (!ff_parsed_repeats_error(parsed, &explain->previous_error) && parsed->error)
+        fail(explain, parsed->error, NULL);
+    for (uint32_t index = 0; index < FF_COUNT(parsed->functions); index++)
+        if (!explain->wanted || ff_name_matches(parsed->functions[index].name, explain->wanted))
+            explain_function(explain, parsed, index);
 }
 
 static bool draw(const explain_t *explain, GError **error) {

@@ -21,7 +21,7 @@ static bool remove_if_there(ff_session_t *session, const char *name, GError **er
 static bool write_label(ff_session_t *session, const char *label, const GPtrArray *entries, GError **error) {
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(session, label, error);
     for (guint i = 0; writer && i < entries->len; i++)
-        ff_label_writer_add(writer, entries->pdata[i], NULL, NULL);
+        ff_label_writer_add(writer, entries->pdata[i]);
     return writer && ff_label_writer_finish(writer, error);
 }
 

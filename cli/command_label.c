@@ -1,8 +1,8 @@
-#include "cli/json.h"
 #include "cli/options.h"
 #include "cli/place.h"
 #include "cli/text.h"
 #include "client/labels.h"
+#include "report/text/json.h"
 
 #include <inttypes.h>
 
@@ -36,7 +36,7 @@ static ff_exit_t list(ff_session_t *session, bool json, GError **error) {
     if (!labels)
         return FF_EXIT_TROUBLE;
     if (!json && labels->len == 0)
-        ff_print_line(stderr, "There are no labels. 'framefold run --label NAME' records one.");
+        ff_print_line(stderr, "There are no labels. 'framefold scan PATH --label NAME' records one.");
     else if (!json)
         printf("%10s  %-20s  %s\n", "entries", "last written", "label");
     for (guint i = 0; i < labels->len; i++)

@@ -26,7 +26,7 @@ typedef struct {
 } packing_t;
 
 typedef struct {
-    ff_unit_t *unit;
+    ff_parsed_file_t *parsed;
     GBytes *bytes;
 } member_t;
 
@@ -50,9 +50,9 @@ static ff_request_t *make_member(uint32_t index, void **state, void *context) {
     if (is_replaced(packing, input))
         return NULL;
     member_t *member = *state = g_new(member_t, 1);
-    member->unit = ff_input_load(input, &packing->reading.loader, NULL);
-    member->bytes = ff_pack_member(member->unit, FF_PACK_SMALL);
-    FF_EACH (function, member->unit->functions)
+    member->parsed = ff_input_load(input, &packing->reading.loader, NULL);
+    member->bytes = ff_pack_member(member->parsed, FF_PACK_SMALL);
+    FF_EACH (function, member->parsed->functions)
         g_clear_pointer(&function->body, g_bytes_unref);
     return NULL;
 }
@@ -69,14 +69,14 @@ static bool add_member(uint32_t index, void *outcome, void *context) {
     ff_progress_advance(&packing->progress, packing->reading.inputs.files[index].size);
     if (!member)
         return true;
-    g_autoptr(ff_unit_t) unit = member->unit;
+    g_autoptr(ff_parsed_file_t) parsed = member->parsed;
     g_autoptr(GBytes) bytes = member->bytes;
     ff_pack_add(packing->draft, bytes);
     packing->bytes += g_bytes_get_size(bytes);
-    packing->files += !unit->continues;
-    if (!ff_unit_repeats_error(unit, &packing->previous_error) && unit->error)
-        report_error(packing, unit->error, NULL);
-    FF_EACH (function, unit->functions) {
+    packing->files += !parsed->continues;
+    if (!ff_parsed_repeats_error(parsed, &packing->previous_error) && parsed->error)
+        report_error(packing, parsed->error, NULL);
+    FF_EACH (function, parsed->functions) {
         if (function->error)
             report_error(packing, function->error, function->name);
         else

@@ -12,14 +12,14 @@ enum {
     LIFETIME_SECONDS = 3,
 };
 
-/* A Records message, with its texts as strings and its functions as those of a unit. */
+/* A Records message, with its texts as strings and its functions as those of a parsed file. */
 typedef struct {
     ff_arena_t arena;
     const Framefold__Records *message;
     const char *path;
     const char *module;
     const char *corpus;
-    ff_unit_function_t *functions; /* stb_ds array, by record; they borrow from the arena */
+    ff_parsed_function_t *functions; /* stb_ds array, by record; they borrow from the arena */
 } records_t;
 
 static void records_clear(records_t *records) {
@@ -43,10 +43,10 @@ static bool add_function(records_t *records, const Framefold__Record *record) {
     if (!message || !record->recipe || message->stage >= FF_STAGE_COUNT || message->body.len == 0 ||
         strlen(message->gpu) >= FF_GPU_NAME_SIZE)
         return false;
-    ff_unit_function_t function = {.name = text_of(records, message->name),
-                                   .stage = message->stage,
-                                   .wave_size = message->wave_size,
-                                   .body = g_bytes_new_static(message->body.data, message->body.len)};
+    ff_parsed_function_t function = {.name = text_of(records, message->name),
+                                     .stage = message->stage,
+                                     .wave_size = message->wave_size,
+                                     .body = g_bytes_new_static(message->body.data, message->body.len)};
     g_strlcpy(function.gpu, message->gpu, sizeof function.gpu);
     function.variables = ff_variables_of_field(message->variables);
     FF_APPEND(function.object_ids, message->object_ids, message->n_object_ids);
@@ -91,16 +91,16 @@ static bool copy_members(ff_draft_t *draft, GError **error) {
 
 /* Whether the stage has any function. */
 static bool add_stage(ff_draft_t *draft, const records_t *records, ff_stage_t stage, bool continues) {
-    g_autoptr(ff_unit_t) unit = ff_unit_new(records->path, records->module, records->corpus);
-    unit->continues = continues;
+    g_autoptr(ff_parsed_file_t) parsed = ff_parsed_new(records->path, records->module, records->corpus);
+    parsed->continues = continues;
     FF_EACH (function, records->functions)
         if (function->stage == stage)
-            arrput(unit->functions, *function);
-    if (!unit->functions)
+            arrput(parsed->functions, *function);
+    if (!parsed->functions)
         return false;
-    g_autoptr(GBytes) member = ff_pack_member(unit, FF_PACK_FAST);
+    g_autoptr(GBytes) member = ff_pack_member(parsed, FF_PACK_FAST);
     ff_pack_add(draft, member);
-    arrfree(unit->functions); /* they were borrowed */
+    arrfree(parsed->functions); /* they were borrowed */
     return true;
 }
 
@@ -123,7 +123,7 @@ static bool write_capture(records_t *records, GError **error) {
 
 static void add_entry(ff_label_writer_t *writer, const records_t *records, size_t index) {
     const Framefold__Record *record = records->message->records[index];
-    const ff_unit_function_t *function = &records->functions[index];
+    const ff_parsed_function_t *function = &records->functions[index];
     ff_recipe_t recipe = ff_recipe_from_message(record->recipe);
     ff_digest_t digest = ff_digest_of(function->body);
     g_autofree char *features =
@@ -140,12 +140,12 @@ static void add_entry(ff_label_writer_t *writer, const records_t *records, size_
         .failed = !record->figures,
         .figures = record->figures ? ff_figures_from_message(record->figures) : (ff_figures_t){0},
     };
-    /* An entry of its own would change the label's counts, and the first release could not read it. */
+    /* It goes with the last frame: an entry of its own would change counts that version 0.1 reads. */
     if (record->has_scratch) {
         ff_entry_set(&entry, FF_MEASURE_SCRATCH, record->scratch);
         ff_entry_set(&entry, FF_MEASURE_DYNAMIC_STACK, record->dynamic_stack);
     }
-    ff_label_writer_add_named(writer, &entry, function->body, &recipe, function->variables);
+    ff_label_writer_add_with_body(writer, &entry, function->body, &recipe, function->variables);
 }
 
 static bool write_label(records_t *records, GError **error) {

@@ -129,7 +129,7 @@ static bool take(G_GNUC_UNUSED uint32_t index, void *state, void *context) {
     g_autofree ff_task_t *task = state;
     batch_t *batch = context;
     if (!task->outage)
-        ff_report_task(task, batch->report);
+        ff_report_task(batch->report, task);
     else if (!batch->outage)
         batch->outage = g_steal_pointer(&task->outage);
     ff_task_clear(task);

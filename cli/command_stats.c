@@ -16,7 +16,7 @@ static char *last_written_label(const ff_label_report_t *request, GError **error
     if (!last) {
         g_autofree char *store = ff_session_options_store(&request->options);
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT,
-                    "%s has no %slabel; record one with 'framefold run PATH --label NAME'",
+                    "%s has no %slabel; record one with 'framefold scan PATH --label NAME'",
                     request->options.broker ? request->options.broker : store,
                     labels->len ? "undamaged " : "");
         return NULL;
@@ -86,7 +86,7 @@ const ff_command_t ff_command_stats = {
     .name = "stats",
     .arguments = "[--label NAME]",
     .purpose = "Sum up a label, and name the kernels with the most scratch",
-    .examples = "  framefold run shaders --label nightly\n"
+    .examples = "  framefold scan build/ --label nightly\n"
                 "  framefold stats --label nightly\n"
                 "  framefold stats --label nightly --html report.html\n"
                 "  framefold stats --label nightly --budget 4096",

@@ -1,10 +1,10 @@
 #include "broker/services.h"
-#include "cli/json.h"
 #include "cli/options.h"
 #include "cli/place.h"
 #include "cli/summary.h"
 #include "proto/arena.h"
 #include "proto/wire.pb-c.h"
+#include "report/text/json.h"
 
 #include <inttypes.h>
 

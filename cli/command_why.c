@@ -75,9 +75,9 @@ static bool is_wanted(const why_t *why, const char *symbol) {
     return g_str_has_prefix(name, why->wanted) && name[strlen(why->wanted)] == '<';
 }
 
-static ff_trial_t *try_limits(why_t *why, const ff_why_t *account) {
+static ff_limit_trial_t *try_limits(why_t *why, const ff_why_t *account) {
     g_autoptr(GError) error = NULL;
-    ff_trial_t *trials = NULL;
+    ff_limit_trial_t *trials = NULL;
     if (account->basis == FF_FROM_IR && ff_why_scratch(account)) {
         trials = ff_try_kernel(&why->trier, account, &error);
     } else if (account->basis != FF_FROM_IR && !why->has_asked_for_ir) {
@@ -114,7 +114,7 @@ static void show(const ff_why_t *account, void *context) {
     why_t *why = context;
     if (!is_wanted(why, account->chain[0]->name))
         return;
-    ff_trial_t *trials = why->tries ? try_limits(why, account) : NULL;
+    ff_limit_trial_t *trials = why->tries ? try_limits(why, account) : NULL;
     ff_why_t tried = *account;
     tried.trials = trials;
     report(why, &tried);
@@ -245,16 +245,16 @@ static bool explain_ir(why_t *why, const ff_input_t *input, GError **error) {
 
 static void gather_capture(why_t *why, const ff_input_t *input, ff_why_captures_t *captures) {
     g_autoptr(ff_mir_file_t) mir = NULL;
-    g_autoptr(ff_unit_t) unit = ff_input_load(input, &why->reading.loader, &mir);
-    if (unit->error)
-        fail(why, unit->error, NULL);
-    for (uint32_t i = 0; i < FF_COUNT(unit->functions); i++) {
-        const ff_unit_function_t *packed = &unit->functions[i];
+    g_autoptr(ff_parsed_file_t) parsed = ff_input_load(input, &why->reading.loader, &mir);
+    if (parsed->error)
+        fail(why, parsed->error, NULL);
+    for (uint32_t i = 0; i < FF_COUNT(parsed->functions); i++) {
+        const ff_parsed_function_t *packed = &parsed->functions[i];
         g_autoptr(GError) error = NULL;
         g_autoptr(ff_function_t) function = packed->error ? NULL : ff_function_decode(packed->body, &error);
         g_prefix_error(&error, "%s: ", input->path);
         if (function)
-            ff_why_captures_add(captures, &(ff_why_captured_t){unit->path, unit->module, packed->name,
+            ff_why_captures_add(captures, &(ff_why_captured_t){parsed->path, parsed->module, packed->name,
                                                                function, packed->variables, mir, i});
         else
             fail(why, error ? error->message : packed->error, packed->name);

@@ -1,9 +1,9 @@
 /* Where finished kernels go: into a table or lines of JSON, and into a label. */
 #pragma once
 
-#include "cli/json.h"
 #include "cli/scan_table.h"
 #include "client/labels.h"
+#include "report/text/json.h"
 
 enum {
     FF_DEFAULT_TOP_KERNELS = 10,

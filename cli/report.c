@@ -1,8 +1,8 @@
 #include "cli/report.h"
 
-#include "cli/json.h"
 #include "cli/text.h"
 #include "proto/measure.h"
+#include "report/text/json.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -109,10 +109,9 @@ static void warn_of_hazards(const ff_hazards_t *hazards) {
         hazards->file_count, ff_plural(hazards->file_count), causes->str);
 }
 
-void ff_report_task(const ff_task_t *task, void *context) {
-    ff_report_t *report = context;
+void ff_report_task(ff_report_t *report, const ff_task_t *task) {
     const ff_record_t *records =
-        ff_unit_repeats_error(task->unit, &report->previous_error) ? NULL : task->records;
+        ff_parsed_repeats_error(task->parsed, &report->previous_error) ? NULL : task->records;
     FF_EACH (record, records) {
         if (record->error || report->lists_on_terminal)
             ff_progress_hide(&report->progress);
@@ -124,7 +123,7 @@ void ff_report_task(const ff_task_t *task, void *context) {
     }
     /* Whoever reads a pipe, or merges it with standard error, gets whole lines and gets them now. */
     fflush(stdout);
-    report->summary.files += !task->unit->continues;
+    report->summary.files += !task->parsed->continues;
     ff_summary_add_records(&report->summary, records);
     add_hazards(&report->hazards, task->input->output, task->output.hazards);
     ff_progress_advance(&report->progress, task->input->size);

@@ -31,8 +31,8 @@ typedef struct {
 
 void ff_report_start(ff_report_t *report, const ff_inputs_t *inputs);
 
-/* A batch's `on_task`, whose context is the report. */
-void ff_report_task(const ff_task_t *task, void *context);
+/* Prints a finished task's records, and adds them to the summary. */
+void ff_report_task(ff_report_t *report, const ff_task_t *task);
 
 /* Prints the summary. False if there was an error, a miss or a frame over the budget. */
 bool ff_report_finish(ff_report_t *report);

@@ -3,6 +3,7 @@
 #include "cli/text.h"
 #include "report/explain/names.h"
 #include "report/stats/sheet.h"
+#include "report/stats/stats.h"
 #include "report/stats/words.h"
 
 #include <inttypes.h>
@@ -22,11 +23,8 @@ struct ff_scan_table {
     totals_t all;
 };
 
-/* gfx900 comes before gfx1030. */
 static int compare_gpus(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
-    size_t first = strcspn(a, ":");
-    size_t second = strcspn(b, ":");
-    return first == second ? strcmp(a, b) : first < second ? -1 : 1;
+    return ff_compare_gpus(a, b);
 }
 
 static int compare_kernels(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer unused) {

@@ -37,13 +37,15 @@ static bool look_for_label(ff_label_report_t *request, const char *name, bool *i
 
 bool ff_source_find(ff_source_t *source, ff_label_report_t *request, const char *operand, GError **error) {
     *source = (ff_source_t){.name = operand, .kind = FF_FROM_LABEL};
-    if (g_str_has_prefix(operand, LABEL_PREFIX) && exists(operand + strlen(LABEL_PREFIX))) {
-        source->name += strlen(LABEL_PREFIX);
+    bool is_label = false;
+    if (g_str_has_prefix(operand, LABEL_PREFIX)) {
+        /* A label's own name may begin so. */
+        look_for_label(request, operand, &is_label, NULL);
+        source->name += is_label ? 0 : strlen(LABEL_PREFIX);
         return true;
     }
     if (!exists(operand)) {
         /* Reading a label says what is wrong with it, but a mistyped path should not be called a label. */
-        bool is_label = false;
         return !strpbrk(operand, "./") || !look_for_label(request, operand, &is_label, NULL) || is_label ||
                FF_FAIL(error, FF_ERROR_INPUT, "there is no label '%s', and no such file or folder", operand);
     }

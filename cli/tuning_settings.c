@@ -26,7 +26,7 @@ static char *without_spacing(char *name) {
 /* The name of a template stands for all of its instances, and the namespaces may be left out. */
 static bool matches(const char *pattern, const char *symbol) {
     g_autofree char *whole = without_spacing(ff_demangle(symbol));
-    g_autofree char *bare = without_spacing(ff_bare_name(symbol));
+    g_autofree char *bare = without_spacing(ff_demangle_bare(symbol));
     g_autofree char *template = g_strndup(bare, strcspn(bare, "<"));
     const char *colon = strrchr(template, ':');
     size_t scope = colon ? colon + 1 - template : 0;

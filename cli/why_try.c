@@ -9,12 +9,8 @@ static void take_kernel(const ff_built_kernel_t *kernel, void *context) {
     arrput(*kernels, ff_entry_copy(&kernel->entry));
 }
 
-/* The kernel is then missing, which is reported. */
-static void ignore(G_GNUC_UNUSED const GError *error, G_GNUC_UNUSED void *context) {
-}
-
 static bool read_figures(const ff_trier_t *trier, const ff_why_t *account, const ff_request_t *request,
-                         ff_trial_t *trial, GError **error) {
+                         ff_limit_trial_t *trial, GError **error) {
     g_autoptr(GBytes) output = ff_capture_text(account->file, request, error);
     if (!output)
         return false;
@@ -23,11 +19,11 @@ static bool read_figures(const ff_trier_t *trier, const ff_why_t *account, const
         kernels = ff_why_kernels_of_assembly(output, account->gpu);
     else
         ff_scan_bytes(account->file, g_bytes_get_data(output, NULL), g_bytes_get_size(output),
-                      &(ff_scan_visitor_t){take_kernel, ignore, NULL, (void *)&kernels});
+                      &(ff_scan_visitor_t){take_kernel, ff_scan_ignore, NULL, (void *)&kernels});
     bool is_found = false;
     FF_EACH (kernel, kernels) {
         if (g_str_equal((*kernel)->function, account->entry->function)) {
-            ff_trial_measure(trial, *kernel);
+            ff_limit_trial_measure(trial, *kernel);
             is_found = true;
         }
         g_free(*kernel);
@@ -37,7 +33,7 @@ static bool read_figures(const ff_trier_t *trier, const ff_why_t *account, const
            FF_FAIL(error, FF_ERROR_INPUT, "%s: llc's output for --try lacks the kernel", account->file);
 }
 
-static bool measure(ff_trier_t *trier, const ff_why_t *account, bool alone, ff_trial_t *trials,
+static bool measure(ff_trier_t *trier, const ff_why_t *account, bool alone, ff_limit_trial_t *trials,
                     GError **error) {
     if (!ff_variants_choose(trier->variants, account->chain[0]->name, alone))
         return FF_FAIL(error, FF_ERROR_INPUT, "%s: --try finds no such function in the IR", account->file);
@@ -72,8 +68,9 @@ static bool read_module(ff_trier_t *trier, const char *path, GError **error) {
 
 /* A kernel's figures can depend on the rest of its module: through a pointer it may call any function, and
  * kernels may share a layout of LDS. The first row tells, and then the rest must be compiled too. */
-static bool measure_all(ff_trier_t *trier, const ff_why_t *account, ff_trial_t *trials, GError **error) {
-    ff_trial_t present = trials[0];
+static bool measure_all(ff_trier_t *trier, const ff_why_t *account, ff_limit_trial_t *trials,
+                        GError **error) {
+    ff_limit_trial_t present = trials[0];
     if ((!trier->variants && !read_module(trier, account->file, error)) ||
         !measure(trier, account, true, trials, error))
         return false;
@@ -82,9 +79,9 @@ static bool measure_all(ff_trier_t *trier, const ff_why_t *account, ff_trial_t *
            measure(trier, account, false, trials, error);
 }
 
-ff_trial_t *ff_try_kernel(ff_trier_t *trier, const ff_why_t *account, GError **error) {
-    ff_trial_t *trials = ff_trials_plan(&account->chain[0]->terms);
-    ff_trial_measure(trials, account->entry);
+ff_limit_trial_t *ff_try_kernel(ff_trier_t *trier, const ff_why_t *account, GError **error) {
+    ff_limit_trial_t *trials = ff_limit_trials_plan(&account->chain[0]->terms);
+    ff_limit_trial_measure(trials, account->entry);
     if (FF_COUNT(trials) > 1 && !measure_all(trier, account, trials, error))
         arrfree(trials);
     return trials;

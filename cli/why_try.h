@@ -13,7 +13,7 @@ typedef struct {
     ff_variants_t *variants;
 } ff_trier_t;
 
-/* An stb_ds array for the `trials` of that account, or NULL if any row fails. */
-ff_trial_t *ff_try_kernel(ff_trier_t *trier, const ff_why_t *account, GError **error);
+/* An stb_ds array for the `trials` of that account, or NULL if any row fails. The caller frees it. */
+ff_limit_trial_t *ff_try_kernel(ff_trier_t *trier, const ff_why_t *account, GError **error);
 
 void ff_trier_clear(ff_trier_t *trier);

@@ -144,13 +144,12 @@ static void flush(ff_label_writer_t *writer) {
     clear_batch(writer);
 }
 
-void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
-                         const ff_recipe_t *recipe) {
-    ff_label_writer_add_named(writer, entry, body, recipe, NULL);
+void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry) {
+    ff_label_writer_add_with_body(writer, entry, NULL, NULL, NULL);
 }
 
-void ff_label_writer_add_named(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
-                               const ff_recipe_t *recipe, GBytes *variables) {
+void ff_label_writer_add_with_body(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
+                                   const ff_recipe_t *recipe, GBytes *variables) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
     if (writer->has_given_up || !ff_entry_check(entry, failure_of(writer)))
         return;

@@ -16,16 +16,13 @@ typedef struct ff_label_writer ff_label_writer_t;
 ff_label_writer_t *ff_label_writer_new(ff_session_t *session, const char *label, GError **error);
 
 /* Copies the entry, which replaces one of the same module, function, GPU and stage that has the same corpus
- * or the same key. It is thread-safe, and blocks when it has a full batch to send.
- *
- * `body` and `recipe` are what the entry's key was made of, or both NULL. The writer takes a reference to the
- * body, and sends it only if the label is to keep it. */
-void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
-                         const ff_recipe_t *recipe);
+ * or the same key. It is thread-safe, and blocks when it has a full batch to send. */
+void ff_label_writer_add(ff_label_writer_t *writer, const ff_entry_t *entry);
 
-/* The same, and the body is kept with `variables`, which are as in proto/variables.h, or NULL. */
-void ff_label_writer_add_named(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
-                               const ff_recipe_t *recipe, GBytes *variables);
+/* The same, with what the entry's key was made of. The writer takes a reference to the body, and sends it
+ * only if the label is to keep it. `variables` are as in proto/variables.h, or NULL. */
+void ff_label_writer_add_with_body(ff_label_writer_t *writer, const ff_entry_t *entry, GBytes *body,
+                                   const ff_recipe_t *recipe, GBytes *variables);
 
 /* Returns when all that was added is stored, or else gives the first failure since the writer was made. An
  * entry that is past a limit is left out alone; after any other failure nothing more is sent. */

@@ -33,23 +33,23 @@ static GBytes *text_of(const ff_input_t *input, const ff_loader_t *loader, ff_re
     return NULL;
 }
 
-GBytes *ff_unit_take_capture(ff_unit_t *unit, ff_request_t *capture) {
+GBytes *ff_parsed_take_capture(ff_parsed_file_t *parsed, ff_request_t *capture) {
     g_autoptr(GError) error = NULL;
-    GBytes *text = ff_capture_text(unit->path, capture, &error);
-    unit->error = error ? g_strdup(error->message) : NULL;
+    GBytes *text = ff_capture_text(parsed->path, capture, &error);
+    parsed->error = error ? g_strdup(error->message) : NULL;
     ff_request_clear(capture);
     return text;
 }
 
-static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index) {
+static void add_entry(ff_parsed_file_t *parsed, const ff_mir_file_t *mir, uint32_t index) {
     const ff_mir_entry_t *entry = ff_mir_entry(mir, index);
     if (entry->error) {
-        ff_unit_function_t failed = {
+        ff_parsed_function_t failed = {
             .name = g_strdup(entry->name), .line = entry->line, .error = g_strdup(entry->error->message)};
-        arrput(unit->functions, failed);
+        arrput(parsed->functions, failed);
         return;
     }
-    ff_unit_function_t *function = ff_unit_add(unit, entry->name, entry->function);
+    ff_parsed_function_t *function = ff_parsed_add(parsed, entry->name, entry->function);
     function->line = entry->line;
     function->variables = ff_mir_variables(mir, index);
     arrsetlen(function->lines, FF_COUNT(entry->function->instructions));
@@ -57,26 +57,26 @@ static void add_entry(ff_unit_t *unit, const ff_mir_file_t *mir, uint32_t index)
         function->lines[i] = ff_mir_instruction_line(mir, index, i);
 }
 
-ff_unit_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text,
-                         ff_request_t *capture) {
+ff_parsed_file_t *ff_input_open(const ff_input_t *input, const ff_loader_t *loader, GBytes **text,
+                                ff_request_t *capture) {
     g_autoptr(GError) error = NULL;
     *text = NULL;
     if (input->content == FF_CONTENT_PACK && !input->problem) {
-        ff_unit_t *member = ff_pack_read(input->path, input->member, &error);
+        ff_parsed_file_t *member = ff_pack_read(input->path, input->member, &error);
         if (member)
             return member;
         g_prefix_error(&error, "%s: cannot read: ", input->path);
     } else {
         *text = text_of(input, loader, capture, &error);
     }
-    ff_unit_t *unit = ff_unit_new(input->path, input->module, input->corpus);
-    unit->continues = input->continues;
-    unit->error = error ? g_strdup(error->message) : NULL;
+    ff_parsed_file_t *parsed = ff_parsed_new(input->path, input->module, input->corpus);
+    parsed->continues = input->continues;
+    parsed->error = error ? g_strdup(error->message) : NULL;
     if (input->content == FF_CONTENT_IR) {
-        g_free(unit->text_name);
-        unit->text_name = g_strdup_printf("%s(%s)", input->path, ff_stage_name(input->stage));
+        g_free(parsed->text_name);
+        parsed->text_name = g_strdup_printf("%s(%s)", input->path, ff_stage_name(input->stage));
     }
-    return unit;
+    return parsed;
 }
 
 ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *loader) {
@@ -88,34 +88,34 @@ ff_mir_options_t ff_input_reading(const ff_input_t *input, const ff_loader_t *lo
     return reading;
 }
 
-ff_mir_file_t *ff_unit_parse(ff_unit_t *unit, GBytes *text, ff_mir_options_t reading) {
+ff_mir_file_t *ff_parsed_read_text(ff_parsed_file_t *parsed, GBytes *text, ff_mir_options_t reading) {
     g_autoptr(GError) error = NULL;
-    ff_mir_file_t *mir = ff_mir_read(unit->text_name, text, &reading, &error);
+    ff_mir_file_t *mir = ff_mir_read(parsed->text_name, text, &reading, &error);
     if (!mir)
-        unit->error = g_strdup(error->message);
+        parsed->error = g_strdup(error->message);
     for (uint32_t i = 0; mir && i < ff_mir_count(mir); i++)
-        add_entry(unit, mir, i);
+        add_entry(parsed, mir, i);
     return mir;
 }
 
-ff_unit_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir) {
+ff_parsed_file_t *ff_input_load(const ff_input_t *input, const ff_loader_t *loader, ff_mir_file_t **mir) {
     g_autoptr(GBytes) text = NULL;
     ff_request_t capture = {0};
-    ff_unit_t *unit = ff_input_open(input, loader, &text, &capture);
+    ff_parsed_file_t *parsed = ff_input_open(input, loader, &text, &capture);
     if (capture.job) {
         ff_session_ask(loader->session, &capture, 1);
-        text = ff_unit_take_capture(unit, &capture);
+        text = ff_parsed_take_capture(parsed, &capture);
     }
-    g_autoptr(ff_mir_file_t) parsed =
-        text ? ff_unit_parse(unit, text, ff_input_reading(input, loader)) : NULL;
+    g_autoptr(ff_mir_file_t) read =
+        text ? ff_parsed_read_text(parsed, text, ff_input_reading(input, loader)) : NULL;
     if (mir)
-        *mir = g_steal_pointer(&parsed);
-    return unit;
+        *mir = g_steal_pointer(&read);
+    return parsed;
 }
 
-bool ff_unit_repeats_error(const ff_unit_t *unit, char **previous) {
-    bool repeats = unit->continues && unit->error && g_strcmp0(unit->error, *previous) == 0;
+bool ff_parsed_repeats_error(const ff_parsed_file_t *parsed, char **previous) {
+    bool repeats = parsed->continues && parsed->error && g_strcmp0(parsed->error, *previous) == 0;
     g_free(*previous);
-    *previous = g_strdup(unit->error);
+    *previous = g_strdup(parsed->error);
     return repeats;
 }

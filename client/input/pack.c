@@ -20,8 +20,8 @@ static void write_number(ff_draft_t *draft, uint32_t number) {
     ff_draft_write(draft, &little, sizeof little);
 }
 
-GBytes *ff_pack_member(const ff_unit_t *unit, ff_pack_level_t level) {
-    g_autoptr(GBytes) message = ff_unit_encode(unit, true);
+GBytes *ff_pack_member(const ff_parsed_file_t *parsed, ff_pack_level_t level) {
+    g_autoptr(GBytes) message = ff_parsed_encode(parsed, true);
     return ff_zstd_compress(message, level);
 }
 
@@ -95,12 +95,12 @@ static GBytes *read_member(const char *path, ff_pack_place_t member, GError **er
     return ff_zstd_expand(compressed, error);
 }
 
-ff_unit_t *ff_pack_read(const char *path, ff_pack_place_t member, GError **error) {
+ff_parsed_file_t *ff_pack_read(const char *path, ff_pack_place_t member, GError **error) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) message = read_member(path, member, &cause);
-    ff_unit_t *unit = message ? ff_unit_decode(message, true) : NULL;
-    if (!unit)
+    ff_parsed_file_t *parsed = message ? ff_parsed_decode(message, true) : NULL;
+    if (!parsed)
         g_set_error(error, FF_ERROR, FF_ERROR_INPUT, "the member at byte %" PRIu64 " is damaged: %s",
                     member.offset, cause ? cause->message : "it is no Unit message");
-    return unit;
+    return parsed;
 }

@@ -1,9 +1,9 @@
-/* A packed corpus: units, each compressed by itself so that threads can read them. See pack.proto. */
+/* A packed corpus: parsed files, each compressed by itself so that threads can read them. See pack.proto. */
 #pragma once
 
 #include "client/draft.h"
 #include "client/input/files.h"
-#include "client/input/unit.h"
+#include "client/input/parsed.h"
 
 /* What a search of a folder takes for a pack. A file that is named as an argument is known by its start. */
 #define FF_PACK_SUFFIX ".ffpack"
@@ -16,8 +16,8 @@ typedef enum {
     FF_PACK_SMALL = 6,
 } ff_pack_level_t;
 
-/* The slow half of adding a unit, which any thread may do. */
-GBytes *ff_pack_member(const ff_unit_t *unit, ff_pack_level_t level);
+/* The slow half of adding a parsed file, which any thread may do. */
+GBytes *ff_pack_member(const ff_parsed_file_t *parsed, ff_pack_level_t level);
 
 void ff_pack_begin(ff_draft_t *draft);
 void ff_pack_add(ff_draft_t *draft, GBytes *member);
@@ -37,4 +37,4 @@ bool ff_pack_starts(GBytes *bytes);
  */
 bool ff_pack_list(const char *path, ff_pack_place_t **members, GError **error);
 
-ff_unit_t *ff_pack_read(const char *path, ff_pack_place_t member, GError **error);
+ff_parsed_file_t *ff_pack_read(const char *path, ff_pack_place_t member, GError **error);

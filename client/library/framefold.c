@@ -79,8 +79,8 @@ static framefold_function_t describe(const ff_record_t *record, GStringChunk *st
 }
 
 static framefold_reply_t *reply_to(ff_task_t *task, char **error) {
-    if (task->outage || task->unit->error)
-        return fail(task->outage ? task->outage->message : task->unit->error, error);
+    if (task->outage || task->parsed->error)
+        return fail(task->outage ? task->outage->message : task->parsed->error, error);
     framefold_reply_t reply = {NULL, g_string_chunk_new(BUFSIZ), g_steal_pointer(&task->rewritten_text)};
     FF_EACH (record, task->records)
         arrput(reply.functions, describe(record, reply.strings));

@@ -54,7 +54,7 @@ static bool read_output(const Framefold__Memo *memo, GBytes *text, ff_output_t *
     return true;
 }
 
-bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *text, ff_unit_t *unit,
+bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *text, ff_parsed_file_t *parsed,
                     ff_output_t *output) {
     g_autoptr(GBytes) stored = ff_store_get_memo(memos->store, key);
     g_autoptr(GBytes) bytes = stored ? ff_zstd_expand(stored, NULL) : NULL;
@@ -64,16 +64,16 @@ bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *tex
     if (!memo)
         return false;
     g_autoptr(GBytes) encoded = g_bytes_new_static(memo->unit.data, memo->unit.len);
-    g_autoptr(ff_unit_t) recalled = ff_unit_decode(encoded, false);
+    g_autoptr(ff_parsed_file_t) recalled = ff_parsed_decode(encoded, false);
     if (!recalled || (output && !read_output(memo, text, output)))
         return false;
-    unit->functions = g_steal_pointer(&recalled->functions);
+    parsed->functions = g_steal_pointer(&recalled->functions);
     return true;
 }
 
-void ff_memo_keep(const ff_memos_t *memos, const ff_digest_t *key, const ff_unit_t *unit,
+void ff_memo_keep(const ff_memos_t *memos, const ff_digest_t *key, const ff_parsed_file_t *parsed,
                   const ff_output_t *output) {
-    g_autoptr(GBytes) encoded = ff_unit_encode(&(ff_unit_t){.functions = unit->functions}, false);
+    g_autoptr(GBytes) encoded = ff_parsed_encode(&(ff_parsed_file_t){.functions = parsed->functions}, false);
     Framefold__Memo memo = FRAMEFOLD__MEMO__INIT;
     memo.unit.data = (uint8_t *)g_bytes_get_data(encoded, &memo.unit.len);
     memo.has_output = output->is_known;

@@ -4,7 +4,7 @@
  * key, and if one is missing the file is parsed after all. Threads may share an ff_memos_t. */
 #pragma once
 
-#include "client/input/unit.h"
+#include "client/input/parsed.h"
 #include "mir/mir.h"
 #include "store/store.h"
 
@@ -24,11 +24,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_memos_t, ff_memos_destroy)
 
 ff_digest_t ff_memo_key(const ff_memos_t *memos, GBytes *text, const ff_mir_options_t *reading);
 
-/* Gives `unit` its functions, without bodies, and fills in `output` unless that is NULL. If it is false,
+/* Gives `parsed` its functions, without bodies, and fills in `output` unless that is NULL. If it is false,
  * nothing has changed. */
-bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *text, ff_unit_t *unit,
+bool ff_memo_recall(const ff_memos_t *memos, const ff_digest_t *key, GBytes *text, ff_parsed_file_t *parsed,
                     ff_output_t *output);
 
-/* Only for a unit without errors, since those name its path. */
-void ff_memo_keep(const ff_memos_t *memos, const ff_digest_t *key, const ff_unit_t *unit,
+/* Only for a parsed file without errors, since those name its path. */
+void ff_memo_keep(const ff_memos_t *memos, const ff_digest_t *key, const ff_parsed_file_t *parsed,
                   const ff_output_t *output);

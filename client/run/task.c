@@ -9,11 +9,11 @@ static void fail(ff_record_t *record, char *message) {
 }
 
 static ff_record_t *add_record(ff_task_t *task) {
-    arrput(task->records, ((ff_record_t){.file = task->unit->path, .text_name = task->unit->text_name}));
+    arrput(task->records, ((ff_record_t){.file = task->parsed->path, .text_name = task->parsed->text_name}));
     return &arrlast(task->records);
 }
 
-static void add_function(ff_task_t *task, const char *file, const ff_unit_function_t *function) {
+static void add_function(ff_task_t *task, const char *file, const ff_parsed_function_t *function) {
     ff_record_t *record = add_record(task);
     record->function = g_strdup(function->name);
     if (function->error) {
@@ -31,11 +31,11 @@ static void add_function(ff_task_t *task, const char *file, const ff_unit_functi
 }
 
 static void make_requests(ff_task_t *task) {
-    g_autofree char *file = g_canonicalize_filename(task->unit->path, NULL);
-    FF_EACH (function, task->unit->functions)
+    g_autofree char *file = g_canonicalize_filename(task->parsed->path, NULL);
+    FF_EACH (function, task->parsed->functions)
         add_function(task, file, function);
-    if (task->unit->error)
-        fail(add_record(task), g_strdup(task->unit->error));
+    if (task->parsed->error)
+        fail(add_record(task), g_strdup(task->parsed->error));
 }
 
 static bool wants_output(const ff_task_t *task) {
@@ -43,7 +43,8 @@ static bool wants_output(const ff_task_t *task) {
 }
 
 static void parse(ff_task_t *task) {
-    task->mir = ff_unit_parse(task->unit, task->text, ff_input_reading(task->input, task->plan->loader));
+    task->mir =
+        ff_parsed_read_text(task->parsed, task->text, ff_input_reading(task->input, task->plan->loader));
     if (!wants_output(task))
         ff_mir_destroy(g_steal_pointer(&task->mir));
 }
@@ -54,7 +55,7 @@ static bool recall(ff_task_t *task) {
         return false;
     ff_mir_options_t reading = ff_input_reading(task->input, plan->loader);
     task->memo_key = ff_memo_key(plan->memos, task->text, &reading);
-    return ff_memo_recall(plan->memos, &task->memo_key, task->text, task->unit,
+    return ff_memo_recall(plan->memos, &task->memo_key, task->text, task->parsed,
                           wants_output(task) ? &task->output : NULL);
 }
 
@@ -66,9 +67,9 @@ static void read_text(ff_task_t *task) {
 }
 
 /* Results come from other processes, so their indices may name nothing. */
-static ff_note_t place_remark(const ff_unit_function_t *function, const ff_remark_t *remark) {
-    ff_note_t note = {.line = ff_unit_line(function, remark->instructions[0]),
-                      .object = ff_unit_object_name(function, remark->object)};
+static ff_note_t place_remark(const ff_parsed_function_t *function, const ff_remark_t *remark) {
+    ff_note_t note = {.line = ff_parsed_line(function, remark->instructions[0]),
+                      .object = ff_parsed_object_name(function, remark->object)};
     if (remark->instructions[1] < FF_COUNT(function->lines))
         note.text =
             g_strdup_printf("%s (see also line %u)", remark->text, function->lines[remark->instructions[1]]);
@@ -83,9 +84,9 @@ static void clear_note(ff_note_t *note) {
 }
 
 static void fail_function(ff_task_t *task, uint32_t index, const ff_remark_t *failure) {
-    ff_note_t note = place_remark(&task->unit->functions[index], failure);
+    ff_note_t note = place_remark(&task->parsed->functions[index], failure);
     fail(&task->records[index],
-         g_strdup_printf("%s:%u: %s%s%s", task->unit->text_name, note.line, note.object ? note.object : "",
+         g_strdup_printf("%s:%u: %s%s%s", task->parsed->text_name, note.line, note.object ? note.object : "",
                          note.object ? ": " : "", note.text));
     clear_note(&note);
 }
@@ -99,7 +100,7 @@ static ff_function_t *take_result(ff_task_t *task, uint32_t index, const ff_resu
     ff_record_t *record = &task->records[index];
     record->figures = result->figures;
     FF_EACH (remark, result->remarks)
-        arrput(record->notes, place_remark(&task->unit->functions[index], remark));
+        arrput(record->notes, place_remark(&task->parsed->functions[index], remark));
     if (!result->edits || !task->mir)
         return NULL;
     g_autoptr(GError) error = NULL;
@@ -159,11 +160,11 @@ static void write_output(ff_task_t *task) {
 }
 
 static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request_t *request) {
-    const ff_unit_function_t *function = &task->unit->functions[index];
+    const ff_parsed_function_t *function = &task->parsed->functions[index];
     const ff_record_t *record = &task->records[index];
     ff_entry_t entry = {
-        .module = task->unit->module,
-        .corpus = task->unit->corpus,
+        .module = task->parsed->module,
+        .corpus = task->parsed->corpus,
         .function = function->name,
         .gpu = function->gpu,
         .stage = function->stage,
@@ -173,11 +174,12 @@ static void add_to_label(const ff_task_t *task, uint32_t index, const ff_request
         .figures = record->status == FF_STATUS_OK ? record->figures : (ff_figures_t){0},
     };
     ff_recipe_t recipe = ff_recipe_for_stage(task->plan->recipe, function->stage);
-    ff_label_writer_add_named(task->plan->label, &entry, request->inputs[0], &recipe, function->variables);
+    ff_label_writer_add_with_body(task->plan->label, &entry, request->inputs[0], &recipe,
+                                  function->variables);
 }
 
 static void take_answers(ff_task_t *task) {
-    uint32_t count = FF_COUNT(task->unit->functions);
+    uint32_t count = FF_COUNT(task->parsed->functions);
     g_autofree ff_function_t **rewritten = g_new0(ff_function_t *, count);
     ff_request_t *request = task->requests;
     for (uint32_t i = 0; i < count; i++) {
@@ -213,7 +215,7 @@ static void drop_work(ff_task_t *task) {
     FF_EACH (request, task->requests)
         ff_request_clear(request);
     arrfree(task->requests);
-    ff_unit_drop_functions(task->unit);
+    ff_parsed_drop_functions(task->parsed);
     ff_changes_clear(&task->output.changes);
     g_clear_pointer(&task->mir, ff_mir_destroy);
 }
@@ -242,7 +244,7 @@ static void finish(ff_task_t *task) {
     bool computes = task->plan->mode == FF_MODE_COMPUTE;
     take_answers(task);
     if (task->plan->memos && task->text && computes && !task->is_recalled && has_succeeded(task))
-        ff_memo_keep(task->plan->memos, &task->memo_key, task->unit, &task->output);
+        ff_memo_keep(task->plan->memos, &task->memo_key, task->parsed, &task->output);
     if (task->output.is_known && !task->outage)
         write_output(task);
     drop_work(task);
@@ -251,7 +253,7 @@ static void finish(ff_task_t *task) {
 
 static void open_input(ff_task_t *task) {
     ff_request_t capture = {0};
-    task->unit = ff_input_open(task->input, task->plan->loader, &task->text, &capture);
+    task->parsed = ff_input_open(task->input, task->plan->loader, &task->text, &capture);
     task->is_capturing = capture.job != NULL;
     if (task->is_capturing)
         arrput(task->requests, capture);
@@ -260,7 +262,7 @@ static void open_input(ff_task_t *task) {
 }
 
 static void take_capture(ff_task_t *task) {
-    task->text = ff_unit_take_capture(task->unit, task->requests);
+    task->text = ff_parsed_take_capture(task->parsed, task->requests);
     task->is_capturing = false;
     arrfree(task->requests);
     read_text(task);
@@ -268,7 +270,7 @@ static void take_capture(ff_task_t *task) {
 
 ff_request_t *ff_task_step(ff_task_t *task) {
     bool has_more = true;
-    if (!task->unit)
+    if (!task->parsed)
         open_input(task);
     else if (task->is_capturing)
         take_capture(task);
@@ -283,7 +285,7 @@ ff_request_t *ff_task_step(ff_task_t *task) {
 
 void ff_task_clear(ff_task_t *task) {
     drop_records(task);
-    ff_unit_destroy(task->unit);
+    ff_parsed_destroy(task->parsed);
     if (task->rewritten_text)
         g_string_free(task->rewritten_text, TRUE);
     g_clear_error(&task->outage);

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const ff_input_t *input;
     const ff_plan_t *plan;
-    ff_unit_t *unit;
+    ff_parsed_file_t *parsed;
     ff_record_t *records;   /* one for each function, then one for an error of the whole file */
     ff_request_t *requests; /* one for each function that could be read; before that, one to capture IR */
     bool is_capturing;
@@ -28,13 +28,13 @@ typedef struct {
     GBytes *text;       /* NULL for a pack's member, or if it cannot be read */
     ff_mir_file_t *mir; /* only if it was parsed, and is to be written */
     ff_digest_t memo_key;
-    bool is_recalled; /* the unit and the output are a memo's */
+    bool is_recalled; /* the parsed file and the output are a memo's */
     ff_output_t output;
     GString *rewritten_text;
 } ff_task_t;
 
 /* Does all that can be done without more answers, and returns the requests that need them. It is NULL once
- * the records are complete and the output is written. Of the unit, only the names then stay. */
+ * the records are complete and the output is written. Of the parsed file, only the names then stay. */
 ff_request_t *ff_task_step(ff_task_t *task);
 
 /* For a finished task. */

@@ -214,3 +214,6 @@ bool ff_is_built_file(const char *path) {
     close(descriptor);
     return size > 0 && ff_is_built(start, (size_t)size);
 }
+
+void ff_scan_ignore(G_GNUC_UNUSED const GError *error, G_GNUC_UNUSED void *context) {
+}

@@ -14,6 +14,9 @@ typedef struct {
     void *context;
 } ff_scan_visitor_t;
 
+/* For `error` or `empty`. */
+void ff_scan_ignore(const GError *error, void *context);
+
 /* A folder gives the built files under it, sorted by name at each level, and its other files are skipped.
  * Links are followed, and a file with several names is read once. */
 void ff_scan_path(const char *path, const ff_scan_visitor_t *visitor);

@@ -1,4 +1,4 @@
-// Makes a MachineFunction into a rewrite that ff_rewrite_accept() has passed.
+// Makes a MachineFunction into a rewrite that ff_rewrite_find() has returned.
 #pragma once
 
 #include "compiler/plugin/debug_locations.hpp"

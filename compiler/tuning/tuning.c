@@ -15,9 +15,6 @@ static void add_kernel(const ff_built_kernel_t *kernel, void *kernels) {
     g_ptr_array_add(kernels, ff_entry_copy(&kernel->entry));
 }
 
-static void ignore(G_GNUC_UNUSED const GError *error, G_GNUC_UNUSED void *context) {
-}
-
 static int by_name(const void *a, const void *b) {
     return strcmp((*(ff_entry_t *const *)a)->function, (*(ff_entry_t *const *)b)->function);
 }
@@ -26,7 +23,7 @@ static int by_name(const void *a, const void *b) {
 static GPtrArray *kernels_of(GBytes *object) {
     GPtrArray *kernels = g_ptr_array_new_with_free_func(g_free);
     ff_scan_bytes("unit", g_bytes_get_data(object, NULL), g_bytes_get_size(object),
-                  &(ff_scan_visitor_t){add_kernel, ignore, NULL, kernels});
+                  &(ff_scan_visitor_t){add_kernel, ff_scan_ignore, NULL, kernels});
     g_ptr_array_sort(kernels, by_name);
     return kernels;
 }

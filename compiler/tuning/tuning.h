@@ -5,5 +5,6 @@
 
 #include "compiler/tuning/unit.h"
 
-/* The object to use, which may be the plain one. Any other has the records of objects/tuning_record.h. */
+/* The object to use, which may be the plain one. Any other has the records of objects/tuning_record.h.
+ * The caller unrefs it. NULL with an error. */
 GBytes *ff_tune(const ff_tuned_unit_t *unit, GError **error);

@@ -2,10 +2,6 @@
 #include "report/text/json.h"
 #include "report/explain/explain.h"
 
-enum {
-    FORMAT_VERSION = 1,
-};
-
 static json_t *number_if(bool is_known, int64_t number) {
     return is_known ? json_integer(number) : json_null();
 }
@@ -69,8 +65,7 @@ char *ff_explanation_json(const ff_explanation_t *explanation, const char *file)
         json_array_append_new(notes, ff_json_text(*note));
 
     const char *gpu = explanation->properties.gpu;
-    json_auto_t *object = json_object();
-    json_object_set_new(object, "format", json_integer(FORMAT_VERSION));
+    json_auto_t *object = ff_json_object();
     json_object_set_new(object, "file", ff_json_text(file));
     json_object_set_new(object, "function", ff_json_text(explanation->name));
     json_object_set_new(object, "demangled", ff_json_text(explanation->demangled));
@@ -80,5 +75,5 @@ char *ff_explanation_json(const ff_explanation_t *explanation, const char *file)
     json_object_set_new(object, "peak", ids_of(explanation, explanation->peak));
     json_object_set_new(object, "objects", pieces);
     json_object_set_new(object, "notes", notes);
-    return json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    return ff_json_line(object);
 }

@@ -1,10 +1,36 @@
 #include "report/explain/names.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
+
+enum {
+    MAX_DEMANGLED_BYTES = 256 * 1024, /* each back reference in a symbol can double its text */
+};
+
+typedef struct {
+    GString *text;
+    jmp_buf too_long;
+} demangling_t;
+
+static void append(const char *piece, size_t length, void *context) {
+    demangling_t *demangling = context;
+    if (demangling->text->len + length > MAX_DEMANGLED_BYTES)
+        longjmp(demangling->too_long, 1); /* the demangler holds nothing on the heap */
+    g_string_append_len(demangling->text, piece, (gssize)length);
+}
+
+static bool demangle_into(GString *text, const char *name, int options) {
+    demangling_t demangling = {.text = text};
+    if (setjmp(demangling.too_long))
+        return false;
+    return cplus_demangle_v3_callback(name, options, append, &demangling);
+}
 
 static char *demangle(const char *name, int options) {
-    char *plain = g_str_has_prefix(name, "_Z") ? cplus_demangle(name, options) : NULL;
-    return plain ? plain : g_strdup(name);
+    GString *text = g_string_new(NULL);
+    if (!g_str_has_prefix(name, "_Z") || !demangle_into(text, name, options))
+        g_string_assign(text, name);
+    return g_string_free(text, FALSE);
 }
 
 char *ff_demangle(const char *name) {
@@ -12,10 +38,6 @@ char *ff_demangle(const char *name) {
 }
 
 char *ff_demangle_bare(const char *name) {
-    return demangle(name, DMGL_ANSI);
-}
-
-char *ff_bare_name(const char *name) {
     const char *const suffixes[] = {".intern.", ".static.", ".llvm.", ".__uniq."};
     g_autofree char *stem = g_strdup(name);
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {

@@ -3,15 +3,12 @@
 
 #include "report/explain/explain.h"
 
-/* A copy of `name` if it is no mangled C++ name. */
+/* A copy of `name` if it is no mangled C++ name, or stands for too long a text. */
 char *ff_demangle(const char *name);
 
-/* The same, without the parameters and the type of the result. */
+/* The same, without the parameters, the type of the result, or a suffix such as .intern.1f2e that a compiler
+ * gives a static function. */
 char *ff_demangle_bare(const char *name);
-
-/* Without its parameters, and without a suffix such as .intern.1f2e that a compiler gives a static function.
- */
-char *ff_bare_name(const char *name);
 
 /* Whether `wanted` is `name`, or its demangled form with or without the parameters. */
 bool ff_name_matches(const char *name, const char *wanted);

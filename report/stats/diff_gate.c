@@ -159,7 +159,7 @@ uint64_t ff_gate_failures(const ff_gate_t *gate) {
 }
 
 const char *ff_gate_note(const ff_ranked_t *item) {
-    if (ff_became_dynamic(item->old, item->row.values))
+    if (item->old[FF_MEASURE_DYNAMIC_STACK] == 0 && item->row.values[FF_MEASURE_DYNAMIC_STACK] == 1)
         return item->is_new ? "new kernel, with a dynamic stack" : "its stack became dynamic";
     return item->is_new ? "new kernel" : "";
 }

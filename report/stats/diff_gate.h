@@ -34,9 +34,5 @@ static inline bool ff_gate_lists(const ff_query_t *query, ff_measure_t measure) 
     return ff_measure_is(measure, FF_GATED) || query->measures >> measure & 1;
 }
 
-static inline bool ff_became_dynamic(const int64_t *old, const int64_t *new) {
-    return old[FF_MEASURE_DYNAMIC_STACK] == 0 && new[FF_MEASURE_DYNAMIC_STACK] == 1;
-}
-
 /* What else there is to say of an item of FF_DIFF_GROWN, such as "new kernel"; or "". */
 const char *ff_gate_note(const ff_ranked_t *item);

@@ -4,12 +4,6 @@
 
 /* Parts of both reports ---------------------------------------------------------------------------------- */
 
-static json_t *value_of(ff_measure_t measure, int64_t value) {
-    if (value == FF_UNKNOWN)
-        return json_null();
-    return ff_measures[measure].unit == FF_UNIT_FLAG ? json_boolean(value) : json_integer(value);
-}
-
 static json_t *names_of(const ff_entry_t *entry) {
     g_autofree char *demangled = ff_demangle(entry->function);
     char hash[FF_DIGEST_TEXT_SIZE];
@@ -23,7 +17,8 @@ static json_t *names_of(const ff_entry_t *entry) {
 static json_t *row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
     FF_EACH_MEASURE (measure, 0)
-        json_object_set_new(object, ff_measures[measure].name, value_of(measure, item->row.values[measure]));
+        json_object_set_new(object, ff_measures[measure].name,
+                            ff_json_measure(measure, item->row.values[measure]));
     json_object_set_new(object, "tuning", ff_json_words(item->row.tuning));
     return object;
 }
@@ -36,20 +31,21 @@ static json_t *list_of(const ff_ranking_t *ranking, json_t *(*describe)(const ff
 }
 
 static json_t *begin_report(const ff_query_t *query) {
-    return json_pack("{siss?}", "format", FF_REPORT_FORMAT, "stage",
-                     query->has_stage ? ff_stage_name(query->stage) : NULL);
+    json_t *report = ff_json_object();
+    json_object_set_new(report, "stage", ff_json_text(query->has_stage ? ff_stage_name(query->stage) : NULL));
+    return report;
 }
 
 static json_t *gate_of(const ff_query_t *query, bool passed, const ff_ranking_t *over,
                        json_t *(*describe)(const ff_ranked_t *)) {
     if (!query->has_gate)
         return json_null();
-    return json_pack("{sosbsIso}", "bytes", value_of(FF_MEASURE_SCRATCH, query->gate), "passed", passed,
-                     "over", (json_int_t)over->count, "functions", list_of(over, describe));
+    return json_pack("{sosbsIso}", "bytes", ff_json_measure(FF_MEASURE_SCRATCH, query->gate), "passed",
+                     passed, "over", (json_int_t)over->count, "functions", list_of(over, describe));
 }
 
 static GString *line_of(const json_t *report) {
-    g_autofree char *text = json_dumps(report, JSON_COMPACT | JSON_ENSURE_ASCII);
+    g_autofree char *text = ff_json_line(report);
     return g_string_append_c(g_string_new(text), '\n');
 }
 
@@ -137,8 +133,8 @@ static json_t *changed_row_of(const ff_ranked_t *item) {
     json_t *object = names_of(item->row.entry);
     json_object_set_new(object, "new", json_boolean(item->is_new));
     json_object_set_new(object, "measure", json_string(ff_measures[item->measure].name));
-    json_object_set_new(object, "a", value_of(item->measure, item->old[item->measure]));
-    json_object_set_new(object, "b", value_of(item->measure, item->row.values[item->measure]));
+    json_object_set_new(object, "a", ff_json_measure(item->measure, item->old[item->measure]));
+    json_object_set_new(object, "b", ff_json_measure(item->measure, item->row.values[item->measure]));
     return object;
 }
 

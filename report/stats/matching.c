@@ -279,7 +279,7 @@ void ff_matcher_finish(ff_matcher_t *matcher) {
     drop_copies(matcher);
 
     FF_EACH (kernel, matcher->waiting)
-        kernel->name = ff_bare_name(kernel->final->function);
+        kernel->name = ff_demangle_bare(kernel->final->function);
     const shared_t by_name[] = {SAME_FEATURES | SAME_MODULE, SAME_FEATURES | SAME_FILE_NAME, SAME_FEATURES,
                                 SAME_FILE_NAME, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)

@@ -7,7 +7,7 @@
 #define FF_FIRST_LATER_MEASURE FF_MEASURE_DYNAMIC_STACK
 
 enum {
-    FF_REPORT_FORMAT = 1,    /* the version of JSON, CSV, the metrics and the page */
+    FF_REPORT_FORMAT = 1,    /* the version of CSV, the metrics and the page */
     FF_MIN_GATE_ROWS = 1000, /* that a gate names, however short the other lists are */
     FF_PAGE_ROWS = 5000,     /* of the page's large table */
 };

@@ -61,7 +61,7 @@ void ff_sheet_describe(ff_sheet_t *table, const char *heading, const char *unit)
 
 void ff_sheet_bytes(ff_sheet_t *table, const char *column, const char *heading, int64_t value) {
     ff_sheet_number(table, column, value);
-    ff_sheet_describe(table, heading, ff_unit(FF_MEASURE_SCRATCH));
+    ff_sheet_describe(table, heading, ff_unit_words(FF_MEASURE_SCRATCH));
 }
 
 static ff_column_kind_t change_kind(ff_measure_t measure) {
@@ -73,7 +73,7 @@ void ff_sheet_change(ff_sheet_t *table, const char *column, ff_measure_t measure
         ff_sheet_cell(table, column, change_kind(measure), NO_VALUE);
     else
         ff_sheet_cell(table, column, change_kind(measure), "%s%" PRId64, new > old ? "+" : "", new - old);
-    ff_sheet_describe(table, NULL, ff_unit(measure));
+    ff_sheet_describe(table, NULL, ff_unit_words(measure));
 }
 
 void ff_sheet_change_percent(ff_sheet_t *table, const char *column, ff_measure_t measure, int64_t old,
@@ -89,7 +89,8 @@ void ff_sheet_measures(ff_sheet_t *table, unsigned traits, const int64_t values[
             ff_sheet_cell(table, info->heading, FF_COLUMN_NUMBER, values[measure] ? "yes" : "no");
         else
             ff_sheet_number(table, info->heading, values[measure]);
-        ff_sheet_describe(table, ff_heading(measure), info->unit == FF_UNIT_FLAG ? NULL : ff_unit(measure));
+        ff_sheet_describe(table, ff_heading(measure),
+                          info->unit == FF_UNIT_FLAG ? NULL : ff_unit_words(measure));
     }
 }
 

@@ -129,12 +129,13 @@ void ff_stats_add(ff_stats_t *stats, const ff_row_t *rows) {
         check_budget(stats, rows);
 }
 
+int ff_compare_gpus(const char *a, const char *b) {
+    int order = FF_COMPARE(strcspn(a, ":-"), strcspn(b, ":-"));
+    return order ? order : strcmp(a, b);
+}
+
 static int by_name(gconstpointer a, gconstpointer b) {
-    const char *first = ((const ff_totals_t *)a)->name;
-    const char *second = ((const ff_totals_t *)b)->name;
-    /* gfx90a belongs before gfx1030, and after gfx906. */
-    int order = FF_COMPARE(strcspn(first, ":-"), strcspn(second, ":-"));
-    return order ? order : strcmp(first, second);
+    return ff_compare_gpus(((const ff_totals_t *)a)->name, ((const ff_totals_t *)b)->name);
 }
 
 void ff_stats_finish(ff_stats_t *stats) {

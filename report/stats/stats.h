@@ -83,3 +83,6 @@ bool ff_stats_within_budget(const ff_stats_t *stats);
 
 void ff_stats_destroy(ff_stats_t *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ff_stats_t, ff_stats_destroy)
+
+/* The order of every table: gfx906, gfx90a, gfx1030. */
+int ff_compare_gpus(const char *a, const char *b);

@@ -15,7 +15,7 @@ static void add_frames(ff_sheet_t *table, const int64_t values[FF_MEASURE_COUNT]
 
 static void add_per_wave(ff_sheet_t *table, ff_measure_t measure, int64_t value) {
     ff_sheet_number(table, "per wave", value);
-    ff_sheet_describe(table, ff_heading(measure), ff_unit(measure));
+    ff_sheet_describe(table, ff_heading(measure), ff_unit_words(measure));
 }
 
 static void add_percentiles(ff_sheet_t *table, const ff_distribution_t *distribution) {
@@ -39,7 +39,7 @@ static void add_group(ff_sheet_t *table, const char *column, const ff_totals_t *
 static void add_step(ff_sheet_t *table, const int64_t *values, ff_measure_t before, ff_measure_t after) {
     ff_sheet_cell(table, ff_measures[after].heading, FF_COLUMN_NUMBER, "%" PRId64 " -> %" PRId64,
                   values[before], values[after]);
-    ff_sheet_describe(table, ff_heading(after), ff_unit(after));
+    ff_sheet_describe(table, ff_heading(after), ff_unit_words(after));
 }
 
 ff_sheet_t *ff_stats_by_stage(const ff_stats_t *stats) {
@@ -77,7 +77,7 @@ ff_sheet_t *ff_stats_kernels_by_gpu(const ff_stats_t *stats) {
         FF_EACH_MEASURE (measure, FF_AT_FINAL | FF_SHOWN) {
             ff_sheet_number(table, headings[measure] ? headings[measure] : ff_heading(measure),
                             totals->values[measure]);
-            ff_sheet_describe(table, NULL, ff_unit(measure));
+            ff_sheet_describe(table, NULL, ff_unit_words(measure));
         }
     }
     return table;
@@ -114,7 +114,7 @@ ff_sheet_t *ff_stats_by_pass(const ff_stats_t *stats) {
         for (size_t i = 0; i < G_N_ELEMENTS(savings); i++) {
             /* Not ff_sheet_number(), to which -1 is unknown. */
             ff_sheet_cell(table, savings[i].title, FF_COLUMN_NUMBER, "%" PRId64, savings[i].value);
-            ff_sheet_describe(table, ff_heading(savings[i].measure), ff_unit(savings[i].measure));
+            ff_sheet_describe(table, ff_heading(savings[i].measure), ff_unit_words(savings[i].measure));
         }
     }
     return table;
@@ -148,7 +148,7 @@ static void add_scratch(ff_sheet_t *table, const ff_ranked_t *item) {
                                    FF_MEASURE_OCCUPANCY};
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         ff_sheet_number(table, ff_heading(causes[i]), values[causes[i]]);
-        ff_sheet_describe(table, NULL, ff_unit(causes[i]));
+        ff_sheet_describe(table, NULL, ff_unit_words(causes[i]));
     }
 }
 
@@ -183,7 +183,7 @@ static void add_everything(ff_sheet_t *table, const ff_ranked_t *item) {
     bool has_frame = item->row.entry->stage != FF_STAGE_FINAL;
     ff_sheet_cell(table, "removed", FF_COLUMN_NUMBER, has_frame ? "%" PRId64 : "-",
                   ff_row_saving(&item->row));
-    ff_sheet_describe(table, NULL, ff_unit(FF_MEASURE_FRAME_AFTER));
+    ff_sheet_describe(table, NULL, ff_unit_words(FF_MEASURE_FRAME_AFTER));
     ff_sheet_bytes(table, "above lower bound", NULL, has_frame ? ff_row_above_bound(&item->row) : FF_UNKNOWN);
 }
 

@@ -7,7 +7,7 @@
 static void add_step(GString *out, const char *title, const ff_totals_t *totals, ff_measure_t before,
                      ff_measure_t after) {
     ff_append_line(out, "  %-15s%" PRId64 " %s (%" PRId64 " before)", title, totals->values[after],
-                   ff_unit(after), totals->values[before]);
+                   ff_unit_words(after), totals->values[before]);
 }
 
 static void add_frame_totals(GString *out, const ff_totals_t *totals) {

@@ -43,7 +43,7 @@ const char *ff_heading(ff_measure_t measure) {
     return longer[measure] ? longer[measure] : ff_measures[measure].heading;
 }
 
-const char *ff_unit(ff_measure_t measure) {
+const char *ff_unit_words(ff_measure_t measure) {
     static const char *const others[FF_MEASURE_COUNT] = {
         [FF_MEASURE_LANES_AFTER] = "VGPR lanes",   [FF_MEASURE_COPIES_AFTER] = "instructions",
         [FF_MEASURE_LDS] = "bytes per workgroup",  [FF_MEASURE_CODE_BYTES] = "bytes",

@@ -20,7 +20,7 @@ ff_phrase_t ff_percent_saved(int64_t before, int64_t after);
 
 /* Constants for a column on a page: "frame before" and "bytes per lane". */
 const char *ff_heading(ff_measure_t measure);
-const char *ff_unit(ff_measure_t measure);
+const char *ff_unit_words(ff_measure_t measure);
 
 /* Goes wherever a frame is compared with what the passes were given. */
 #define FF_BEFORE_IS_NOT_LLVM                                                                                \

@@ -1,5 +1,4 @@
 pkg_check_modules(TEXT_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 jansson)
 
 add_library(ff_text STATIC escape.c json.c)
-target_include_directories(ff_text PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(ff_text PUBLIC PkgConfig::TEXT_LIBRARIES)
+target_link_libraries(ff_text PUBLIC ff_proto PkgConfig::TEXT_LIBRARIES)

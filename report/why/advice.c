@@ -119,9 +119,10 @@ static const char *for_limit(const advice_t *advice, ff_limit_terms_t terms, uin
     terms.least_threads = 1;
     if (!terms.launch_bound)
         return NULL;
-    return ff_why_format(
-        advice->arena, "If no block has more than %u threads, say so with __launch_bounds__(%u) or less. %s",
-        terms.launch_bound, terms.launch_bound, gain(advice, &terms, wanted));
+    const char *attribute =
+        terms.language == FF_LANGUAGE_OPENCL ? "amdgpu_flat_work_group_size(1, " : "__launch_bounds__(";
+    return ff_why_format(advice->arena, "If no block has more than %u threads, say so with %s%u) or less. %s",
+                         terms.launch_bound, attribute, terms.launch_bound, gain(advice, &terms, wanted));
 }
 
 static void on_spills(advice_t *advice, const ff_why_frame_t *frame, uint64_t bytes) {

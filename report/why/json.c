@@ -4,10 +4,6 @@
 #include "report/why/trials.h"
 #include "report/why/words.h"
 
-enum {
-    FORMAT = 1,
-};
-
 static json_t *number_or_null(uint64_t number) {
     return number ? json_integer((json_int_t)number) : json_null();
 }
@@ -121,18 +117,6 @@ static json_t *dynamic_causes_of(const ff_why_t *why) {
     return causes;
 }
 
-static void set_figures(json_t *object, const ff_entry_t *entry) {
-    FF_EACH_MEASURE (measure, FF_AT_FINAL) {
-        if (!entry || ff_entry_get(entry, measure) == FF_UNKNOWN)
-            continue;
-        if (measure == FF_MEASURE_DYNAMIC_STACK)
-            json_object_set_new(object, ff_measures[measure].name,
-                                json_boolean(ff_why_figure(entry, measure)));
-        else
-            ff_json_set_number(object, ff_measures[measure].name, ff_why_figure(entry, measure));
-    }
-}
-
 static json_t *texts_of(const char **texts) {
     json_t *array = json_array();
     for (; *texts; texts++)
@@ -143,9 +127,10 @@ static json_t *texts_of(const char **texts) {
 static json_t *trials_of(ff_arena_t *arena, const ff_why_t *why) {
     json_t *rows = json_array();
     FF_EACH (trial, why->trials) {
-        json_t *row = json_pack(
-            "{so so so}", "attribute", ff_json_text(ff_trial_attribute(arena, why, trial)), "launch_bound",
-            number_or_null(trial->launch_bound), "waves_per_eu", number_or_null(trial->least_waves));
+        json_t *row =
+            json_pack("{so so so}", "attribute", ff_json_text(ff_limit_trial_attribute(arena, why, trial)),
+                      "launch_bound", number_or_null(trial->launch_bound), "waves_per_eu",
+                      number_or_null(trial->least_waves));
         ff_json_set_number(row, "scratch", trial->scratch);
         ff_json_set_number(row, "occupancy", trial->occupancy);
         ff_json_set_number(row, "vgprs", trial->vgprs);
@@ -157,13 +142,13 @@ static json_t *trials_of(ff_arena_t *arena, const ff_why_t *why) {
 char *ff_why_json(const ff_why_t *why) {
     static const char *const bases[] = {
         [FF_FROM_IR] = "IR", [FF_FROM_CAPTURE] = "capture", [FF_FROM_BUILT_FILE] = "built file"};
-    json_t *object = json_pack("{si ss so}", "format", FORMAT, "basis", bases[why->basis], "file",
-                               ff_json_text(why->file));
+    json_auto_t *object = ff_json_object();
+    json_object_set_new(object, "basis", json_string(bases[why->basis]));
+    json_object_set_new(object, "file", ff_json_text(why->file));
     set_function(object, why->chain[0]->name);
     json_object_set_new(object, "gpu", ff_json_text(*why->gpu ? why->gpu : NULL));
     json_object_set_new(object, "kernel", json_boolean(why->is_kernel));
-    json_object_set_new(object, "scratch", json_null());
-    set_figures(object, why->entry);
+    ff_json_set_figures(object, why->entry);
     json_object_set_new(object, "parts", parts_of(why));
     json_object_set_new(object, "limit", limit_of(why->chain[0]));
     json_t *chain = json_array();
@@ -175,11 +160,8 @@ char *ff_why_json(const ff_why_t *why) {
     g_auto(ff_arena_t) arena = {0};
     json_object_set_new(object, "advice",
                         ff_why_has_scratch(why) ? texts_of(ff_why_advice(&arena, why)) : json_array());
-    if (why->trials) {
-        json_object_set_new(object, "tried", trials_of(&arena, why));
-        json_object_set_new(object, "tried_notes", texts_of(ff_trials_notes(&arena, why)));
-    }
-    char *line = json_dumps(object, JSON_COMPACT);
-    json_decref(object);
-    return line;
+    json_object_set_new(object, "tried", why->trials ? trials_of(&arena, why) : json_null());
+    json_object_set_new(object, "tried_notes",
+                        why->trials ? texts_of(ff_limit_trials_notes(&arena, why)) : json_null());
+    return ff_json_line(object);
 }

@@ -122,7 +122,9 @@ static const char *cause_text(screen_t *screen, const ff_limit_terms_t *terms, f
         return TEXT("the launch bound of %u threads%s: a block that large needs %u waves on each SIMD, which "
                     "share its %u registers",
                     terms->launch_bound,
-                    terms->launch_bound == FF_MAX_WORKGROUP_SIZE ? ", HIP's default" : "",
+                    terms->launch_bound == FF_MAX_WORKGROUP_SIZE && terms->language != FF_LANGUAGE_OPENCL
+                        ? ", HIP's default"
+                        : "",
                     ff_waves_for_workgroup(&terms->capacity, terms->launch_bound), terms->capacity.vgprs);
     case FF_LIMIT_WAVES_PER_EU:
         return TEXT("the request for %u waves on each SIMD (amdgpu_waves_per_eu, or the second argument of "
@@ -314,9 +316,9 @@ static void say_heading(screen_t *screen) {
 
 static void say_trials(screen_t *screen) {
     g_strv_builder_add_many(screen->lines, "", "  Compiled with other limits", NULL);
-    for (const char **line = ff_trials_table(&screen->arena, screen->why); *line; line++)
+    for (const char **line = ff_limit_trials_table(&screen->arena, screen->why); *line; line++)
         g_strv_builder_add(screen->lines, TEXT("%*s%s", MARGIN, "", *line));
-    for (const char **note = ff_trials_notes(&screen->arena, screen->why); *note; note++)
+    for (const char **note = ff_limit_trials_notes(&screen->arena, screen->why); *note; note++)
         say(screen, MARGIN, 2, TEXT("- %s", *note));
 }
 

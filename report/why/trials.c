@@ -9,8 +9,8 @@ enum {
     OPENCL_DEFAULT_BOUND = 256,
 };
 
-static void add(ff_trial_t **trials, const ff_limit_terms_t *terms) {
-    ff_trial_t trial = {.launch_bound = terms->launch_bound, .least_waves = terms->least_waves};
+static void add(ff_limit_trial_t **trials, const ff_limit_terms_t *terms) {
+    ff_limit_trial_t trial = {.launch_bound = terms->launch_bound, .least_waves = terms->least_waves};
     g_snprintf(trial.size_value, sizeof trial.size_value, "%u,%u", terms->least_threads, terms->launch_bound);
     if (terms->least_waves)
         g_snprintf(trial.waves_value, sizeof trial.waves_value, "%u", terms->least_waves);
@@ -23,8 +23,8 @@ static uint32_t registers_of(const ff_limit_terms_t *terms) {
 
 /* LLVM ignores a request for fewer waves than a block needs. Below that, only a smaller bound lowers the
  * occupancy. */
-ff_trial_t *ff_trials_plan(const ff_limit_terms_t *terms) {
-    ff_trial_t *trials = NULL;
+ff_limit_trial_t *ff_limit_trials_plan(const ff_limit_terms_t *terms) {
+    ff_limit_trial_t *trials = NULL;
     add(&trials, terms);
     uint32_t registers = registers_of(terms);
     if (!registers)
@@ -55,13 +55,14 @@ ff_trial_t *ff_trials_plan(const ff_limit_terms_t *terms) {
     return trials;
 }
 
-void ff_trial_measure(ff_trial_t *trial, const ff_entry_t *entry) {
+void ff_limit_trial_measure(ff_limit_trial_t *trial, const ff_entry_t *entry) {
     trial->scratch = ff_why_figure(entry, FF_MEASURE_SCRATCH);
     trial->vgprs = ff_why_figure(entry, FF_MEASURE_VGPRS);
     trial->occupancy = ff_why_figure(entry, FF_MEASURE_OCCUPANCY);
 }
 
-static const char *size_attribute(ff_arena_t *arena, const ff_limit_terms_t *terms, const ff_trial_t *trial) {
+static const char *size_attribute(ff_arena_t *arena, const ff_limit_terms_t *terms,
+                                  const ff_limit_trial_t *trial) {
     if (terms->has_required_size || (terms->language == FF_LANGUAGE_OPENCL && terms->least_threads == 1 &&
                                      trial->launch_bound == OPENCL_DEFAULT_BOUND))
         return "";
@@ -73,7 +74,7 @@ static const char *size_attribute(ff_arena_t *arena, const ff_limit_terms_t *ter
                          trial->launch_bound);
 }
 
-const char *ff_trial_attribute(ff_arena_t *arena, const ff_why_t *why, const ff_trial_t *trial) {
+const char *ff_limit_trial_attribute(ff_arena_t *arena, const ff_why_t *why, const ff_limit_trial_t *trial) {
     const ff_limit_terms_t *terms = &why->chain[0]->terms;
     if (trial == why->trials)
         return NULL;
@@ -87,20 +88,20 @@ const char *ff_trial_attribute(ff_arena_t *arena, const ff_why_t *why, const ff_
 }
 
 /* The first of them. */
-static const ff_trial_t *with_least_scratch(const ff_why_t *why) {
-    const ff_trial_t *best = why->trials;
+static const ff_limit_trial_t *with_least_scratch(const ff_why_t *why) {
+    const ff_limit_trial_t *best = why->trials;
     FF_EACH (trial, why->trials)
         best = trial->scratch < best->scratch ? trial : best;
     return best;
 }
 
-const char **ff_trials_table(ff_arena_t *arena, const ff_why_t *why) {
+const char **ff_limit_trials_table(ff_arena_t *arena, const ff_why_t *why) {
     const char **lines = FF_NEW(arena, const char *, FF_COUNT(why->trials) + 2);
     const char **next = lines;
-    const ff_trial_t *best = with_least_scratch(why);
+    const ff_limit_trial_t *best = with_least_scratch(why);
     *next++ = "  scratch  occupancy  VGPRs  attribute";
     FF_EACH (trial, why->trials) {
-        const char *attribute = ff_trial_attribute(arena, why, trial);
+        const char *attribute = ff_limit_trial_attribute(arena, why, trial);
         if (!attribute || !*attribute)
             attribute = attribute ? "none" : "as it is now";
         *next++ = ff_why_format(arena, "%c %7" PRIu64 "  %9" PRIu64 "  %5" PRIu64 "  %s",
@@ -111,7 +112,7 @@ const char **ff_trials_table(ff_arena_t *arena, const ff_why_t *why) {
 }
 
 static const char *verdict(ff_arena_t *arena, const ff_why_t *why) {
-    const ff_trial_t *best = with_least_scratch(why);
+    const ff_limit_trial_t *best = with_least_scratch(why);
     if (!why->chain[0]->terms.capacity.vgprs)
         return "There is nothing to try, since framefold does not know this GPU's registers.";
     if (FF_COUNT(why->trials) == 1)
@@ -138,7 +139,7 @@ static const char *what_is_replaced(const ff_limit_terms_t *terms) {
                  "amdgpu_num_vgpr.";
 }
 
-const char **ff_trials_notes(ff_arena_t *arena, const ff_why_t *why) {
+const char **ff_limit_trials_notes(ff_arena_t *arena, const ff_why_t *why) {
     const ff_limit_terms_t *terms = &why->chain[0]->terms;
     const char **notes = FF_NEW(arena, const char *, MOST_NOTES + 1);
     const char **next = notes;

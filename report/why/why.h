@@ -49,7 +49,7 @@ typedef enum {
     FF_DYNAMIC_COUNT,
 } ff_dynamic_cause_t;
 
-typedef struct ff_trial ff_trial_t;
+typedef struct ff_limit_trial ff_limit_trial_t;
 
 /* It owns nothing, and lasts only for the call that gets it. */
 typedef struct {
@@ -65,8 +65,8 @@ typedef struct {
     const char *dynamic[FF_DYNAMIC_COUNT]; /* for each cause, a function that it is about, or NULL */
     bool has_debug_information;            /* of IR */
     uint32_t stages;                       /* of a capture: a bit for each ff_stage_t that it holds */
-    bool hides_callees;       /* of a capture: it calls unnamed functions, and some have frames */
-    const ff_trial_t *trials; /* stb_ds array of trials.h; NULL unless --try measured them */
+    bool hides_callees;             /* of a capture: it calls unnamed functions, and some have frames */
+    const ff_limit_trial_t *trials; /* stb_ds array of trials.h; NULL unless --try measured them */
 } ff_why_t;
 
 typedef struct {

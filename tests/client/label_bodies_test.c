@@ -65,7 +65,7 @@ Test(bodies, an_entry_keeps_its_body_when_it_gains_a_scratch_size_or_another_cor
 static bool is_sent(ff_entry_t entry, size_t body_bytes) {
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(session, "a", NULL);
     g_autoptr(GBytes) wrong = g_bytes_new_take(g_malloc0(body_bytes), body_bytes);
-    ff_label_writer_add(writer, &entry, wrong, (ff_recipe_t[]){ff_recipe_default()});
+    ff_label_writer_add_with_body(writer, &entry, wrong, (ff_recipe_t[]){ff_recipe_default()}, NULL);
     GError *error = NULL;
     if (ff_label_writer_finish(writer, &error))
         return false;

@@ -23,7 +23,7 @@ Test(faults, an_entry_past_a_limit_is_left_out_alone) {
     entries[1].module = name;
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(session, "a", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
-        ff_label_writer_add(writer, &entries[i], NULL, NULL);
+        ff_label_writer_add(writer, &entries[i]);
     GError *error = NULL;
     cr_expect_not(ff_label_writer_finish(writer, &error));
     expect_failure(&error, FF_ERROR_INPUT, "names of more than 1 MiB");
@@ -33,7 +33,7 @@ Test(faults, an_entry_past_a_limit_is_left_out_alone) {
 static void expect_unrecorded(ff_session_t *place, ff_entry_t entry, ff_error_code_t code,
                               const char *cause) {
     g_autoptr(ff_label_writer_t) writer = ff_label_writer_new(place, "a", NULL);
-    ff_label_writer_add(writer, &entry, NULL, NULL);
+    ff_label_writer_add(writer, &entry);
     GError *error = NULL;
     cr_expect_not(ff_label_writer_finish(writer, &error));
     expect_failure(&error, code, cause);

@@ -99,7 +99,7 @@ static void *write_share(void *data) {
     for (uint32_t i = share->first; i < share->first + MANY / 2; i++) {
         ff_entry_t entry = numbered_entry(i % MANY / 3, i % MANY);
         entry.stage = i % 3;
-        ff_label_writer_add(share->writer, &entry, NULL, NULL);
+        ff_label_writer_add(share->writer, &entry);
     }
     return NULL;
 }

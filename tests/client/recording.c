@@ -62,7 +62,7 @@ static void write_label(const char *label, const ff_entry_t *entries, size_t cou
     ff_recipe_t recipe = ff_recipe_default();
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GBytes) body = with_bodies ? body_of(entries[i].figures.frame_after) : NULL;
-        ff_label_writer_add(writer, &entries[i], body, body ? &recipe : NULL);
+        ff_label_writer_add_with_body(writer, &entries[i], body, body ? &recipe : NULL, NULL);
     }
     g_autoptr(GError) error = NULL;
     cr_assert(ff_label_writer_finish(writer, &error), "%s", error->message);

@@ -143,6 +143,10 @@ test_a_label_and_a_path_of_one_name() {
     gate 1 label:new ./new
     PATH=$(dirname "$FRAMEFOLD"):$PATH bash -c "$(grep '^  framefold import' stdout)"
     gate 0 label:new ./new
+    mv new moved
+    gate 0 label:new ./moved
+    expect 0 import old --label label:new
+    gate 1 label:new ./moved
 }
 
 test_an_export_is_read_as_editors_save_it_and_faults_name_their_line() {

@@ -298,6 +298,19 @@ test_labels_of_two_builds_can_be_compared() {
     has stdout 'pick.*80 -> 416'
 }
 
+test_a_symbol_that_doubles_with_each_reference_stays_mangled() {
+    {
+        echo 'template <class, class> struct A {}; typedef int T0;'
+        for depth in {1..30}; do
+            echo "typedef A<T$((depth - 1)), T$((depth - 1))> T$depth;"
+        done
+        echo '__attribute__((global)) void deep(T30 *) {} __attribute__((global)) void flat(T1 *) {}'
+    } >names.hip
+    clang-22 -nogpuinc -nogpulib --offload-arch=gfx90a --offload-device-only -c names.hip
+    expect 0 scan . --json
+    records 'map(.demangled[:20]) | sort' '["_Z4deepP1AIS_IS_IS_I","flat(A<int, int>*)"]'
+}
+
 test_run_points_to_scan() {
     mkdir build
     hip 16 build/k.o -c

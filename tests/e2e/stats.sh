@@ -92,7 +92,7 @@ test_finished_kernels_come_first() {
 
 test_without_a_label_it_shows_the_last_written() {
     expect 2 stats
-    has stderr "has no label; record one with 'framefold run PATH --label NAME'"
+    has stderr "has no label; record one with 'framefold scan PATH --label NAME'"
     program in/a.mir f:8
     local label
     for label in second third first; do

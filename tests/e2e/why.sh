@@ -124,6 +124,21 @@ test_the_advised_launch_bound_does_what_is_said() {
     records 'map([.scratch, .vgprs > 128, .occupancy])' '[[0,true,3]]'
 }
 
+test_advice_is_in_the_kernels_language() {
+    {
+        echo '__attribute__((amdgpu_flat_work_group_size(1, 1024))) kernel void k(global volatile int *p) {'
+        printf 'int v%d = *p;\n' {1..150}
+        printf '*p = v%d;\n' {1..150}
+        echo '}'
+    } >spills.cl
+    clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -O2 -S -emit-llvm spills.cl
+    expect 0 why spills.ll
+    says 'amdgpu_flat_work_group_size(1, 512) or less'
+    lacks stdout 'HIP|__launch_bounds__'
+    expect 0 why spills.ll --json
+    records 'map([.scratch == .scratch_plain, .tuning, .wave_size, has("tried")])' '[[true,[],64,true]]'
+}
+
 test_shaders_add_up_with_pals_metadata_or_none() {
     cat >shader.ll <<'END'
 define amdgpu_ps float @main(i32 %i) {

@@ -67,20 +67,20 @@ static void run_body(GBytes *body, ff_recipe_t recipe) {
     apply_damaged(function, received->edits, &random);
 }
 
-/* Takes the unit, which may be NULL. What was read can be packed again. */
-static void run_unit(ff_unit_t *unit, ff_recipe_t recipe) {
-    if (!unit)
+/* Takes the parsed file, which may be NULL. What was read can be packed again. */
+static void run_unit(ff_parsed_file_t *parsed, ff_recipe_t recipe) {
+    if (!parsed)
         return;
-    FF_EACH (function, unit->functions) {
-        g_free(ff_unit_object_name(function, 0));
+    FF_EACH (function, parsed->functions) {
+        g_free(ff_parsed_object_name(function, 0));
         if (!function->error)
             run_body(function->body, recipe);
     }
-    g_autoptr(GBytes) encoded = ff_unit_encode(unit, true);
-    g_autoptr(ff_unit_t) again = ff_unit_decode(encoded, true);
+    g_autoptr(GBytes) encoded = ff_parsed_encode(parsed, true);
+    g_autoptr(ff_parsed_file_t) again = ff_parsed_decode(encoded, true);
     g_assert_nonnull(again);
-    g_assert_cmpuint(FF_COUNT(again->functions), ==, FF_COUNT(unit->functions));
-    ff_unit_destroy(unit);
+    g_assert_cmpuint(FF_COUNT(again->functions), ==, FF_COUNT(parsed->functions));
+    ff_parsed_destroy(parsed);
 }
 
 static void run_pack(GBytes *pack, ff_recipe_t recipe) {
@@ -105,7 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (data[FF_FUZZ_FORM] == FF_FUZZ_PACK)
         run_pack(content, recipe);
     else if (data[FF_FUZZ_FORM] == FF_FUZZ_UNIT)
-        run_unit(ff_unit_decode(content, true), recipe);
+        run_unit(ff_parsed_decode(content, true), recipe);
     else
         run_body(content, recipe);
     return 0;

@@ -43,15 +43,16 @@ static void save_job(const char *root, const ff_function_t *function) {
 }
 
 static void save_pack(const char *root, const ff_function_t *function) {
-    g_autoptr(ff_unit_t) unit = ff_unit_new("corpus/a.mir", "a", "corpus");
-    ff_unit_function_t *added = ff_unit_add(unit, "f", function);
+    g_autoptr(ff_parsed_file_t) parsed = ff_parsed_new("corpus/a.mir", "a", "corpus");
+    ff_parsed_function_t *added = ff_parsed_add(parsed, "f", function);
     arrput(added->lines, 7);
     arrput(added->lines, 9);
-    arrput(unit->functions, ((ff_unit_function_t){.name = g_strdup("g"), .error = g_strdup("a.mir:9: cut")}));
-    save_form(root, FF_FUZZ_UNIT, ff_unit_encode(unit, true));
+    arrput(parsed->functions,
+           ((ff_parsed_function_t){.name = g_strdup("g"), .error = g_strdup("a.mir:9: cut")}));
+    save_form(root, FF_FUZZ_UNIT, ff_parsed_encode(parsed, true));
 
     g_autofree char *path = g_build_filename(root, "seed" FF_PACK_SUFFIX, NULL);
-    g_autoptr(GBytes) member = ff_pack_member(unit, FF_PACK_SMALL);
+    g_autoptr(GBytes) member = ff_pack_member(parsed, FF_PACK_SMALL);
     g_auto(ff_draft_t) draft = {0};
     ff_draft_open(&draft, path);
     ff_pack_begin(&draft);

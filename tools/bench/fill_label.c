@@ -61,7 +61,7 @@ static void add_entry(ff_label_writer_t *writer, uint64_t index, uint64_t varian
                         .key = ff_digest(&seed, sizeof seed),
                         .wave_size = gpu < 2 ? 64 : 32};
     entry.figures = make_figures(entry.stage, entry.key.bytes);
-    ff_label_writer_add(writer, &entry, NULL, NULL);
+    ff_label_writer_add(writer, &entry);
 }
 
 static bool fill(char **words, GError **error) {

@@ -30,7 +30,7 @@ static void add_kernel_cards(GString *out, const ff_totals_t *totals) {
         ff_html_card(out, "Most VGPRs", values[FF_MEASURE_VGPRS], "", "registers in one kernel");
     if (known[FF_MEASURE_OCCUPANCY] > 0)
         ff_html_card(out, "Least occupancy", values[FF_MEASURE_OCCUPANCY], "", "%s",
-                     ff_unit(FF_MEASURE_OCCUPANCY));
+                     ff_unit_words(FF_MEASURE_OCCUPANCY));
     g_string_append(out, "</div>\n");
 }
 

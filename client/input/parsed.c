@@ -1,4 +1,4 @@
-#include "client/input/unit.h"
+#include "client/input/parsed.h"
 
 #include "proto/arena.h"
 #include "proto/codec.h"
@@ -7,17 +7,17 @@
 
 #include <inttypes.h>
 
-ff_unit_t *ff_unit_new(const char *path, const char *module, const char *corpus) {
-    ff_unit_t *unit = g_new(ff_unit_t, 1);
-    *unit = (ff_unit_t){.path = g_strdup(path),
-                        .text_name = g_strdup(path),
-                        .module = g_strdup(module),
-                        .corpus = g_strdup(corpus)};
-    return unit;
+ff_parsed_file_t *ff_parsed_new(const char *path, const char *module, const char *corpus) {
+    ff_parsed_file_t *parsed = g_new(ff_parsed_file_t, 1);
+    *parsed = (ff_parsed_file_t){.path = g_strdup(path),
+                                 .text_name = g_strdup(path),
+                                 .module = g_strdup(module),
+                                 .corpus = g_strdup(corpus)};
+    return parsed;
 }
 
-void ff_unit_drop_functions(ff_unit_t *unit) {
-    FF_EACH (function, unit->functions) {
+void ff_parsed_drop_functions(ff_parsed_file_t *parsed) {
+    FF_EACH (function, parsed->functions) {
         g_free(function->name);
         g_free(function->error);
         g_bytes_unref(function->body);
@@ -25,41 +25,42 @@ void ff_unit_drop_functions(ff_unit_t *unit) {
         arrfree(function->lines);
         arrfree(function->object_ids);
     }
-    arrfree(unit->functions);
+    arrfree(parsed->functions);
 }
 
-void ff_unit_destroy(ff_unit_t *unit) {
-    ff_unit_drop_functions(unit);
-    g_free(unit->path);
-    g_free(unit->text_name);
-    g_free(unit->module);
-    g_free(unit->corpus);
-    g_free(unit->error);
-    g_free(unit);
+void ff_parsed_destroy(ff_parsed_file_t *parsed) {
+    ff_parsed_drop_functions(parsed);
+    g_free(parsed->path);
+    g_free(parsed->text_name);
+    g_free(parsed->module);
+    g_free(parsed->corpus);
+    g_free(parsed->error);
+    g_free(parsed);
 }
 
-static void set_body(ff_unit_function_t *function, GBytes *body) {
+static void set_body(ff_parsed_function_t *function, GBytes *body) {
     function->body = body;
     function->digest = ff_digest_of(body);
 }
 
-ff_unit_function_t *ff_unit_add(ff_unit_t *unit, const char *name, const ff_function_t *function) {
+ff_parsed_function_t *ff_parsed_add(ff_parsed_file_t *parsed, const char *name,
+                                    const ff_function_t *function) {
     const ff_properties_t *properties = &function->properties;
-    ff_unit_function_t added = {
+    ff_parsed_function_t added = {
         .name = g_strdup(name), .stage = properties->stage, .wave_size = properties->wave_size};
     g_strlcpy(added.gpu, properties->gpu, sizeof added.gpu);
     set_body(&added, ff_function_encode(function));
     FF_EACH (object, function->objects)
         arrput(added.object_ids, object->flags & FF_OBJECT_FIXED ? -1 - (int64_t)object->id : object->id);
-    arrput(unit->functions, added);
-    return &arrlast(unit->functions);
+    arrput(parsed->functions, added);
+    return &arrlast(parsed->functions);
 }
 
-uint32_t ff_unit_line(const ff_unit_function_t *function, uint32_t instruction) {
+uint32_t ff_parsed_line(const ff_parsed_function_t *function, uint32_t instruction) {
     return instruction < FF_COUNT(function->lines) ? function->lines[instruction] : function->line;
 }
 
-char *ff_unit_object_name(const ff_unit_function_t *function, uint32_t object) {
+char *ff_parsed_object_name(const ff_parsed_function_t *function, uint32_t object) {
     if (object >= FF_COUNT(function->object_ids))
         return NULL;
     int64_t id = function->object_ids[object];
@@ -75,7 +76,7 @@ static char *error_of(ProtobufCBinaryData field) {
     return field.len ? text_of(field) : NULL;
 }
 
-static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_unit_function_t *function,
+static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_parsed_function_t *function,
                                                 bool with_body) {
     Framefold__UnitFunction *message = FF_NEW(arena, Framefold__UnitFunction, 1);
     framefold__unit_function__init(message);
@@ -102,17 +103,17 @@ static Framefold__UnitFunction *encode_function(ff_arena_t *arena, ff_unit_funct
     return message;
 }
 
-GBytes *ff_unit_encode(const ff_unit_t *unit, bool with_bodies) {
+GBytes *ff_parsed_encode(const ff_parsed_file_t *parsed, bool with_bodies) {
     g_auto(ff_arena_t) arena = {0};
     Framefold__Unit message = FRAMEFOLD__UNIT__INIT;
-    message.path = ff_data_of_text(unit->path);
-    message.text_name = ff_data_of_text(unit->text_name);
-    message.module = ff_data_of_text(unit->module);
-    message.corpus = ff_data_of_text(unit->corpus);
-    message.error = ff_data_of_text(unit->error);
-    message.continues = unit->continues;
-    message.functions = FF_NEW(&arena, Framefold__UnitFunction *, FF_COUNT(unit->functions));
-    FF_EACH (function, unit->functions)
+    message.path = ff_data_of_text(parsed->path);
+    message.text_name = ff_data_of_text(parsed->text_name);
+    message.module = ff_data_of_text(parsed->module);
+    message.corpus = ff_data_of_text(parsed->corpus);
+    message.error = ff_data_of_text(parsed->error);
+    message.continues = parsed->continues;
+    message.functions = FF_NEW(&arena, Framefold__UnitFunction *, FF_COUNT(parsed->functions));
+    FF_EACH (function, parsed->functions)
         message.functions[message.n_functions++] = encode_function(&arena, function, with_bodies);
     return ff_message_pack(&message.base);
 }
@@ -123,8 +124,8 @@ static bool is_well_formed(const Framefold__UnitFunction *message, bool with_bod
             (with_body ? message->body.len > 0 : message->digest.len == FF_DIGEST_SIZE));
 }
 
-static ff_unit_function_t decode_function(const Framefold__UnitFunction *message, bool with_body) {
-    ff_unit_function_t function = {
+static ff_parsed_function_t decode_function(const Framefold__UnitFunction *message, bool with_body) {
+    ff_parsed_function_t function = {
         .name = text_of(message->name), .line = message->line, .error = error_of(message->error)};
     if (function.error)
         return function;
@@ -143,22 +144,22 @@ static ff_unit_function_t decode_function(const Framefold__UnitFunction *message
     return function;
 }
 
-ff_unit_t *ff_unit_decode(GBytes *bytes, bool with_bodies) {
+ff_parsed_file_t *ff_parsed_decode(GBytes *bytes, bool with_bodies) {
     g_auto(ff_arena_t) arena = {0};
     const Framefold__Unit *message = ff_message_unpack(&arena, &framefold__unit__descriptor, bytes);
     if (!message)
         return NULL;
-    g_autoptr(ff_unit_t) unit = g_new(ff_unit_t, 1);
-    *unit = (ff_unit_t){.path = text_of(message->path),
-                        .text_name = text_of(message->text_name),
-                        .module = text_of(message->module),
-                        .corpus = text_of(message->corpus),
-                        .error = error_of(message->error),
-                        .continues = message->continues};
+    g_autoptr(ff_parsed_file_t) parsed = g_new(ff_parsed_file_t, 1);
+    *parsed = (ff_parsed_file_t){.path = text_of(message->path),
+                                 .text_name = text_of(message->text_name),
+                                 .module = text_of(message->module),
+                                 .corpus = text_of(message->corpus),
+                                 .error = error_of(message->error),
+                                 .continues = message->continues};
     for (size_t i = 0; i < message->n_functions; i++) {
         if (!is_well_formed(message->functions[i], with_bodies))
             return NULL;
-        arrput(unit->functions, decode_function(message->functions[i], with_bodies));
+        arrput(parsed->functions, decode_function(message->functions[i], with_bodies));
     }
-    return g_steal_pointer(&unit);
+    return g_steal_pointer(&parsed);
 }
