@@ -56,4 +56,14 @@ test_hand_written_spills_verify() {
     done
 }
 
+test_new_registers_are_numbered_past_the_last_that_is_read() {
+    sed 's/^name: .*/&\nhasEHContTarget: false\nregisters: [{id: 2147483647, class: vgpr_32}]/' \
+        "$CASES/spills.mir" >input.mir
+    expect 0 run input.mir -o out --mcpu gfx900
+    has out/input.mir '%2147483648(:vgpr_32)? = SI_SPILL_S32_TO_VGPR'
+    llc-22 -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -verify-machineinstrs -run-pass=none out/input.mir -o read.mir
+    expect 1 run out/input.mir --mcpu gfx900
+    has stderr 'must be a number from 0 to 2147483647, not .2147483648'
+}
+
 run_tests
