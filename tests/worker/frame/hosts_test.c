@@ -74,6 +74,22 @@ Test(hosts, a_reference_that_takes_no_offset_leaves_whole_objects_to_share) {
     }
 }
 
+Test(hosts, a_marker_in_a_bundle_leaves_the_locals_alone) {
+    const char *bodies[] = {
+        WITH(ADDRESS(0, 2) "LIFETIME_END %stack.2 {\nS_NOP 0\n}\n"),
+        WITH(ADDRESS(0, 2) "BUNDLE {\nS_NOP 0\n" END(2) "}\n"),
+    };
+    const uint32_t options[] = {0, FF_OPTION_LOOSE_LOCALS};
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies) * G_N_ELEMENTS(options); i++) {
+        source_t source = loose(THREE, bodies[i / G_N_ELEMENTS(options)]);
+        source.options = options[i % G_N_ELEMENTS(options)];
+        g_auto(rewrite_t) rewritten = rewrite(source);
+        cr_expect_eq(rewritten.result->figures.frame_after, 200);
+        cr_expect_eq(matches(&rewritten, "LIFETIME_"), 5, "%s", rewritten.text);
+        cr_expect(has_remark(&rewritten, "a lifetime marker is in a bundle"));
+    }
+}
+
 #define SET_UP "%9:sreg_64 = SI_WHOLE_WAVE_FUNC_SETUP implicit-def $exec, implicit $exec\n"
 
 Test(hosts, nothing_is_inserted_ahead_of_what_sets_the_function_up) {

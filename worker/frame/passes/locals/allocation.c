@@ -86,7 +86,7 @@ static void allocate(ff_job_t *job, const ff_lives_t *lives) {
 }
 
 void ff_allocate_locals(ff_job_t *job) {
-    if (!job->function->objects)
+    if (!job->function->objects || ff_has_bundled_marker(job))
         return;
     ff_lives_t lives = ff_local_lives(job);
     uint32_t realigning = object_that_realigns(job, &lives);

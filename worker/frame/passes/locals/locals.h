@@ -5,6 +5,9 @@
 #include "worker/frame/analysis/lives.h"
 #include "worker/frame/passes/packer.h"
 
+/* markers.c. Removing a marker from a bundle could bind the rest of it to the instruction before. */
+bool ff_has_bundled_marker(const ff_job_t *job);
+
 /* markers.c: removes the lifetime markers, and the objects that nothing else names. */
 void ff_remove_markers(ff_job_t *job, const ff_lives_t *lives);
 

@@ -8,6 +8,11 @@
 void ff_color_stack(ff_job_t *job) {
     if (!job->function->objects || job->locals_are_done)
         return;
+    if (ff_has_bundled_marker(job)) {
+        ff_result_remark(job->result, FF_NONE,
+                         "locals are left as they are: a lifetime marker is in a bundle");
+        return;
+    }
     ff_lives_t lives = ff_local_lives(job);
     ff_lives_remark(job, &lives);
     const uint32_t *by_size = ff_members_by_size(job, &lives);
