@@ -52,10 +52,10 @@ static void note_homes_from_accesses(ff_checker_t *checker) {
         for (uint32_t i = 0; i < MIN(old.count, new.count); i++) {
             const ff_access_t *a = &before->accesses[old.first + i];
             const ff_access_t *b = &after->accesses[new.first + i];
+            int64_t shift = (int64_t)((uint64_t)b->offset - (uint64_t)a->offset);
             if (a->pointer_kind == FF_POINTER_OBJECT && b->pointer_kind == FF_POINTER_OBJECT &&
-                !checker->homes[a->pointer].position && a->offset == (int32_t)a->offset &&
-                b->offset == (int32_t)b->offset)
-                ff_check_note_home(checker, a->pointer, b->pointer, b->offset - a->offset, *pair);
+                !checker->homes[a->pointer].position && shift == (int32_t)shift)
+                ff_check_note_home(checker, a->pointer, b->pointer, shift, *pair);
         }
     }
 }

@@ -20,6 +20,13 @@ Test(locals, share_only_if_neither_is_live_where_the_other_begins) {
     UNSOUND("no lifetime start", TWO_LOCALS STORE(B, "") LIFE_OF_A LOAD(B));
 }
 
+#define NAMING_B(offset) STORE(A, " :: (store (s32) into %stack.1 + " offset ", addrspace 5)")
+
+Test(locals, one_that_only_a_memory_operand_names_has_a_home_at_any_offset) {
+    SOUND(TWO_LOCALS NAMING_B("8589934592"));
+    UNSOUND("does not point at", TWO_LOCALS NAMING_B("{0|8589934592}"));
+}
+
 #define CALL "$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu\n"
 #define ADDRESS(vreg, object) vreg ":sreg_32 = S_MOV_B32 " object "\n"
 #define PASS(vreg) "$vgpr0 = COPY " vreg "\n" CALL
